@@ -1,0 +1,177 @@
+//! Empty databases on each engine.
+
+mod mysql;
+mod postgres;
+mod server;
+
+use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, DbErr};
+use tokio::sync::OnceCell;
+
+use self::server::DatabaseServer;
+use crate::os::Folder;
+use crate::wait::PATIENCE;
+
+/// A kind of database that Freshet runs on.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub enum Engine {
+    /// SQLite, in a file.
+    Sqlite,
+    /// PostgreSQL, with a linguistic default collation if the installation has one.
+    Postgres,
+    /// MariaDB, or the server that `FRESHET_TEST_MYSQL` names.
+    Mysql,
+}
+
+/// Makes the tests `name::sqlite`, `name::postgres` and `name::mysql` from each
+/// `async fn name(engine: Engine)`.
+#[macro_export]
+macro_rules! on_every_database {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            $crate::on_every_database!(@one $test, sqlite, Sqlite);
+            $crate::on_every_database!(@one $test, postgres, Postgres);
+            $crate::on_every_database!(@one $test, mysql, Mysql);
+        }
+    )+};
+    (@one $test:ident, $name:ident, $engine:ident) => {
+        #[::tokio::test(flavor = "multi_thread")]
+        async fn $name() {
+            super::$test($crate::Engine::$engine).await;
+        }
+    };
+}
+
+/// A database that one test has to itself. Keep it for as long as its connections are in use.
+#[derive(Debug)]
+pub struct Database {
+    engine: Engine,
+    url: String,
+    home: Home,
+}
+
+#[derive(Debug)]
+enum Home {
+    File { _folder: Folder },
+    SharedServer,
+    OwnServer(Box<DatabaseServer>),
+}
+
+impl Database {
+    /// Creates an empty database, on a server that the whole test process shares.
+    pub async fn start(engine: Engine) -> Self {
+        static POSTGRES: OnceCell<DatabaseServer> = OnceCell::const_new();
+        static MYSQL: OnceCell<DatabaseServer> = OnceCell::const_new();
+
+        let server = match engine {
+            Engine::Sqlite => return Self::sqlite(),
+            Engine::Postgres => POSTGRES.get_or_init(postgres::start).await,
+            Engine::Mysql => MYSQL.get_or_init(mysql::start).await,
+        };
+        Self {
+            engine,
+            url: server.create_database().await,
+            home: Home::SharedServer,
+        }
+    }
+
+    /// Creates an empty database on a server of its own, which the test may [`kill`](Self::kill).
+    pub async fn dedicated(engine: Engine) -> Self {
+        let server = match engine {
+            Engine::Sqlite => return Self::sqlite(),
+            Engine::Postgres => postgres::start().await,
+            Engine::Mysql => mysql::start().await,
+        };
+        Self {
+            engine,
+            url: server.create_database().await,
+            home: Home::OwnServer(Box::new(server)),
+        }
+    }
+
+    fn sqlite() -> Self {
+        let folder = Folder::new();
+        let file = folder.path().join("test.db");
+        // An empty file is a valid database, so the URL works without `mode=rwc`.
+        std::fs::File::create(&file).expect("an empty SQLite file");
+        Self {
+            engine: Engine::Sqlite,
+            url: format!("sqlite://{}", file.display()),
+            home: Home::File { _folder: folder },
+        }
+    }
+
+    /// The engine that it runs on.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+
+    /// Its address, for a user with every privilege.
+    pub fn url(&self) -> String {
+        self.url.clone()
+    }
+
+    /// Opens a new pool of up to eight connections. On SQLite it turns on the write-ahead log.
+    pub async fn connect(&self) -> DatabaseConnection {
+        connect(&self.url)
+            .await
+            .unwrap_or_else(|error| panic!("cannot connect to {}: {error}", self.url))
+    }
+
+    /// Runs `sql` on a connection of its own, as an outside writer would.
+    pub async fn execute(&self, sql: impl AsRef<str>) {
+        execute(&self.url, sql.as_ref()).await;
+    }
+
+    /// Crashes the server. What was committed survives.
+    ///
+    /// # Panics
+    ///
+    /// Unless this is a [`dedicated`](Self::dedicated) PostgreSQL or MySQL database.
+    pub fn kill(&self) {
+        self.own_server().kill();
+    }
+
+    /// Crashes the server if it is running, starts it on the same port, and waits for its recovery.
+    ///
+    /// # Panics
+    ///
+    /// As [`kill`](Self::kill) does.
+    pub async fn restart(&self) {
+        self.own_server().restart().await;
+    }
+
+    fn own_server(&self) -> &DatabaseServer {
+        match &self.home {
+            Home::OwnServer(server) => server,
+            Home::SharedServer => panic!("other tests use this server: use `Database::dedicated`"),
+            Home::File { .. } => panic!("SQLite has no server"),
+        }
+    }
+}
+
+async fn connect(url: &str) -> Result<DatabaseConnection, DbErr> {
+    let mut options = ConnectOptions::new(url);
+    options
+        .max_connections(8)
+        .acquire_timeout(PATIENCE)
+        .sqlx_logging(false)
+        .map_sqlx_sqlite_opts(|sqlite| {
+            sqlite
+                .busy_timeout(PATIENCE)
+                .pragma("journal_mode", "WAL")
+                .pragma("synchronous", "OFF")
+        });
+    // Unboxed, this future nests so deeply that a test which awaits it overflows rustc's limit.
+    Box::pin(sea_orm::Database::connect(options)).await
+}
+
+async fn execute(url: &str, sql: &str) {
+    let outcome = async {
+        let connection = connect(url).await?;
+        connection.execute_unprepared(sql).await?;
+        connection.close().await
+    };
+    if let Err(error) = Box::pin(outcome).await {
+        panic!("`{sql}` failed on {url}: {error}");
+    }
+}

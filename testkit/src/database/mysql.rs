@@ -1,0 +1,95 @@
+//! Setting up MariaDB or MySQL.
+//!
+//! The character set and collation stay at the server's defaults, which Freshet must not rely on.
+
+use std::path::Path;
+use std::process::Command;
+
+use rustix::process::Signal;
+
+use super::server::{DatabaseServer, Recipe};
+use crate::os::{Folder, Port, Process, program};
+
+const PACKAGE: &str = "mariadb-server";
+
+/// A commit still reaches the kernel before it is answered, so it survives the server's crash.
+const SETTINGS: [&str; 7] = [
+    "--bind-address=127.0.0.1",
+    "--socket=mysql.sock",
+    "--max-connections=1000",
+    "--skip-log-bin",
+    "--performance-schema=OFF",
+    "--innodb-flush-log-at-trx-commit=2",
+    "--innodb-doublewrite=OFF",
+];
+
+const MARIADB_SETTINGS: [&str; 4] = [
+    "--debug-no-sync",
+    "--innodb-flush-method=nosync",
+    "--innodb-log-file-size=32M",
+    "--skip-ssl",
+];
+
+/// Without TLS, so that a proxy can read what clients send.
+const MYSQL_SETTINGS: [&str; 3] = [
+    "--innodb-flush-method=nosync",
+    "--mysqlx=OFF",
+    "--tls-version=",
+];
+
+pub(super) async fn start() -> DatabaseServer {
+    let server = program::chosen_by("FRESHET_TEST_MYSQL")
+        .unwrap_or_else(|| program::find("mariadbd", PACKAGE));
+    let folder = Folder::new();
+    let mut command = on_folder(folder.path(), &server);
+
+    if is_mariadb(&server).await {
+        let installer = program::find_beside(&server, "mariadb-install-db", PACKAGE);
+        initialise(
+            on_folder(folder.path(), &installer)
+                .args(["--auth-root-authentication-method=normal", "--skip-test-db"])
+                .args(MARIADB_SETTINGS),
+        )
+        .await;
+        command.args(MARIADB_SETTINGS);
+    } else {
+        initialise(on_folder(folder.path(), &server).arg("--initialize-insecure")).await;
+        command.args(MYSQL_SETTINGS);
+    }
+
+    let port = Port::reserve();
+    command.arg(format!("--port={port}")).args(SETTINGS);
+    DatabaseServer::start(Recipe {
+        command: command.into(),
+        crash: Signal::KILL,
+        scheme_and_user: "mysql://root",
+        system_database: "mysql",
+        port,
+        _folder: folder,
+    })
+    .await
+}
+
+async fn is_mariadb(server: &Path) -> bool {
+    let version = Process::run(Command::new(server).arg("--version")).await;
+    String::from_utf8_lossy(&version.stdout).contains("MariaDB")
+}
+
+async fn initialise(command: &mut Command) {
+    let output = Process::run(command).await;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?} failed:\n{complaint}");
+}
+
+fn on_folder(folder: &Path, program: &Path) -> Command {
+    let mut command = Command::new(program);
+    // A starting server deletes the temporary tables in its `tmpdir`, even another server's.
+    command
+        .arg("--no-defaults")
+        .arg(format!("--datadir={}", folder.join("data").display()))
+        .arg(format!("--tmpdir={}", folder.display()));
+    if rustix::process::geteuid().is_root() {
+        command.arg("--user=root");
+    }
+    command
+}
