@@ -1,0 +1,3 @@
+export function Failure({ message }: { message: string | undefined }) {
+  return message && <span role="alert">{message}</span>;
+}

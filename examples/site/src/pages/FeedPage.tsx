@@ -1,0 +1,64 @@
+import { graphql, usePaginationFragment } from "react-relay";
+import { loadPageQuery, usePageQuery } from "../api/pageQuery";
+import { ArticleCard } from "../components/ArticleCard";
+import { EndlessScroll } from "../components/EndlessScroll";
+import { Heading } from "../components/Heading";
+import type { FeedPage_viewer$key } from "./__generated__/FeedPage_viewer.graphql";
+import type { FeedPageQuery } from "./__generated__/FeedPageQuery.graphql";
+
+export function loadFeedPage() {
+  return loadPageQuery<FeedPageQuery>(
+    graphql`
+      query FeedPageQuery {
+        viewer {
+          ...FeedPage_viewer
+        }
+      }
+    `,
+    {},
+  );
+}
+
+export function FeedPage() {
+  const [{ viewer }] = usePageQuery<FeedPageQuery>();
+  const { data, ...pagination } = usePaginationFragment(
+    graphql`
+      fragment FeedPage_viewer on Viewer
+      @refetchable(queryName: "FeedPageNextQuery")
+      @argumentDefinitions(first: { type: "Int", defaultValue: 10 }, after: { type: "String" }) {
+        feed(first: $first, after: $after) @connection(key: "FeedPage_feed") {
+          edges {
+            node {
+              id
+              repostedBy {
+                name
+              }
+              article {
+                ...ArticleCard_article
+              }
+            }
+          }
+        }
+      }
+    `,
+    viewer as FeedPage_viewer$key | null,
+  );
+  const edges = data?.feed?.edges ?? [];
+
+  return (
+    <>
+      <Heading>Your feed</Heading>
+      {edges.map(({ node: { id, repostedBy, article } }) => (
+        <div key={id}>
+          {repostedBy && <p className="repost muted">↻ {repostedBy.name} reposted</p>}
+          <ArticleCard article={article} />
+        </div>
+      ))}
+      {edges.length > 0 ? (
+        <EndlessScroll {...pagination} />
+      ) : (
+        <p className="notice">Follow an author, and what they publish or repost will be here.</p>
+      )}
+    </>
+  );
+}

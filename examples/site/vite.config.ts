@@ -1,0 +1,13 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+import relay from "vite-plugin-relay";
+
+const freshetUrl = process.env.FRESHET_URL ?? "http://127.0.0.1:4000";
+
+export default defineConfig({
+  plugins: [relay, react()],
+  // React, its router and Relay come to more than the default limit.
+  build: { chunkSizeWarningLimit: 800 },
+  // The site and the API share an origin, as they would behind one reverse proxy.
+  server: { proxy: { "/graphql": { target: freshetUrl, ws: true } } },
+});
