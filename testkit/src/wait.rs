@@ -31,10 +31,7 @@ pub(crate) struct Backoff {
 
 impl Backoff {
     pub(crate) fn new() -> Self {
-        Self {
-            deadline: Instant::now() + PATIENCE,
-            next: FIRST_PAUSE,
-        }
+        Self { deadline: Instant::now() + PATIENCE, next: FIRST_PAUSE }
     }
 
     /// Pauses, and tells whether there is time for another attempt.

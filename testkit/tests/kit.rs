@@ -135,16 +135,10 @@ async fn a_cluster_moves_slots_and_fails_over() {
     // The tag `b` hashes to slot 3300, which the first primary starts with.
     primaries[0].command::<()>(&["SET", "{b}tide", "low"]).await;
 
-    assert_eq!(
-        cluster.migrate_slots(primaries[0], primaries[1], 9).await,
-        1
-    );
+    assert_eq!(cluster.migrate_slots(primaries[0], primaries[1]).await, 1);
     cluster.fail_over(primaries[0]).await;
 
-    assert_eq!(
-        primaries[1].command::<String>(&["GET", "{b}tide"]).await,
-        "low"
-    );
+    assert_eq!(primaries[1].command::<String>(&["GET", "{b}tide"]).await, "low");
 }
 
 /// Runs itself as a child, which starts a Redis and is then killed.
@@ -163,11 +157,7 @@ async fn a_killed_test_leaves_nothing_behind() {
     }
 
     let mut child = Command::new(std::env::current_exe().unwrap())
-        .args([
-            "--exact",
-            "a_killed_test_leaves_nothing_behind",
-            "--nocapture",
-        ])
+        .args(["--exact", "a_killed_test_leaves_nothing_behind", "--nocapture"])
         .env(IS_CHILD, "1")
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
@@ -200,10 +190,7 @@ async fn tide(redis: &Redis) -> Option<String> {
 }
 
 async fn connect(proxy: &Proxy) -> RedisResult<MultiplexedConnection> {
-    let patient = AsyncConnectionConfig::new()
-        .set_connection_timeout(None)
-        .set_response_timeout(None);
-    redis::Client::open(proxy.url())?
-        .get_multiplexed_async_connection_with_config(&patient)
-        .await
+    let patient =
+        AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
+    redis::Client::open(proxy.url())?.get_multiplexed_async_connection_with_config(&patient).await
 }

@@ -67,11 +67,7 @@ impl Database {
             Engine::Postgres => POSTGRES.get_or_init(postgres::start).await,
             Engine::Mysql => MYSQL.get_or_init(mysql::start).await,
         };
-        Self {
-            engine,
-            url: server.create_database().await,
-            home: Home::SharedServer,
-        }
+        Self { engine, url: server.create_database().await, home: Home::SharedServer }
     }
 
     /// Creates an empty database on a server of its own, which the test may [`kill`](Self::kill).
@@ -151,16 +147,11 @@ impl Database {
 
 async fn connect(url: &str) -> Result<DatabaseConnection, DbErr> {
     let mut options = ConnectOptions::new(url);
-    options
-        .max_connections(8)
-        .acquire_timeout(PATIENCE)
-        .sqlx_logging(false)
-        .map_sqlx_sqlite_opts(|sqlite| {
-            sqlite
-                .busy_timeout(PATIENCE)
-                .pragma("journal_mode", "WAL")
-                .pragma("synchronous", "OFF")
-        });
+    options.max_connections(8).acquire_timeout(PATIENCE).sqlx_logging(false).map_sqlx_sqlite_opts(
+        |sqlite| {
+            sqlite.busy_timeout(PATIENCE).pragma("journal_mode", "WAL").pragma("synchronous", "OFF")
+        },
+    );
     // Unboxed, this future nests so deeply that a test which awaits it overflows rustc's limit.
     Box::pin(sea_orm::Database::connect(options)).await
 }

@@ -23,19 +23,12 @@ const SETTINGS: [&str; 7] = [
     "--innodb-doublewrite=OFF",
 ];
 
-const MARIADB_SETTINGS: [&str; 4] = [
-    "--debug-no-sync",
-    "--innodb-flush-method=nosync",
-    "--innodb-log-file-size=32M",
-    "--skip-ssl",
-];
+const MARIADB_SETTINGS: [&str; 4] =
+    ["--debug-no-sync", "--innodb-flush-method=nosync", "--innodb-log-file-size=32M", "--skip-ssl"];
 
 /// Without TLS, so that a proxy can read what clients send.
-const MYSQL_SETTINGS: [&str; 3] = [
-    "--innodb-flush-method=nosync",
-    "--mysqlx=OFF",
-    "--tls-version=",
-];
+const MYSQL_SETTINGS: [&str; 3] =
+    ["--innodb-flush-method=nosync", "--mysqlx=OFF", "--tls-version="];
 
 pub(super) async fn start() -> DatabaseServer {
     let server = program::chosen_by("FRESHET_TEST_MYSQL")

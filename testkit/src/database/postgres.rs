@@ -39,9 +39,7 @@ pub(super) async fn start() -> DatabaseServer {
 
     let port = Port::reserve();
     let mut command = as_owner_of(folder.path(), &postgres);
-    command
-        .args(["-D", "data", "-p", &port.to_string()])
-        .args(SETTINGS);
+    command.args(["-D", "data", "-p", &port.to_string()]).args(SETTINGS);
     DatabaseServer::start(Recipe {
         command: command.into(),
         // `SIGKILL` would leak a segment of shared memory.

@@ -26,10 +26,7 @@ pub(super) struct Recipe {
 
 impl Recipe {
     fn spawn(&self) -> Arc<Process> {
-        Arc::new(Process::spawn_ended_by(
-            self.crash,
-            &mut self.command.lock(),
-        ))
+        Arc::new(Process::spawn_ended_by(self.crash, &mut self.command.lock()))
     }
 }
 
@@ -43,11 +40,8 @@ pub(super) struct DatabaseServer {
 
 impl DatabaseServer {
     pub(super) async fn start(recipe: Recipe) -> Self {
-        let server = Self {
-            process: Mutex::new(recipe.spawn()),
-            databases: AtomicU32::new(0),
-            recipe,
-        };
+        let server =
+            Self { process: Mutex::new(recipe.spawn()), databases: AtomicU32::new(0), recipe };
         server.ready().await;
         server
     }

@@ -19,10 +19,7 @@ pub(crate) struct Folder {
 impl Folder {
     pub(crate) fn new() -> Self {
         let directory = TempDir::with_prefix("freshet-test-").expect("a temporary folder");
-        Self {
-            _watchdog: Watchdog::arm(REMOVE, directory.path()),
-            directory,
-        }
+        Self { _watchdog: Watchdog::arm(REMOVE, directory.path()), directory }
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -31,10 +31,7 @@ impl Port {
         let probe = TcpSocket::new_v4()?;
         probe.set_reuseaddr(true)?;
         probe.bind(address)?;
-        Ok(Self {
-            number,
-            _lock: lock,
-        })
+        Ok(Self { number, _lock: lock })
     }
 }
 

@@ -42,14 +42,7 @@ impl Process {
             .stderr(stderr.sink())
             .spawn()
             .unwrap_or_else(|error| panic!("cannot start {name}: {error}"));
-        Self {
-            name,
-            child: Mutex::new(child),
-            fatal,
-            stdout,
-            stderr,
-            watchdog,
-        }
+        Self { name, child: Mutex::new(child), fatal, stdout, stderr, watchdog }
     }
 
     /// Runs `command` to its end, however long that takes.

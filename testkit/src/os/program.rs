@@ -15,11 +15,7 @@ pub(crate) fn chosen_by(variable: &str) -> Option<PathBuf> {
 pub(crate) fn find(name: &str, package: &str) -> PathBuf {
     which::which(name)
         .ok()
-        .or_else(|| {
-            server_folders()
-                .map(|folder| folder.join(name))
-                .find(|path| path.is_file())
-        })
+        .or_else(|| server_folders().map(|folder| folder.join(name)).find(|path| path.is_file()))
         .unwrap_or_else(|| {
             panic!("the tests need `{name}` on PATH: install it, as by `apt install {package}`")
         })

@@ -23,11 +23,7 @@ impl Gate {
     pub async fn reached(&self) {
         let mut reached = self.reached.clone();
         let arrival = tokio::time::timeout(PATIENCE, reached.wait_for(|&reached| reached)).await;
-        assert!(
-            matches!(arrival, Ok(Ok(_))),
-            "nothing reached the gate for `{}`",
-            self.needle
-        );
+        assert!(matches!(arrival, Ok(Ok(_))), "nothing reached the gate for `{}`", self.needle);
     }
 
     /// Lets the held bytes go on.
@@ -64,15 +60,8 @@ pub(super) struct Gates(Mutex<Vec<Hold>>);
 impl Gates {
     pub(super) fn arm(&self, side: Side, needle: &[u8]) -> Gate {
         let (sender, receiver) = watch::channel(false);
-        self.0.lock().push(Hold {
-            side,
-            needle: needle.to_vec(),
-            reached: sender,
-        });
-        Gate {
-            needle: needle.escape_ascii().to_string(),
-            reached: receiver,
-        }
+        self.0.lock().push(Hold { side, needle: needle.to_vec(), reached: sender });
+        Gate { needle: needle.escape_ascii().to_string(), reached: receiver }
     }
 
     /// Takes the oldest hold on `side` that `request` sets off.

@@ -45,11 +45,7 @@ impl Link {
     pub(super) fn new(port: u16) -> Self {
         Self {
             gates: Gates::default(),
-            route: watch::Sender::new(Route {
-                port,
-                flow: Flow::Open,
-                generation: 0,
-            }),
+            route: watch::Sender::new(Route { port, flow: Flow::Open, generation: 0 }),
             transcripts: Mutex::new(Some(HashMap::new())),
         }
     }
@@ -75,10 +71,7 @@ impl Link {
     pub(super) fn count(&self, needle: &[u8]) -> usize {
         let transcripts = self.transcripts.lock();
         let transcripts = transcripts.as_ref().expect("this proxy is unrecorded");
-        transcripts
-            .values()
-            .map(|sent| memmem::find_iter(sent, needle).count())
-            .sum()
+        transcripts.values().map(|sent| memmem::find_iter(sent, needle).count()).sum()
     }
 
     /// Accepts clients. Cancelling this closes all their connections.
@@ -128,9 +121,7 @@ impl Connection {
             to_server.shutdown().await
         };
         let replies = async {
-            let _ = self
-                .replies(from_server, &mut to_client, held_replies)
-                .await;
+            let _ = self.replies(from_server, &mut to_client, held_replies).await;
             self.open().await;
             to_client.shutdown().await
         };
@@ -182,8 +173,7 @@ impl Connection {
 
     /// Waits until bytes may pass, which after a cut is never.
     async fn open(&self) {
-        self.until(|now| now.flow == Flow::Open && now.generation == self.route.generation)
-            .await;
+        self.until(|now| now.flow == Flow::Open && now.generation == self.route.generation).await;
     }
 
     async fn until(&self, condition: impl FnMut(&Route) -> bool) {

@@ -29,9 +29,7 @@ impl Proxy {
     /// Starts a proxy to the server that `url` names.
     pub async fn to(url: impl AsRef<str>) -> Self {
         let (mut url, target) = parse(url.as_ref());
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-            .await
-            .expect("a loopback port");
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.expect("a loopback port");
         let port = listener.local_addr().expect("the proxy's address").port();
         url.set_port(Some(port)).expect("the URL had a port");
         let link = Arc::new(Link::new(target));

@@ -33,11 +33,7 @@ impl Cluster {
             );
             nodes.push(Redis::launch(Role::Store, security, &lines).await);
         }
-        let cluster = Self {
-            nodes,
-            bus_ports,
-            security: security.clone(),
-        };
+        let cluster = Self { nodes, bus_ports, security: security.clone() };
         cluster.introduce_nodes().await;
         cluster.attach_replicas().await;
         cluster.settled().await;
@@ -61,17 +57,12 @@ impl Cluster {
         primaries
     }
 
-    /// Moves up to `limit` slots that hold keys between two primaries, as resharding does, and
+    /// Moves every slot that holds a key from one primary to another, as resharding does, and
     /// returns how many it moved.
-    pub async fn migrate_slots(&self, from: &Redis, to: &Redis, limit: usize) -> usize {
+    pub async fn migrate_slots(&self, from: &Redis, to: &Redis) -> usize {
         let mut slots = BTreeSet::new();
         for key in from.command::<Vec<Vec<u8>>>(&["KEYS", "*"]).await {
-            if slots.len() == limit {
-                break;
-            }
-            let slot = from
-                .query(redis::cmd("CLUSTER").arg("KEYSLOT").arg(key))
-                .await;
+            let slot = from.query(redis::cmd("CLUSTER").arg("KEYSLOT").arg(key)).await;
             slots.insert(slot.expect("a key's slot"));
         }
         for &slot in &slots {
@@ -94,18 +85,15 @@ impl Cluster {
 
     async fn introduce_nodes(&self) {
         for (node, [first, last]) in self.nodes.iter().zip(SLOT_RANGES) {
-            node.command::<()>(&["CLUSTER", "ADDSLOTSRANGE", first, last])
-                .await;
+            node.command::<()>(&["CLUSTER", "ADDSLOTSRANGE", first, last]).await;
         }
         for (index, node) in self.nodes.iter().enumerate() {
             let epoch = (index + 1).to_string();
-            node.command::<()>(&["CLUSTER", "SET-CONFIG-EPOCH", &epoch])
-                .await;
+            node.command::<()>(&["CLUSTER", "SET-CONFIG-EPOCH", &epoch]).await;
             // Each meets all before it, which is quicker than waiting for gossip.
             for (other, bus_port) in self.nodes.iter().zip(&self.bus_ports).take(index) {
                 let (port, bus_port) = (other.port(), bus_port.to_string());
-                node.command::<()>(&["CLUSTER", "MEET", "127.0.0.1", &port, &bus_port])
-                    .await;
+                node.command::<()>(&["CLUSTER", "MEET", "127.0.0.1", &port, &bus_port]).await;
             }
         }
     }
@@ -140,14 +128,10 @@ impl Cluster {
     async fn migrate_slot(&self, slot: u16, from: &Redis, to: &Redis) {
         let slot = &slot.to_string();
         let (from_id, to_id) = (&id(from).await, &id(to).await);
-        to.command::<()>(&["CLUSTER", "SETSLOT", slot, "IMPORTING", from_id])
-            .await;
-        from.command::<()>(&["CLUSTER", "SETSLOT", slot, "MIGRATING", to_id])
-            .await;
+        to.command::<()>(&["CLUSTER", "SETSLOT", slot, "IMPORTING", from_id]).await;
+        from.command::<()>(&["CLUSTER", "SETSLOT", slot, "MIGRATING", to_id]).await;
         loop {
-            let keys: Vec<Vec<u8>> = from
-                .command(&["CLUSTER", "GETKEYSINSLOT", slot, "10"])
-                .await;
+            let keys: Vec<Vec<u8>> = from.command(&["CLUSTER", "GETKEYSINSLOT", slot, "10"]).await;
             if keys.is_empty() {
                 break;
             }
@@ -160,8 +144,7 @@ impl Cluster {
             moved.expect("the keys migrate");
         }
         for node in [to, from] {
-            node.command::<()>(&["CLUSTER", "SETSLOT", slot, "NODE", to_id])
-                .await;
+            node.command::<()>(&["CLUSTER", "SETSLOT", slot, "NODE", to_id]).await;
         }
     }
 }
@@ -171,7 +154,5 @@ async fn id(node: &Redis) -> String {
 }
 
 async fn serves_every_slot(node: &Redis) -> bool {
-    node.command::<String>(&["CLUSTER", "INFO"])
-        .await
-        .contains("cluster_state:ok")
+    node.command::<String>(&["CLUSTER", "INFO"]).await.contains("cluster_state:ok")
 }

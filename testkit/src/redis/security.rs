@@ -76,10 +76,8 @@ impl Security {
             Some(_) => "rediss",
             None => "redis",
         };
-        let credentials = self
-            .password
-            .map(|password| format!(":{}@", escape(password)))
-            .unwrap_or_default();
+        let credentials =
+            self.password.map(|password| format!(":{}@", escape(password))).unwrap_or_default();
         format!("{scheme}{topology}://{credentials}{}", addresses.join(","))
     }
 }
@@ -91,9 +89,7 @@ pub(super) fn escape(text: &str) -> String {
 fn issue_certificates() -> Result<[(&'static str, String); 3], rcgen::Error> {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority
-        .distinguished_name
-        .push(DnType::CommonName, "Freshet test authority");
+    authority.distinguished_name.push(DnType::CommonName, "Freshet test authority");
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
 
     let key = KeyPair::generate()?;

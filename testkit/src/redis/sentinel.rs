@@ -48,11 +48,7 @@ impl Sentinel {
             })
             .await;
         }
-        Self {
-            sentinels,
-            stores: [primary, replica],
-            security: security.clone(),
-        }
+        Self { sentinels, stores: [primary, replica], security: security.clone() }
     }
 
     /// Its address, in the form `redis+sentinel://host:port,host:port,host:port/SERVICE`.

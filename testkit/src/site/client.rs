@@ -12,11 +12,7 @@ pub struct Client {
 
 impl Client {
     pub(super) fn new(http: reqwest::Client, server_url: &str, token: Option<&str>) -> Self {
-        Self {
-            http,
-            endpoint: format!("{server_url}/graphql"),
-            token: token.map(str::to_owned),
-        }
+        Self { http, endpoint: format!("{server_url}/graphql"), token: token.map(str::to_owned) }
     }
 
     /// The caller's bearer token, as for [`Server::client`](crate::Server::client) on another

@@ -44,11 +44,7 @@ impl Site {
         Self {
             binary: path::absolute(binary).expect("the binary's path"),
             variables: Vec::new(),
-            backing: Arc::new(Backing {
-                database,
-                redis,
-                folder: Folder::new(),
-            }),
+            backing: Arc::new(Backing { database, redis, folder: Folder::new() }),
         }
     }
 

@@ -62,10 +62,7 @@ impl Server {
     pub async fn sign_up(&self, handle: &str) -> Client {
         let mutation = "mutation($input: SignUpInput!) { signUp(input: $input) { token } }";
         let input = json!({ "handle": handle, "name": handle, "password": Self::PASSWORD });
-        let data = self
-            .anonymous()
-            .data(mutation, json!({ "input": input }))
-            .await;
+        let data = self.anonymous().data(mutation, json!({ "input": input })).await;
         self.client(data["signUp"]["token"].as_str().expect("a token"))
     }
 
@@ -80,9 +77,7 @@ impl Server {
     /// one without labels is a panic.
     pub async fn metric(&self, series: &str) -> f64 {
         let page = self.get("/metrics").await.expect("the metrics");
-        let value = page
-            .lines()
-            .find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        let value = page.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
         match value {
             Some(value) => value.parse().expect("a metric is a number"),
             None if series.contains('{') => 0.0,
