@@ -1,0 +1,170 @@
+//! The handle that an application holds.
+
+use std::{sync::Arc, time::Duration};
+
+use freshet_redis::Redis;
+use sea_orm::DatabaseConnection;
+use tokio::{
+    task::JoinSet,
+    time::{Instant, sleep_until, timeout},
+};
+
+use crate::{
+    Catalog, Loader, Result, Trace,
+    engine::Engine,
+    process::announcements::{self, Position},
+    read::trace::Origin,
+    rounds::{self, Asker},
+    write::{drain, lease::LEASE, sweeper},
+};
+
+/// A drain may spend three seconds on an absent Redis before it asks the database again.
+const DATABASE_SILENCE: Duration = Duration::from_secs(5);
+
+/// How a [`Cache`] runs. By default it has no Redis, so every read goes to the database.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) redis: Option<Redis>,
+    pub(crate) copy_bytes: usize,
+    pub(crate) sql_concurrency: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { redis: None, copy_bytes: 32 << 20, sql_concurrency: 8 }
+    }
+}
+
+impl Options {
+    /// Caches in this Redis. Every instance on one database must use the same one.
+    #[must_use]
+    pub fn redis(self, redis: Redis) -> Self {
+        Self { redis: Some(redis), ..self }
+    }
+
+    /// Bounds the copies of rows and pages that are kept in the process: 32 MiB by default. With 0 the
+    /// process keeps nothing, and neither does a [`Memo`](crate::Memo).
+    #[must_use]
+    pub fn copy_bytes(self, copy_bytes: usize) -> Self {
+        Self { copy_bytes, ..self }
+    }
+
+    /// Bounds the reads that run SQL at once: 8 by default. Others wait a second and then fail with
+    /// [`Error::Overloaded`](crate::Error::Overloaded). Keep it two below the size of the connection
+    /// pool, so that the change log can always be drained.
+    #[must_use]
+    pub fn sql_concurrency(self, reads: usize) -> Self {
+        Self { sql_concurrency: reads.max(1), ..self }
+    }
+}
+
+/// One instance's cache. Clones share it, and its background tasks end with the last of them.
+#[derive(Clone)]
+pub struct Cache(Arc<Running>);
+
+struct Running {
+    engine: Arc<Engine>,
+    drains: Asker<Instant>,
+    catch_ups: Asker<Option<Position>>,
+    _tasks: JoinSet<()>,
+}
+
+/// How a [`Cache`] is doing, for health checks and metrics.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Status {
+    /// The database answers, and the first lease is over, so writes do not wait for it.
+    pub ready: bool,
+    /// The epoch whose keys reads use, or `None` while they go to the database. A new one starts empty.
+    pub epoch: Option<i64>,
+    /// The time since the last complete drain began. Past [`LEASE`], reads go to the database.
+    pub drain_lag: Duration,
+    /// How many rows, pages and results have come from each place.
+    pub loads: [(Origin, u64); 3],
+}
+
+impl Cache {
+    /// Checks the declarations against the database, and starts to drain its change log. A Redis that
+    /// is down is no error: reads use the database until it is back.
+    pub async fn connect(
+        catalog: &Catalog,
+        db: DatabaseConnection,
+        options: Options,
+    ) -> Result<Self> {
+        let engine = Arc::new(Engine::new(catalog, db, options).await?);
+        let (drains, writers) = rounds::channel();
+        let (catch_ups, readers) = rounds::channel();
+        let mut tasks = JoinSet::new();
+        tasks.spawn(drain::run(engine.clone(), writers));
+        tasks.spawn(sweeper::run(engine.clone()));
+        tasks.spawn(announcements::follow(engine.clone(), readers));
+
+        // The first drain brings the lease, so that the first read is cached.
+        let _ = timeout(LEASE, drains.next_round()).await;
+        Ok(Self(Arc::new(Running { engine, drains, catch_ups, _tasks: tasks })))
+    }
+
+    /// Makes the loader for one request. It shows every write that has settled by now, and need not
+    /// show later ones, so make another after writing.
+    pub async fn loader(&self) -> Loader {
+        self.open(None).await
+    }
+
+    /// Like [`loader`](Self::loader), and notes in `trace` where each of its reads came from.
+    pub async fn traced_loader(&self, trace: &Trace) -> Loader {
+        self.open(Some(trace.clone())).await
+    }
+
+    async fn open(&self, trace: Option<Trace>) -> Loader {
+        let Running { engine, catch_ups, .. } = &*self.0;
+        // The lease comes first. The drain that renewed it has then announced before the stream is read.
+        let store = engine.lease.store();
+        let mut position = None;
+        if let (Some(store), Some(_)) = (&store, &engine.copies) {
+            position = catch_ups
+                .next_round()
+                .await
+                .flatten()
+                .filter(|position| position.epoch == store.epoch);
+            trace.iter().for_each(Trace::count_round_trip);
+        }
+        Loader::new(engine.clone(), store, position.map(|position| position.round), trace)
+    }
+
+    /// Waits until everything that has been committed shows in every new loader, on every instance.
+    ///
+    /// Call it after each write, and before you answer, even if the write failed or changed nothing:
+    /// it may have committed after all, or have met another's write that has not settled. This takes
+    /// a millisecond or so, and one [`LEASE`] when Redis or the database is at fault.
+    pub async fn settle(&self) {
+        let drained = async {
+            match self.0.drains.next_round().await {
+                // The timer would round a past time up to its next millisecond.
+                Some(settled_at) if settled_at <= Instant::now() => {}
+                Some(settled_at) => sleep_until(settled_at).await,
+                None => std::future::pending().await,
+            }
+        };
+        // After one lease, each instance has either drained the change or stopped using the cache.
+        let _ = timeout(LEASE, drained).await;
+    }
+
+    /// Reports without waiting for Redis or the database.
+    pub fn status(&self) -> Status {
+        let engine = &self.0.engine;
+        let database_is_up =
+            engine.database_answered.lock().is_some_and(|at| at.elapsed() < DATABASE_SILENCE);
+        Status {
+            ready: database_is_up && engine.ready_at.get().is_some_and(|at| *at <= Instant::now()),
+            epoch: engine.lease.store().map(|store| store.epoch),
+            drain_lag: engine.lease.age(),
+            loads: engine.counters.totals(),
+        }
+    }
+}
+
+impl std::fmt::Debug for Cache {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Cache").field(&self.status()).finish()
+    }
+}

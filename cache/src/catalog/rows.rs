@@ -1,0 +1,134 @@
+//! Declares cached rows.
+
+use std::{any::Any, sync::Arc};
+
+use sea_orm::{
+    DbBackend, DbErr, EntityTrait, PartialModelTrait, QueryResult, QuerySelect, QueryTrait,
+};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Catalog, Column, EntityColumn, column::check_key, ensure, handle};
+use crate::Key;
+
+handle! {
+    /// Cached values of type `V`, one for each key `K`. Read them with [`Loader::load`](crate::Loader::load).
+    Rows<K, V>
+}
+
+/// A value of some declaration's `V`, and the length of its JSON as a measure of its size.
+#[derive(Clone)]
+pub(crate) struct Row {
+    pub value: Arc<dyn Any + Send + Sync>,
+    pub size: usize,
+}
+
+type Build = dyn Fn(&QueryResult) -> Result<(Row, Vec<u8>), DbErr> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct RowsDef {
+    pub name: String,
+    pub key: Vec<Column>,
+    /// The columns that the value is made from. A change to any other leaves it cached.
+    pub sources: Vec<Column>,
+    pub select: sea_orm::sea_query::SelectStatement,
+    /// Makes the value and its JSON.
+    pub build: Arc<Build>,
+    /// Whether `build` runs the application's code, which may be slow.
+    pub computed: bool,
+    pub parse: fn(&[u8]) -> Option<Row>,
+}
+
+impl Catalog {
+    /// Caches a model, or a `DerivePartialModel` of some of its columns, by its primary key or by a
+    /// unique column. A partial model stays cached while other columns change.
+    ///
+    /// Values are stored as JSON, so serde must carry every field.
+    pub fn rows<K, M>(
+        &mut self,
+        name: &str,
+        key: impl IntoIterator<Item: EntityColumn>,
+    ) -> Rows<K, M>
+    where
+        K: Key,
+        M: PartialModelTrait + Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
+        self.declare_rows(name, key, false, |model: M| model)
+    }
+
+    /// Like [`rows`](Self::rows), but caches what `compute` makes of each model, such as rendered
+    /// HTML. It runs once per change, off the async threads. Change `name` when you change its result.
+    pub fn computed_rows<K, M, V>(
+        &mut self,
+        name: &str,
+        key: impl IntoIterator<Item: EntityColumn>,
+        compute: impl Fn(M) -> V + Send + Sync + 'static,
+    ) -> Rows<K, V>
+    where
+        K: Key,
+        M: PartialModelTrait,
+        V: Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
+        self.declare_rows(name, key, true, compute)
+    }
+
+    fn declare_rows<K, C, M, V>(
+        &mut self,
+        name: &str,
+        key: impl IntoIterator<Item = C>,
+        computed: bool,
+        compute: impl Fn(M) -> V + Send + Sync + 'static,
+    ) -> Rows<K, V>
+    where
+        K: Key,
+        C: EntityColumn,
+        M: PartialModelTrait,
+        V: Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
+        let key: Vec<_> = key.into_iter().map(Column::of).collect();
+        let select = M::select_cols(C::EntityName::find().select_only());
+        // A partial model does not list its columns, and may use them inside expressions.
+        let sql = select.build(DbBackend::Postgres).to_string();
+        let is_read =
+            |column: &Column| sql.contains(&format!("\"{}\"", column.name.replace('"', "\"\"")));
+
+        let unique = ensure(
+            key.first().is_some_and(|first| first.table.is_identified_by(key.iter())),
+            || {
+                "its key does not identify one row; use the primary key or a column marked `unique`"
+                    .into()
+            },
+        );
+        self.admit(name, unique.and(check_key::<K>("key", &key)));
+        self.rows.push(RowsDef {
+            name: name.to_owned(),
+            sources: Column::all::<C::EntityName>()
+                .filter(|column| is_read(column) || key.contains(column))
+                .collect(),
+            key,
+            select: select.into_query(),
+            build: Arc::new(move |row| {
+                let value = compute(M::from_query_result(row, "")?);
+                let json =
+                    serde_json::to_vec(&value).map_err(|error| DbErr::Json(error.to_string()))?;
+                Ok((Row { value: Arc::new(value), size: json.len() }, json))
+            }),
+            computed,
+            parse: Row::parse::<V>,
+        });
+        Rows::at(self.rows.len() - 1)
+    }
+}
+
+impl Row {
+    pub fn parse<V: DeserializeOwned + Send + Sync + 'static>(json: &[u8]) -> Option<Self> {
+        Some(Self { value: Arc::new(serde_json::from_slice::<V>(json).ok()?), size: json.len() })
+    }
+
+    /// # Panics
+    /// If the handle that gave `V` came from another catalog.
+    pub fn typed<V: Send + Sync + 'static>(self) -> Arc<V> {
+        self.value
+            .downcast()
+            .unwrap_or_else(|_| panic!("a handle was used with the cache of another catalog"))
+    }
+}

@@ -1,0 +1,265 @@
+//! Compares what Redis holds with the tables, while the site is live.
+//!
+//! A difference alone proves nothing, for a write may be on its way. So each suspect is read from
+//! Redis, then from SQL, then the log is drained, and then it is read from Redis again. If that very
+//! value is still there, no write explains the difference.
+
+use std::fmt;
+
+use freshet_redis::Redis;
+use sea_orm::{ConnectionTrait, DatabaseConnection};
+
+use crate::{
+    Catalog, Error, Options, Result,
+    catalog::{Column, ListDef, RowsDef},
+    encoding::{self, Encoded},
+    engine::Engine,
+    scalar::Scalar,
+    sql::{
+        self, Bindings, join,
+        lists::{Member, Question, Stretch},
+    },
+    store::{
+        Space, Store, Subject,
+        cell::Cell,
+        window::{Contents, Length},
+    },
+    write::drain::{Fault, Work},
+};
+
+const KEYS_AT_ONCE: usize = 500;
+/// Keys are found in the tables, not by `SCAN`. To catch the ghosts of deleted rows, this many unused
+/// integers after each key are tried too.
+const LONGEST_GAP: i64 = 100;
+
+/// The outcome of [`Catalog::check`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Audit {
+    /// How many cached rows and lists were compared.
+    pub compared: u64,
+    /// Those that differ from the tables, each as its declaration's name and its key.
+    pub stale: Vec<String>,
+}
+
+impl Catalog {
+    /// Compares the cached rows and lists with the tables. It finds the writes that triggers cannot
+    /// see, and raises no false alarm while others write. [`reset`](Self::reset) mends what it finds.
+    ///
+    /// Without `redis` it uses the address that the instances have recorded, which has no password.
+    pub async fn check(&self, db: DatabaseConnection, redis: Option<Redis>) -> Result<Audit> {
+        let engine = Engine::new(self, db, Options::default()).await?;
+        let redis = match (redis, engine.log.redis_address(&engine.db).await?) {
+            (Some(redis), _) => redis,
+            (None, Some(address)) => Redis::open(&address).map_err(unusable)?,
+            (None, None) => return Ok(Audit::default()),
+        };
+        let link = redis
+            .connect()
+            .await
+            .map_err(|error| unusable(format!("{}: {error}", redis.address())))?;
+        let epoch = engine.log.read(&engine.db).await?.epoch;
+        if epoch.identity != engine.identity(Some(&link)) {
+            return Err(unusable(format!(
+                "the instances use another Redis or other settings ({})",
+                epoch.identity
+            )));
+        }
+
+        let store = Store::new(engine.catalog.clone(), link, epoch.id);
+        let mut auditor = Auditor { engine: &engine, store, audit: Audit::default() };
+        for (index, def) in self.rows.iter().enumerate() {
+            let mut keys = Keys::of(&def.key);
+            while let Some(keys) = keys.next(&engine).await? {
+                auditor
+                    .rows(def, subjects(Space::Rows(index), keys.iter().map(encoding::encode_key)))
+                    .await?;
+            }
+        }
+        for (index, def) in self.lists.iter().enumerate() {
+            let (mut keys, mut last) = (Keys::of(def.partition_columns()), None);
+            while let Some(keys) = keys.next(&engine).await? {
+                // Values come in order, so those of one range are together.
+                let partitions = keys.iter().map(|key| def.partition_key(key));
+                let distinct =
+                    partitions.filter(|key| last.replace(key.clone()).as_ref() != Some(key));
+                auditor.lists(def, subjects(Space::List(index), distinct)).await?;
+            }
+        }
+        Ok(auditor.audit)
+    }
+}
+
+fn subjects(space: Space, keys: impl Iterator<Item = Encoded>) -> Vec<Subject> {
+    keys.map(|key| Subject { space, key }).collect()
+}
+
+fn unusable(cause: impl fmt::Display) -> Error {
+    Error::Setup(format!("cannot read the cache: {cause}"))
+}
+
+struct Auditor<'a> {
+    engine: &'a Engine,
+    store: Store,
+    audit: Audit,
+}
+
+impl Auditor<'_> {
+    async fn rows(&mut self, def: &RowsDef, subjects: Vec<Subject>) -> Result<()> {
+        let cells = self.store.get(&subjects).await.map_err(unusable)?;
+        let cached: Vec<_> = subjects
+            .into_iter()
+            .zip(cells)
+            .filter(|(_, cell)| matches!(cell, Cell::Value { .. }))
+            .collect();
+        self.audit.compared += cached.len() as u64;
+        let keys: Vec<_> = cached.iter().map(|(subject, _)| subject.key.clone()).collect();
+        let rows = sql::rows::select(&self.engine.db, &self.engine.dialect, def, &keys).await?;
+
+        // Parsed, because a map need not serialise in the same order twice.
+        let parsed = |json: &[u8]| serde_json::from_slice::<serde_json::Value>(json).ok();
+        let differs = |((_, cell), row): &((_, Cell), Option<(_, Vec<u8>)>)| !matches!(cell, Cell::Value { payload, .. } if parsed(payload) == row.as_ref().and_then(|(_, json)| parsed(json)));
+        let (suspects, before): (Vec<_>, Vec<_>) =
+            cached.into_iter().zip(rows).filter(differs).map(|(it, _)| it).unzip();
+        self.convict(def.key.len(), &suspects, before, async |store| store.get(&suspects).await)
+            .await
+    }
+
+    async fn lists(&mut self, def: &ListDef, subjects: Vec<Subject>) -> Result<()> {
+        let (mut suspects, mut before) = (Vec::new(), Vec::new());
+        for subjects in subjects.chunks(KEYS_AT_ONCE / 10) {
+            for (subject, contents) in
+                subjects.iter().zip(self.store.peek_windows(subjects).await.map_err(unusable)?)
+            {
+                let Some(contents) = contents else { continue };
+                self.audit.compared += 1;
+                if !self.agrees(def, &subject.key, &contents).await? {
+                    suspects.push(subject.clone());
+                    before.push(Some(contents));
+                }
+            }
+        }
+        self.convict(def.partition_columns().len(), &suspects, before, async |store| {
+            store.peek_windows(&suspects).await
+        })
+        .await
+    }
+
+    async fn agrees(&self, def: &ListDef, partition: &Encoded, cached: &Contents) -> Result<bool> {
+        let Engine { db, dialect, .. } = self.engine;
+        let stretch = Stretch::whole(partition.clone());
+        let limit = cached.members.len() + cached.marks.len() + 1;
+        let question = Question::Positions { stretch: stretch.clone(), offset: 0, limit };
+        let actual = sql::lists::ask(db, dialect, def, &[question]).await?.concat();
+
+        let is_clean = |member: &&Member| cached.marks.iter().all(|mark| mark.id() != member.id());
+        let in_window = |member: &&Member| cached.whole || Some(*member) <= cached.members.last();
+        let same_members = actual
+            .iter()
+            .filter(in_window)
+            .filter(is_clean)
+            .eq(cached.members.iter().filter(is_clean));
+        Ok(match cached.length {
+            Length::Known(length) if same_members && !cached.whole && cached.marks.is_empty() => {
+                sql::lists::count(db, dialect, def, &[stretch]).await? == [length]
+            }
+            _ => same_members,
+        })
+    }
+
+    /// Reports the suspects that a drain leaves as they were.
+    async fn convict<T: PartialEq>(
+        &mut self,
+        key_length: usize,
+        suspects: &[Subject],
+        before: Vec<T>,
+        read: impl AsyncFnOnce(&Store) -> Result<Vec<T>, freshet_redis::Error>,
+    ) -> Result<()> {
+        if suspects.is_empty() {
+            return Ok(());
+        }
+        let work = Work::read(self.engine, true).await.map_err(|fault: Fault| unusable(fault))?;
+        let effects = work.effects.filter(|_| work.epoch.id == self.store.epoch);
+        effects
+            .ok_or_else(|| unusable("a new epoch is beginning; try again"))?
+            .apply(&self.store)
+            .await
+            .map_err(unusable)?;
+
+        let after = read(&self.store).await.map_err(unusable)?;
+        for (subject, _) in suspects
+            .iter()
+            .zip(before.iter().zip(after))
+            .filter(|(_, (before, after))| *before == after)
+        {
+            let key = encoding::decode_key(&subject.key, key_length).unwrap_or_default();
+            self.audit.stale.push(format!("{} {key:?}", subject.space.name(&self.engine.catalog)));
+        }
+        Ok(())
+    }
+}
+
+/// Walks the distinct values of some columns of one table.
+struct Keys<'a> {
+    columns: &'a [Column],
+    last: Option<Vec<Scalar>>,
+    done: bool,
+}
+
+impl<'a> Keys<'a> {
+    fn of(columns: &'a [Column]) -> Self {
+        Self { columns, last: None, done: false }
+    }
+
+    async fn next(&mut self, engine: &Engine) -> Result<Option<Vec<Vec<Scalar>>>> {
+        if std::mem::replace(&mut self.done, true) {
+            return Ok(None);
+        }
+        let Some(first) = self.columns.first() else { return Ok(Some(vec![Vec::new()])) };
+
+        let (dialect, mut bindings) = (&engine.dialect, Bindings::new(&engine.dialect));
+        let order = join(self.columns.iter().map(|column| dialect.column(column)), ", ");
+        let mut conditions: Vec<_> =
+            self.columns.iter().map(|it| format!("{} IS NOT NULL", dialect.column(it))).collect();
+        if let Some(last) = &self.last {
+            conditions.push(format!(
+                "({order}) > ({})",
+                join(last.iter().map(|it| bindings.bind(it.to_value())), ", ")
+            ));
+        }
+        let sql = format!(
+            "SELECT {} FROM {} WHERE {} GROUP BY {order} ORDER BY {order} LIMIT {KEYS_AT_ONCE}",
+            dialect.select_list(self.columns),
+            dialect.table(&first.table),
+            sql::all_of(conditions),
+        );
+        let rows = engine.db.query_all_raw(bindings.finish(sql)).await?;
+        self.done = rows.len() < KEYS_AT_ONCE;
+
+        let mut keys = Vec::new();
+        for row in rows {
+            let key = dialect.read(&row, 0, self.columns)?;
+            keys.extend(self.unused_before(Some(&key)));
+            keys.push(key.clone());
+            self.last = Some(key);
+        }
+        if self.done {
+            keys.extend(self.unused_before(None));
+        }
+        Ok(Some(keys))
+    }
+
+    fn unused_before(&self, next: Option<&[Scalar]>) -> Vec<Vec<Scalar>> {
+        let integer = |key: Option<&[Scalar]>, default| match key {
+            Some([Scalar::Int(value)]) => *value,
+            _ => default,
+        };
+        if !matches!(self.columns, [column] if column.kind == Some(crate::scalar::Kind::Int)) {
+            return Vec::new();
+        }
+        let first = integer(self.last.as_deref(), 0).saturating_add(1);
+        (first..integer(next, i64::MAX).min(first.saturating_add(LONGEST_GAP)))
+            .map(|key| vec![Scalar::Int(key)])
+            .collect()
+    }
+}

@@ -1,0 +1,56 @@
+use std::sync::Arc;
+
+use sea_orm::DbErr;
+
+/// Why a call failed. A fault of Redis is never one: reads then go to the database.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A declaration cannot be kept fresh. This is reported at start-up, never by a read.
+    #[error("cannot cache `{name}`: {problem}")]
+    Declaration {
+        /// The name that it was declared with.
+        name: String,
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
+    /// The database or Redis is not prepared. The text gives the remedy.
+    #[error("{0}")]
+    Setup(String),
+    /// A paging argument is out of range, or is no cursor of this list.
+    #[error("`{name}` {problem}")]
+    Argument {
+        /// `first`, `after`, `last`, `before` or `skip`.
+        name: &'static str,
+        /// What is wrong, in words fit for the caller.
+        problem: &'static str,
+    },
+    /// Too many reads were already waiting for the database.
+    #[error("the database is busy")]
+    Overloaded,
+    /// The database failed. Its own words are in the source, so that `Display` is safe for clients.
+    #[error("the database failed")]
+    Database(#[source] Arc<DbErr>),
+}
+
+impl Error {
+    /// Whether the same call may succeed shortly: the database was busy or out of reach.
+    pub fn is_transient(&self) -> bool {
+        match self {
+            Self::Overloaded => true,
+            Self::Database(error) => {
+                matches!(**error, DbErr::ConnectionAcquire(_) | DbErr::Conn(_))
+            }
+            _ => false,
+        }
+    }
+}
+
+impl From<DbErr> for Error {
+    fn from(error: DbErr) -> Self {
+        Self::Database(Arc::new(error))
+    }
+}
+
+/// The result of this crate's calls.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,120 @@
+//! Lets readers who hold the same token share one query.
+//!
+//! A token that Redis still holds proves that no write has been cleared since it was placed, which was
+//! before the query began. Sharing by key alone would not do:
+//!
+//! 1. A reader selects the old title, slowly.
+//! 2. An edit commits, is cleared, and answers.
+//! 3. A second reader misses, and joins the first one's query.
+
+use std::{sync::Arc, time::Duration};
+
+use foldhash::HashMap;
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, Shared},
+};
+use parking_lot::Mutex;
+use sea_orm::DbErr;
+
+use super::function::Calls;
+use crate::{Result, catalog::Row, sql::lists::Member, store::Subject};
+
+/// A reader who got the token just before the store may ask just after it, and need not query again.
+const LINGER: Duration = Duration::from_millis(250);
+
+/// A subject, and bytes that begin with the token under which it is being loaded.
+pub(crate) type Ticket = (Subject, Vec<u8>);
+type Flight<T> = Shared<BoxFuture<'static, Result<Arc<[T]>>>>;
+
+#[derive(Default)]
+pub(crate) struct InFlight {
+    pub rows: Flights<Option<Row>>,
+    pub fills: Flights<()>,
+    pub members: Flights<Arc<[Member]>>,
+    pub counts: Flights<u64>,
+    pub calls: Calls,
+}
+
+pub(crate) struct Flights<T>(Arc<Mutex<HashMap<Ticket, (Flight<T>, usize)>>>);
+
+impl<T> Default for Flights<T> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static> Flights<T> {
+    /// Answers each item, in order. Those whose ticket is in flight wait for that flight, and the rest
+    /// go to one call of `load`. That runs as a task, so a cancelled reader fails nobody else.
+    pub async fn share<I, F>(
+        &self,
+        wanted: Vec<(Option<Ticket>, I)>,
+        load: impl FnOnce(Vec<I>) -> F,
+    ) -> Result<Vec<T>>
+    where
+        F: Future<Output = Result<Vec<T>>> + Send + 'static,
+    {
+        let mut answers = Vec::with_capacity(wanted.len());
+        for (flight, index) in self.board(wanted, load) {
+            answers.push(flight.await?[index].clone());
+        }
+        Ok(answers)
+    }
+
+    fn board<I, F>(
+        &self,
+        wanted: Vec<(Option<Ticket>, I)>,
+        load: impl FnOnce(Vec<I>) -> F,
+    ) -> Vec<(Flight<T>, usize)>
+    where
+        F: Future<Output = Result<Vec<T>>> + Send + 'static,
+    {
+        let (landing, landed) = tokio::sync::oneshot::channel();
+        let crashed = |_| Err(DbErr::Custom("a load panicked".into()).into());
+        let own = landed.map(move |outcome| outcome.unwrap_or_else(crashed)).boxed().shared();
+
+        let (mut seats, mut items, mut tickets) = (Vec::new(), Vec::new(), Vec::new());
+        let mut flights = self.0.lock();
+        for (ticket, item) in wanted {
+            if let Some(seat) = ticket.as_ref().and_then(|ticket| flights.get(ticket)) {
+                seats.push(seat.clone());
+                continue;
+            }
+            seats.push((own.clone(), items.len()));
+            if let Some(ticket) = ticket {
+                flights.insert(ticket.clone(), (own.clone(), items.len()));
+                tickets.push(ticket);
+            }
+            items.push(item);
+        }
+        drop(flights);
+
+        if !items.is_empty() {
+            let (loading, boarded) = (load(items), Boarded { flights: self.0.clone(), tickets });
+            tokio::spawn(async move {
+                let outcome = loading.await;
+                // A failure is forgotten before it is reported, so that a retry runs anew.
+                let lingering = (outcome.is_ok() && !boarded.tickets.is_empty()).then_some(boarded);
+                let _ = landing.send(outcome.map(Arc::from));
+                if lingering.is_some() {
+                    tokio::time::sleep(LINGER).await;
+                }
+            });
+        }
+        seats
+    }
+}
+
+/// Removes a flight's tickets, however its task ends.
+struct Boarded<T> {
+    flights: Arc<Mutex<HashMap<Ticket, (Flight<T>, usize)>>>,
+    tickets: Vec<Ticket>,
+}
+
+impl<T> Drop for Boarded<T> {
+    fn drop(&mut self) {
+        let mut flights = self.flights.lock();
+        self.tickets.iter().for_each(|ticket| _ = flights.remove(ticket));
+    }
+}

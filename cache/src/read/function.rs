@@ -1,0 +1,255 @@
+//! Calls memoised functions.
+//!
+//! Each thing that a function reads has a version: a token that the drain deletes. A result is stored
+//! under the versions that were in place before it was computed, so it is never found after a change.
+
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
+
+use sea_orm::{DatabaseConnection, DbErr};
+use serde::{Serialize, de::DeserializeOwned};
+use tokio::{sync::Mutex, time::sleep};
+
+use super::trace::{Batch, Origin};
+use crate::{
+    Error, Function, Loader,
+    catalog::{FunctionDef, Row},
+    process::announcements::Slot,
+    store::{
+        LIFETIME, Space, Subject,
+        cell::{Cell, Swap},
+        jittered, new_token,
+    },
+};
+
+/// How long others wait for an instance that died while computing. A live one renews its claim.
+const CLAIM: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(20);
+/// A result whose versions have changed is garbage that only its expiry removes.
+const RESULT_LIFETIME: Duration = Duration::from_secs(600);
+const CALLS_KEPT: usize = 1024;
+
+/// Makes the callers on one instance take turns, so that all but the first find a result.
+pub(crate) struct Calls(quick_cache::sync::Cache<Subject, Arc<Mutex<Option<Outcome>>>>);
+
+impl Default for Calls {
+    fn default() -> Self {
+        Self(quick_cache::sync::Cache::new(CALLS_KEPT))
+    }
+}
+
+#[derive(Clone)]
+struct Outcome {
+    row: Row,
+    /// Milliseconds since 1970.
+    expires: u64,
+}
+
+impl Loader {
+    /// Returns the function's cached result for `arguments`, or runs `compute` and caches that.
+    ///
+    /// `compute` should read through the connection that it is given, outside any transaction that
+    /// began earlier, and not through a loader, which may be older. Its errors are not cached.
+    ///
+    /// Concurrent callers share one computation, across instances too. While Redis is at fault, a
+    /// function with only a lifetime runs once per instance, and one that reads tables on every call.
+    pub async fn call<A, V, E, F>(
+        &self,
+        function: Function<A, V>,
+        arguments: &A,
+        compute: impl FnOnce(DatabaseConnection) -> F,
+    ) -> Result<Arc<V>, E>
+    where
+        A: Serialize + Sync + 'static,
+        V: Serialize + DeserializeOwned + Send + Sync + 'static,
+        E: From<Error>,
+        F: Future<Output = Result<V, E>>,
+    {
+        let def = &self.engine().catalog.functions[function.index];
+        let subject =
+            Subject { space: Space::Results(function.index), key: to_json(arguments)?.into() };
+        if let Some(Some(row)) = self.copy(&subject) {
+            return Ok(row.typed());
+        }
+        let watched = def.watches.iter().enumerate().filter_map(|(watch, it)| {
+            Some(Subject {
+                space: Space::Watch { function: function.index, watch },
+                key: (it.partition_of)(arguments)?,
+            })
+        });
+        let call = Call {
+            batch: self.sources().batch(),
+            def,
+            watched: watched.collect(),
+            parse: Row::parse::<V>,
+        };
+
+        let computation = async {
+            let computing = compute(self.engine().db.clone());
+            let value = if def.watches.is_empty() {
+                computing.await?
+            } else {
+                call.batch.sql::<_, E>(computing).await?
+            };
+            let json = to_json(&value)?;
+            Ok::<_, E>((Row { value: Arc::new(value), size: json.len() }, json))
+        };
+        let (row, origin) =
+            Box::pin(call.run(subject.clone(), computation)).await.inspect_err(|_| self.spoil())?;
+        call.batch.finish([(subject.space, origin)]);
+
+        if def.lifetime.is_some() {
+            self.spoil();
+        } else {
+            let slots: Vec<_> = call.watched.iter().map(Slot::of).collect();
+            self.note(&slots);
+            self.keep_copy(subject, &Some(row.clone()), &slots);
+        }
+        Ok(row.typed())
+    }
+}
+
+struct Call<'a> {
+    batch: Batch,
+    def: &'a FunctionDef,
+    watched: Vec<Subject>,
+    parse: fn(&[u8]) -> Option<Row>,
+}
+
+enum Turn {
+    Found(Outcome),
+    Mine(String),
+    Alone,
+}
+
+impl Call<'_> {
+    async fn run<E>(
+        &self,
+        mut subject: Subject,
+        computation: impl Future<Output = Result<(Row, Vec<u8>), E>>,
+    ) -> Result<(Row, Origin), E> {
+        let Some(versions) = self.versions().await else {
+            return Ok((computation.await?.0, Origin::Sql));
+        };
+        subject.key.extend_from_slice(versions.as_bytes());
+
+        let calls = &self.batch.engine().in_flight.calls.0;
+        let Ok(shared) = calls
+            .get_or_insert_with(&subject, || Ok::<_, std::convert::Infallible>(Arc::default()));
+        let mut shared = shared.lock().await;
+        if let Some(outcome) = shared.as_ref().filter(|outcome| outcome.expires > now()) {
+            return Ok((outcome.row.clone(), Origin::Process));
+        }
+        let (outcome, origin) = match self.await_turn(&subject).await {
+            Turn::Found(outcome) => (outcome, Origin::Redis),
+            Turn::Mine(token) => {
+                (self.compute(&subject, Some(token), computation).await?, Origin::Sql)
+            }
+            Turn::Alone => (self.compute(&subject, None, computation).await?, Origin::Sql),
+        };
+        // A result that only time ends stays here, to outlast a fault of Redis.
+        if !self.watched.is_empty() {
+            calls.remove(&subject);
+        }
+        Ok((shared.insert(outcome).row.clone(), origin))
+    }
+
+    async fn versions(&self) -> Option<String> {
+        if self.watched.is_empty() {
+            return Some(String::new());
+        }
+        let (token, mut claims) =
+            (new_token(), self.watched.iter().map(|it| (it.clone(), false)).collect::<Vec<_>>());
+        // A second try replaces corrupt versions.
+        for _ in 0..2 {
+            let mut versions = String::new();
+            let cells =
+                self.batch.redis(|store| store.claim(&claims, &token, jittered(LIFETIME))).await?;
+            for ((_, corrupt), cell) in claims.iter_mut().zip(cells) {
+                *corrupt = !matches!(cell, Cell::Token(_));
+                if let Cell::Token(version) = cell {
+                    versions += &version;
+                }
+            }
+            if claims.iter().all(|(_, corrupt)| !corrupt) {
+                return Some(versions);
+            }
+        }
+        None
+    }
+
+    async fn await_turn(&self, subject: &Subject) -> Turn {
+        let mut claim = [(subject.clone(), false)];
+        loop {
+            let token = new_token();
+            let cells = self
+                .batch
+                .redis(|store| store.claim(&claim, &token, CLAIM.as_millis() as u64))
+                .await;
+            let corrupt = &mut claim[0].1;
+            match cells.and_then(|mut cells| cells.pop()) {
+                None => return Turn::Alone,
+                Some(Cell::Token(held)) if held == token => return Turn::Mine(token),
+                Some(Cell::Token(_)) => sleep(POLL).await,
+                Some(Cell::Value { payload, .. }) => match self.parse_outcome(&payload) {
+                    Some(outcome) => return Turn::Found(outcome),
+                    None => *corrupt = true,
+                },
+                Some(_) => *corrupt = true,
+            }
+        }
+    }
+
+    fn parse_outcome(&self, payload: &[u8]) -> Option<Outcome> {
+        let (expires, json) = payload.split_first_chunk()?;
+        Some(Outcome { row: (self.parse)(json)?, expires: u64::from_be_bytes(*expires) })
+    }
+
+    /// If this is cancelled, the claim lapses and another caller takes over.
+    async fn compute<E>(
+        &self,
+        subject: &Subject,
+        token: Option<String>,
+        computation: impl Future<Output = Result<(Row, Vec<u8>), E>>,
+    ) -> Result<Outcome, E> {
+        let lifetime =
+            self.def.lifetime.map_or_else(|| jittered(RESULT_LIFETIME), |it| it.as_millis() as u64);
+        let expires = now().saturating_add(lifetime);
+        let Some(token) = token else { return Ok(Outcome { row: computation.await?.0, expires }) };
+
+        let replace_claim = async |with, milliseconds| {
+            let swap =
+                [Swap { subject: subject.clone(), token: token.clone(), with, milliseconds }];
+            self.batch.redis(|store| store.swap(&swap)).await;
+        };
+        let renewing = async {
+            loop {
+                sleep(CLAIM / 4).await;
+                replace_claim(Cell::Token(token.clone()), CLAIM.as_millis() as u64).await;
+            }
+        };
+        let computed = tokio::select! {
+            computed = computation => computed,
+            never = renewing => never,
+        };
+        let with = match &computed {
+            Ok((_, json)) => Cell::Value {
+                fill: token.clone(),
+                payload: [&expires.to_be_bytes(), &json[..]].concat(),
+            },
+            Err(_) => Cell::Empty,
+        };
+        replace_claim(with, expires.saturating_sub(now()).max(1)).await;
+        Ok(Outcome { row: computed?.0, expires })
+    }
+}
+
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+}
+
+fn to_json(value: &impl Serialize) -> Result<Vec<u8>, Error> {
+    serde_json::to_vec(value).map_err(|error| DbErr::Json(error.to_string()).into())
+}

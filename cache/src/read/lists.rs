@@ -1,0 +1,328 @@
+//! Scans a batch of lists: one script in Redis, and one statement for each step that needs SQL.
+//!
+//! A scan is read from the window, if need be after a fill and then a repair. What the window cannot
+//! answer comes wholly from SQL. A fill is always read back, because marks may have joined its token.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use futures_util::future::join_all;
+
+use super::{
+    flight::Ticket,
+    trace::{Batch, Origin},
+};
+use crate::{
+    Error, Result,
+    catalog::ListDef,
+    encoding::Encoded,
+    sql::lists::{self as sql, Member, Question, Stretch},
+    store::{
+        Space, Subject,
+        window::{Length, Read, Reply, Scan, SeenMark},
+    },
+};
+
+/// The answer to a [`Scan`].
+#[derive(Debug, Default)]
+pub(crate) struct Slice {
+    /// In the list's order, whichever way it was scanned.
+    pub positions: Vec<Encoded>,
+    /// Whether the list has members that the scan started beyond, or passed over.
+    pub behind: bool,
+    /// The list's length, if that was asked for or came free.
+    pub length: Option<u64>,
+}
+
+pub(crate) async fn scan(batch: &Batch, scans: &[Scan]) -> Vec<Result<Arc<Slice>>> {
+    let lists = &batch.engine().catalog.lists;
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let mut reads = Vec::with_capacity(scans.len());
+    for (at, scan) in scans.iter().enumerate() {
+        let Space::List(index) = scan.subject.space else { unreachable!("only lists are scanned") };
+        groups.entry(index).or_default().push(at);
+        reads.push(Read { scan, window: lists[index].window, repairs: Vec::new() });
+    }
+    let mut replies = batch.redis(|store| store.read_windows(&reads)).await.unwrap_or_default();
+    replies.resize_with(scans.len(), || Reply::Unusable);
+
+    let origin = |(scan, reply): (&Scan, &Reply)| match reply {
+        Reply::Served { length, .. } if scan.limit > 0 || length.known().is_some() => {
+            (scan.subject.space, Origin::Redis)
+        }
+        _ => (scan.subject.space, Origin::Sql),
+    };
+    let origins: Vec<_> = scans.iter().zip(&replies).map(origin).collect();
+
+    let completions = groups.iter().map(|(&index, places)| {
+        let jobs = places
+            .iter()
+            .map(|&at| (&scans[at], std::mem::replace(&mut replies[at], Reply::Unusable)));
+        Group { batch, index, jobs: jobs.collect() }.complete()
+    });
+    let mut answers = vec![Err(Error::Overloaded); scans.len()];
+    for (places, slices) in groups.values().zip(join_all(completions).await) {
+        for (nth, &at) in places.iter().enumerate() {
+            answers[at] = slices.as_ref().map(|slices| slices[nth].clone()).map_err(Clone::clone);
+        }
+    }
+    batch.finish(origins);
+    answers
+}
+
+/// The scans of one declaration, each with the latest that Redis has said about it.
+struct Group<'a> {
+    batch: &'a Batch,
+    index: usize,
+    jobs: Vec<(&'a Scan, Reply)>,
+}
+
+type Repairs = Vec<(SeenMark, Option<Member>)>;
+
+impl Group<'_> {
+    fn def(&self) -> &ListDef {
+        &self.batch.engine().catalog.lists[self.index]
+    }
+
+    async fn complete(mut self) -> Result<Vec<Arc<Slice>>> {
+        self.fill().await?;
+        self.repair().await?;
+        let mut slices: Vec<_> = self.jobs.iter_mut().map(|(_, reply)| served(reply)).collect();
+        for (at, (scan, reply)) in self.jobs.iter_mut().enumerate() {
+            if !slices[at].positions.iter().all(|position| {
+                self.batch.engine().catalog.lists[self.index].decode_position(position).is_some()
+            }) {
+                let corrupt = [(scan.subject.clone(), Vec::new())];
+                self.batch.redis(|store| store.clear(&corrupt)).await;
+                (slices[at], *reply) = (Slice::default(), Reply::Unusable);
+            }
+        }
+        self.select(&mut slices).await?;
+        self.count(&mut slices).await?;
+        Ok(slices.into_iter().map(Arc::new).collect())
+    }
+
+    async fn read_again(&mut self, again: Vec<(usize, Repairs)>) {
+        if again.is_empty() {
+            return;
+        }
+        let read = |(at, repairs): (usize, Repairs)| {
+            (at, Read { scan: self.jobs[at].0, window: self.def().window, repairs })
+        };
+        let (places, reads): (Vec<_>, Vec<_>) = again.into_iter().map(read).unzip();
+        let mut replies = self
+            .batch
+            .redis(|store| store.read_windows(&reads))
+            .await
+            .unwrap_or_default()
+            .into_iter();
+        for at in places {
+            self.jobs[at].1 = replies.next().unwrap_or(Reply::Unusable);
+        }
+    }
+
+    async fn fill(&mut self) -> Result<()> {
+        let (mut again, mut wanted) = (Vec::new(), Vec::new());
+        for (at, (scan, reply)) in self.jobs.iter().enumerate() {
+            if let Reply::Filling(token) = reply {
+                again.push((at, Vec::new()));
+                wanted
+                    .push((Some(ticket(scan, token, &[])), (scan.subject.clone(), token.clone())));
+            }
+        }
+        if !wanted.is_empty() {
+            self.batch
+                .engine()
+                .in_flight
+                .fills
+                .share(wanted, |lists| fill(self.batch.clone(), self.index, lists))
+                .await?;
+        }
+        self.read_again(again).await;
+        Ok(())
+    }
+
+    async fn repair(&mut self) -> Result<()> {
+        let (mut dirty, mut wanted) = (Vec::new(), Vec::new());
+        for (at, (scan, reply)) in self.jobs.iter_mut().enumerate() {
+            if let Reply::Dirty(marks) = reply {
+                // The marks' nonces serve as the token: any later change alters them.
+                let nonces: Vec<_> = marks.iter().flat_map(|mark| mark.0.iter().copied()).collect();
+                let ids = marks.iter().map(|mark| mark.id().into()).collect();
+                let question = Question::Whereabouts { partition: scan.subject.key.clone(), ids };
+                wanted.push((Some(ticket(scan, "", &nonces)), question));
+                dirty.push((at, std::mem::take(marks)));
+            }
+        }
+        let again = dirty.into_iter().zip(self.ask(wanted).await?).map(|((at, marks), members)| {
+            let locate = |mark: SeenMark| {
+                let member = members.iter().find(|member| member.id() == mark.id()).cloned();
+                (mark, member)
+            };
+            (at, marks.into_iter().map(locate).collect())
+        });
+        self.read_again(again.collect()).await;
+        Ok(())
+    }
+
+    /// Answers from SQL the scans that the window could not.
+    async fn select(&self, slices: &mut [Slice]) -> Result<()> {
+        let (mut uses, mut wanted) = (Vec::new(), Vec::new());
+        for (at, (scan, reply)) in self.jobs.iter().enumerate() {
+            if scan.limit == 0 || matches!(reply, Reply::Served { .. }) {
+                continue;
+            }
+            let mut want = |is_probe: bool, stretch, offset, limit| {
+                let detail =
+                    format!("{:?}", (is_probe, &scan.from, scan.backward, scan.offset, scan.limit));
+                let ticket = if let Reply::Beyond { version, .. } = reply {
+                    Some(ticket(scan, version, detail.as_bytes()))
+                } else {
+                    None
+                };
+                wanted.push((ticket, Question::Positions { stretch, offset, limit }));
+                uses.push((at, is_probe));
+            };
+            let whole = Stretch::whole(scan.subject.key.clone());
+            want(
+                false,
+                Stretch { from: scan.from.clone(), backward: scan.backward, ..whole.clone() },
+                scan.offset,
+                scan.limit,
+            );
+            if scan.offset > 0 {
+                want(true, whole, 0, 1);
+            } else if scan.from.is_some() {
+                want(
+                    true,
+                    Stretch {
+                        from: scan.from.clone(),
+                        backward: !scan.backward,
+                        inclusive: true,
+                        ..whole
+                    },
+                    0,
+                    1,
+                );
+            }
+        }
+        for ((at, is_probe), members) in uses.into_iter().zip(self.ask(wanted).await?) {
+            if is_probe {
+                slices[at].behind = !members.is_empty();
+            } else {
+                slices[at].positions =
+                    members.iter().map(|member| member.position.clone()).collect();
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts what lies past the window, or without a window the whole list.
+    async fn count(&self, slices: &mut [Slice]) -> Result<()> {
+        let (mut uses, mut wanted) = (Vec::new(), Vec::new());
+        for (at, (scan, reply)) in
+            self.jobs.iter().enumerate().filter(|(_, (scan, _))| scan.limit == 0)
+        {
+            let whole = Stretch::whole(scan.subject.key.clone());
+            let last = slices[at].positions.pop();
+            match reply {
+                Reply::Served { length: Length::Known(_), .. } => {}
+                Reply::Served { length: Length::Uncounted { size, token }, .. } => {
+                    let owner = (scan.subject.clone(), token.clone());
+                    wanted.push((
+                        Some(ticket(scan, token, &[])),
+                        (Stretch { from: last, ..whole }, Some(owner)),
+                    ));
+                    uses.push((at, *size));
+                }
+                _ => {
+                    wanted.push((None, (whole, None)));
+                    uses.push((at, 0));
+                }
+            }
+        }
+        if !wanted.is_empty() {
+            let counts = self
+                .batch
+                .engine()
+                .in_flight
+                .counts
+                .share(wanted, |lists| count(self.batch.clone(), self.index, lists));
+            for ((at, size), rest) in uses.into_iter().zip(counts.await?) {
+                slices[at].length = Some(size + rest);
+            }
+        }
+        Ok(())
+    }
+
+    async fn ask(&self, wanted: Vec<(Option<Ticket>, Question)>) -> Result<Vec<Arc<[Member]>>> {
+        if wanted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (batch, index) = (self.batch.clone(), self.index);
+        let asking = move |questions: Vec<_>| async move {
+            Ok(ask(&batch, index, &questions).await?.into_iter().map(Arc::from).collect())
+        };
+        self.batch.engine().in_flight.members.share(wanted, asking).await
+    }
+}
+
+fn ticket(scan: &Scan, token: &str, detail: &[u8]) -> Ticket {
+    (scan.subject.clone(), [token.as_bytes(), detail].concat())
+}
+
+/// Takes from a reply whatever it settles.
+fn served(reply: &mut Reply) -> Slice {
+    match reply {
+        Reply::Served { members, behind, length } => Slice {
+            positions: members.drain(..).map(|member| member.position).collect(),
+            behind: *behind,
+            length: length.known(),
+        },
+        Reply::Beyond { length, .. } => Slice { length: length.known(), ..Slice::default() },
+        _ => Slice::default(),
+    }
+}
+
+async fn ask(batch: &Batch, index: usize, questions: &[Question]) -> Result<Vec<Vec<Member>>> {
+    let engine = batch.engine();
+    batch.sql(sql::ask(&engine.db, &engine.dialect, &engine.catalog.lists[index], questions)).await
+}
+
+async fn fill(batch: Batch, index: usize, lists: Vec<(Subject, String)>) -> Result<Vec<()>> {
+    let window = batch.engine().catalog.lists[index].window;
+    let first = |(subject, _): &(Subject, _)| Question::Positions {
+        stretch: Stretch::whole(subject.key.clone()),
+        offset: 0,
+        limit: window + 1,
+    };
+    let members = ask(&batch, index, &lists.iter().map(first).collect::<Vec<_>>()).await?;
+    let fills: Vec<_> = lists.into_iter().zip(members).collect();
+    batch.redis(|store| store.fill_windows(window, &fills)).await;
+    Ok(vec![(); fills.len()])
+}
+
+async fn count(
+    batch: Batch,
+    index: usize,
+    lists: Vec<(Stretch, Option<(Subject, String)>)>,
+) -> Result<Vec<u64>> {
+    let engine = batch.engine();
+    let (stretches, owners): (Vec<_>, Vec<_>) = lists.into_iter().unzip();
+    let counts = batch
+        .sql::<_, Error>(sql::count(
+            &engine.db,
+            &engine.dialect,
+            &engine.catalog.lists[index],
+            &stretches,
+        ))
+        .await?;
+    let owned: Vec<_> = owners
+        .into_iter()
+        .zip(&counts)
+        .filter_map(|(owner, count)| Some((owner?, *count)))
+        .collect();
+    if !owned.is_empty() {
+        batch.redis(|store| store.count_windows(&owned)).await;
+    }
+    Ok(counts)
+}

@@ -1,0 +1,280 @@
+//! Reads pages: of one list, of several merged or chained, or of a ranking held in memory.
+
+use std::sync::Arc;
+
+use super::{
+    cursor::{Cursor, ListTag},
+    lists::Slice,
+    paging::{PageArgs, Paging, Selection},
+};
+use crate::{
+    Key, List, Loader, Result,
+    catalog::{ListDef, Partition},
+    encoding::{self, Direction, Encoded},
+    key,
+    scalar::Scalar,
+    store::{Space, Subject, window::Scan},
+};
+
+/// A page of ids, in their list's order.
+#[derive(Clone, Debug)]
+pub struct Page<K> {
+    /// Each id, after its cursor.
+    pub edges: Vec<(Cursor, K)>,
+    /// Whether the whole list has items before this page, whichever way it was read.
+    pub has_previous: bool,
+    /// Whether the whole list has items after this page.
+    pub has_next: bool,
+    /// The length of the whole list.
+    pub total: Total,
+}
+
+/// The length of a list, which is counted only if it is asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Total {
+    counted: u64,
+    uncounted: Vec<Subject>,
+}
+
+impl Total {
+    /// Usually this came with the page. It needs SQL once for a list that is longer than its window,
+    /// and again after any change there but an insertion into the window.
+    pub async fn get(&self, loader: &Loader) -> Result<u64> {
+        let ask = |subject: &Subject| Scan {
+            subject: subject.clone(),
+            from: None,
+            backward: false,
+            offset: 0,
+            limit: 0,
+        };
+        let slices = loader.fetch(self.uncounted.iter().map(ask).collect()).await?;
+        Ok(self.counted + slices.iter().filter_map(|slice| slice.length).sum::<u64>())
+    }
+
+    /// Adds up the lists, of which the first were scanned and gave `slices`.
+    fn of(subjects: Vec<Subject>, slices: &[Arc<Slice>]) -> Self {
+        let mut total = Self::default();
+        for (at, subject) in subjects.into_iter().enumerate() {
+            match slices.get(at).and_then(|slice| slice.length) {
+                Some(length) => total.counted += length,
+                None => total.uncounted.push(subject),
+            }
+        }
+        total
+    }
+}
+
+impl<K: Key> Page<K> {
+    /// The page's ids.
+    pub fn ids(&self) -> Vec<K> {
+        self.edges.iter().map(|(_, id)| id.clone()).collect()
+    }
+
+    /// Pages through keys that you hold yourself, such as search results, largest first. `name` tells
+    /// their cursors from those of other lists.
+    pub fn of_ranking(name: &str, ranking: &[K], args: &PageArgs) -> Result<Self> {
+        let (tag, kinds) = (ListTag::new(name, &[]), K::kinds());
+        let decode = |position: &[u8]| {
+            encoding::decode(position, kinds.iter().map(|_| Direction::Descending))
+        };
+        let paging = Paging::new(args, tag, |position| {
+            decode(position).and_then(|values| K::take(&mut values.into_iter())).is_some()
+        })?;
+
+        let encode = |key| {
+            encoding::encode(key::values(key).iter().map(|value| (value, Direction::Descending)))
+        };
+        let is_ahead = |position: &Encoded| {
+            paging
+                .from
+                .as_ref()
+                .is_none_or(|from| if paging.backward { position < from } else { position > from })
+        };
+        let positions: Vec<_> = ranking.iter().map(encode).filter(is_ahead).collect();
+        let slice = Slice { behind: positions.len() < ranking.len(), positions, length: None };
+        let total = Total { counted: ranking.len() as u64, uncounted: Vec::new() };
+        Ok(Self::new(paging.select([&slice], 0), tag, total, |position| {
+            K::take(&mut decode(position)?.into_iter())
+        }))
+    }
+
+    fn new(
+        selection: Selection,
+        list: ListTag,
+        total: Total,
+        id_at: impl Fn(&[u8]) -> Option<K>,
+    ) -> Self {
+        let edge = |position: Encoded| id_at(&position).map(|id| (Cursor { list, position }, id));
+        let Selection { positions, has_previous, has_next } = selection;
+        Self {
+            edges: positions.into_iter().filter_map(edge).collect(),
+            has_previous,
+            has_next,
+            total,
+        }
+    }
+}
+
+impl Loader {
+    /// Reads a page of one partition's list.
+    pub async fn page<P: Key, K: Key>(
+        &self,
+        list: List<P, K>,
+        partition: &P,
+        args: &PageArgs,
+    ) -> Result<Page<K>> {
+        let subject = self.subject(list, partition);
+        let (def, tag, paging) = self.prepare(list, Some(&subject), args)?;
+        let slice = self.fetch_one(paging.scan(subject.clone(), paging.offset())).await?;
+        let selection = paging.select([&*slice], paging.offset());
+        Ok(Page::new(selection, tag, Total::of(vec![subject], &[slice]), |position| {
+            id_at(def, position)
+        }))
+    }
+
+    /// Reads a page of several lists as if they were one, such as a feed and some authors' own lists.
+    /// They must have no member in common, and the same order. The cursors are those of the first.
+    pub async fn merged_page<P: Key, K: Key>(
+        &self,
+        (list, partition): (List<P, K>, &P),
+        others: &[(List<P, K>, P)],
+        args: &PageArgs,
+    ) -> Result<Page<K>> {
+        let mut subjects = vec![self.subject(list, partition)];
+        let (def, tag, paging) = self.prepare(list, subjects.first(), args)?;
+        subjects.extend(others.iter().map(|(list, partition)| self.subject(*list, partition)));
+
+        let offset = if others.is_empty() { paging.offset() } else { 0 };
+        let slices = self
+            .fetch(subjects.iter().map(|subject| paging.scan(subject.clone(), offset)).collect())
+            .await?;
+        let selection = paging.select(slices.iter().map(|slice| &**slice), offset);
+        Ok(Page::new(selection, tag, Total::of(subjects, &slices), |position| id_at(def, position)))
+    }
+
+    /// Reads a page of partitions that follow one another in the list's order, such as months. It
+    /// reads only as many as the page needs.
+    pub async fn chained_page<P: Key, K: Key>(
+        &self,
+        list: List<P, K>,
+        partitions: &[P],
+        args: &PageArgs,
+    ) -> Result<Page<K>> {
+        let (def, tag, paging) = self.prepare(list, None, args)?;
+        let mut subjects: Vec<_> =
+            partitions.iter().map(|partition| self.subject(list, partition)).collect();
+        if paging.backward {
+            subjects.reverse();
+        }
+        let (passed, ahead) = subjects.split_at(
+            paging.from.as_ref().map_or(0, |from| partitions_passed(def, &subjects, from)),
+        );
+
+        let enough = |slices: &[Arc<Slice>]| {
+            slices.iter().map(|slice| slice.positions.len()).sum::<usize>() >= paging.reach()
+        };
+        let mut slices = self.scan_until(&paging, ahead.iter(), enough).await?;
+        let is_behind = |slices: &[Arc<Slice>]| slices.iter().any(|slice| slice.behind);
+        if !is_behind(&slices) {
+            slices.extend(self.scan_until(&paging, passed.iter().rev(), is_behind).await?);
+        }
+        let selection = paging.select(slices.iter().map(|slice| &**slice), 0);
+        Ok(Page::new(selection, tag, Total::of(subjects, &[]), |position| id_at(def, position)))
+    }
+
+    /// The first ids of a list, up to `limit`, without cursors.
+    pub async fn ids<P: Key, K: Key>(
+        &self,
+        list: List<P, K>,
+        partition: &P,
+        limit: u32,
+    ) -> Result<Vec<K>> {
+        let scan = Scan {
+            subject: self.subject(list, partition),
+            from: None,
+            backward: false,
+            offset: 0,
+            limit: limit as usize,
+        };
+        let def = &self.engine().catalog.lists[list.index];
+        Ok(self
+            .fetch_one(scan)
+            .await?
+            .positions
+            .iter()
+            .filter_map(|position| id_at(def, position))
+            .collect())
+    }
+
+    /// The length of a list, without a page.
+    ///
+    /// A ranking loses its length whenever a member moves. Give its pages the total of a list with the
+    /// same members in a fixed order, and it is never counted again.
+    pub fn total<P: Key, K: Key>(&self, list: List<P, K>, partition: &P) -> Total {
+        Total::of(vec![self.subject(list, partition)], &[])
+    }
+
+    /// Scans lists in waves that double, so that a long run of short lists takes few round trips.
+    async fn scan_until(
+        &self,
+        paging: &Paging,
+        mut subjects: impl ExactSizeIterator<Item = &Subject>,
+        is_enough: impl Fn(&[Arc<Slice>]) -> bool,
+    ) -> Result<Vec<Arc<Slice>>> {
+        let mut slices = Vec::new();
+        while subjects.len() > 0 && !is_enough(&slices) {
+            let wave: Vec<_> = subjects
+                .by_ref()
+                .take(slices.len() + 1)
+                .map(|subject| paging.scan(subject.clone(), 0))
+                .collect();
+            slices.extend(self.fetch(wave).await?);
+        }
+        Ok(slices)
+    }
+
+    fn subject<P: Key, K>(&self, list: List<P, K>, partition: &P) -> Subject {
+        let key = self.engine().catalog.lists[list.index].partition_key(&key::values(partition));
+        Subject { space: Space::List(list.index), key }
+    }
+
+    fn prepare<P, K>(
+        &self,
+        list: List<P, K>,
+        subject: Option<&Subject>,
+        args: &PageArgs,
+    ) -> Result<(&ListDef, ListTag, Paging)> {
+        let (def, backend) =
+            (&self.engine().catalog.lists[list.index], self.engine().dialect.backend);
+        // A reader of "this week" keeps their cursor when the week turns.
+        let partition = subject.filter(|_| def.variant().is_none());
+        let tag = ListTag::new(&def.name, partition.map_or(&[], |subject| &subject.key));
+
+        let fits = |(value, (column, _)): (&Scalar, &(_, _))| match value.kind() {
+            Some(kind) => {
+                kind == crate::catalog::Column::checked_kind(column).stored_by(backend)
+                    && value.can_exist_in(backend)
+            }
+            None => def.may_be_null(column),
+        };
+        let is_position = |position: &[u8]| {
+            def.decode_position(position).is_some_and(|it| it.iter().zip(&def.order).all(fits))
+        };
+        Ok((def, tag, Paging::new(args, tag, is_position)?))
+    }
+}
+
+fn id_at<K: Key>(def: &ListDef, position: &[u8]) -> Option<K> {
+    K::take(&mut def.decode_position(position)?.into_iter().skip(def.order.len() - def.id_length))
+}
+
+/// How many partitions lie wholly before a position, as far as their keys tell.
+fn partitions_passed(def: &ListDef, subjects: &[Subject], position: &[u8]) -> usize {
+    let leads_order =
+        matches!(&def.partition, Partition::Ranges { column, .. } if *column == def.order[0].0);
+    let home = def
+        .decode_position(position)
+        .filter(|_| leads_order)
+        .map(|values| def.partition_key(&values[..1]));
+    subjects.iter().position(|subject| Some(&subject.key) == home.as_ref()).unwrap_or(0)
+}

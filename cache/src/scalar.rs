@@ -1,0 +1,140 @@
+//! The column values that keys and positions are made of.
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
+use rust_decimal::Decimal;
+use sea_orm::{ColumnType, DbBackend, DbErr, QueryResult, Value};
+use uuid::Uuid;
+
+/// The type of a column. The numbers are stored in cursors, so they never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Int = 1,
+    Text = 2,
+    Uuid = 3,
+    Bool = 4,
+    Decimal = 5,
+    Double = 6,
+    Date = 7,
+    DateTime = 8,
+    Instant = 9,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scalar {
+    Null,
+    Int(i64),
+    Text(String),
+    Uuid(Uuid),
+    Bool(bool),
+    Decimal(Decimal),
+    Double(f64),
+    Date(NaiveDate),
+    DateTime(NaiveDateTime),
+    Instant(DateTime<Utc>),
+}
+
+impl Kind {
+    /// `None` for a type that has no order which Redis and every database share.
+    pub(crate) fn of(column: &ColumnType) -> Option<Self> {
+        use ColumnType as T;
+        Some(match column {
+            T::TinyInteger | T::SmallInteger | T::Integer | T::BigInteger => Self::Int,
+            T::TinyUnsigned | T::SmallUnsigned | T::Unsigned => Self::Int,
+            T::Char(_) | T::String(_) | T::Text | T::Enum { .. } => Self::Text,
+            T::Uuid => Self::Uuid,
+            T::Boolean => Self::Bool,
+            T::Decimal(_) => Self::Decimal,
+            T::Double => Self::Double,
+            T::Date => Self::Date,
+            T::DateTime | T::Timestamp => Self::DateTime,
+            T::TimestampWithTimeZone => Self::Instant,
+            _ => return None,
+        })
+    }
+
+    /// SQLite keeps times as text and orders them as text, so there Redis must do the same.
+    pub(crate) fn stored_by(self, backend: DbBackend) -> Self {
+        match (self, backend) {
+            (Self::Date | Self::DateTime | Self::Instant, DbBackend::Sqlite) => Self::Text,
+            _ => self,
+        }
+    }
+}
+
+impl Scalar {
+    pub(crate) fn kind(&self) -> Option<Kind> {
+        Some(match self {
+            Self::Null => return None,
+            Self::Int(_) => Kind::Int,
+            Self::Text(_) => Kind::Text,
+            Self::Uuid(_) => Kind::Uuid,
+            Self::Bool(_) => Kind::Bool,
+            Self::Decimal(_) => Kind::Decimal,
+            Self::Double(_) => Kind::Double,
+            Self::Date(_) => Kind::Date,
+            Self::DateTime(_) => Kind::DateTime,
+            Self::Instant(_) => Kind::Instant,
+        })
+    }
+
+    pub(crate) fn read(
+        row: &QueryResult,
+        index: usize,
+        kind: Kind,
+        backend: DbBackend,
+    ) -> Result<Self, DbErr> {
+        macro_rules! get {
+            ($wrap:expr) => {
+                row.try_get_by_index::<Option<_>>(index)?.map($wrap)
+            };
+        }
+        let value = match kind.stored_by(backend) {
+            Kind::Int => get!(Self::Int),
+            Kind::Text => get!(Self::Text),
+            Kind::Uuid => get!(Self::Uuid),
+            Kind::Bool => get!(Self::Bool),
+            Kind::Decimal => get!(Self::Decimal),
+            Kind::Double => get!(Self::Double),
+            Kind::Date => get!(Self::Date),
+            // Only this type decodes both DATETIME and TIMESTAMP there.
+            Kind::DateTime if backend == DbBackend::MySql => {
+                get!(|at: DateTime<Utc>| Self::DateTime(at.naive_utc()))
+            }
+            Kind::DateTime => get!(Self::DateTime),
+            Kind::Instant => get!(Self::Instant),
+        };
+        Ok(value.unwrap_or(Self::Null))
+    }
+
+    /// Reads a key's value as a trigger logged it.
+    pub(crate) fn from_logged(value: &serde_json::Value, kind: Kind) -> Option<Self> {
+        match kind {
+            _ if value.is_null() => Some(Self::Null),
+            Kind::Int => value.as_i64().map(Self::Int),
+            Kind::Text => value.as_str().map(|text| Self::Text(text.to_owned())),
+            Kind::Uuid => value.as_str()?.parse().ok().map(Self::Uuid),
+            Kind::Bool => value.as_i64().map(|flag| Self::Bool(flag != 0)),
+            _ => None,
+        }
+    }
+
+    /// PostgreSQL stores no text with a NUL, and fails a query that asks for one.
+    pub(crate) fn can_exist_in(&self, backend: DbBackend) -> bool {
+        !matches!(self, Self::Text(text) if backend == DbBackend::Postgres && text.contains('\0'))
+    }
+
+    pub(crate) fn to_value(&self) -> Value {
+        match self {
+            Self::Null => Value::BigInt(None),
+            Self::Int(value) => (*value).into(),
+            Self::Text(value) => value.clone().into(),
+            Self::Uuid(value) => (*value).into(),
+            Self::Bool(value) => (*value).into(),
+            Self::Decimal(value) => (*value).into(),
+            Self::Double(value) => (*value).into(),
+            Self::Date(value) => (*value).into(),
+            Self::DateTime(value) => (*value).into(),
+            Self::Instant(value) => (*value).into(),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Asks the database about itself, to refuse at start-up what could not be kept fresh.
+
+use sea_orm::{ConnectionTrait, DbBackend, DbErr, Statement, Value};
+
+use super::{
+    Dialect,
+    lists::{self, Question, Stretch},
+    rows, triggers,
+};
+use crate::{
+    Catalog, Error, Result,
+    catalog::Table,
+    encoding,
+    scalar::{Kind, Scalar},
+    write::tracking::Tracked,
+};
+
+/// Reads a query's one column of text.
+pub(crate) async fn names(
+    db: &impl ConnectionTrait,
+    sql: &str,
+    values: Vec<Value>,
+) -> Result<Vec<String>, DbErr> {
+    let rows = db
+        .query_all_raw(Statement::from_sql_and_values(db.get_database_backend(), sql, values))
+        .await?;
+    rows.iter().map(|row| row.try_get_by_index(0)).collect()
+}
+
+pub(crate) async fn has_table(db: &impl ConnectionTrait, name: &str) -> Result<bool, DbErr> {
+    Ok(storage(db, &None, name).await?.is_some())
+}
+
+/// How a table is stored, in the database's own words. `None` if it does not exist.
+async fn storage(
+    db: &impl ConnectionTrait,
+    schema: &Option<String>,
+    name: &str,
+) -> Result<Option<String>, DbErr> {
+    let sql = match db.get_database_backend() {
+        DbBackend::Postgres => {
+            "SELECT CASE WHEN relkind = 'r' AND NOT relhassubclass THEN 'table' WHEN relkind = 'p' THEN 'partitioned' \
+             ELSE 'a view, or a foreign or inherited table' END \
+             FROM pg_class WHERE oid = to_regclass(concat_ws('.', quote_ident($1), quote_ident($2)))"
+        }
+        DbBackend::MySql => {
+            "SELECT CAST(COALESCE(engine, 'a view') AS CHAR) FROM information_schema.tables \
+             WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ?"
+        }
+        _ => "SELECT type FROM pragma_table_list WHERE schema = COALESCE(?, 'main') AND name = ?",
+    };
+    Ok(names(db, sql, vec![schema.clone().into(), name.into()]).await?.pop())
+}
+
+/// The names of the application's triggers.
+pub(crate) async fn triggers(
+    db: &impl ConnectionTrait,
+    application: &str,
+) -> Result<Vec<String>, DbErr> {
+    let sql = match db.get_database_backend() {
+        DbBackend::Postgres => {
+            "SELECT CAST(tgname AS TEXT) FROM pg_trigger JOIN pg_proc ON pg_proc.oid = tgfoid \
+             WHERE tgparentid = 0 AND tgenabled <> 'D' AND pg_function_is_visible(pg_proc.oid)"
+        }
+        DbBackend::MySql => {
+            "SELECT CAST(trigger_name AS CHAR) FROM information_schema.triggers WHERE trigger_schema = DATABASE()"
+        }
+        _ => "SELECT name FROM sqlite_master WHERE type = 'trigger'",
+    };
+    let prefix = triggers::prefix(application);
+    Ok(names(db, sql, Vec::new())
+        .await?
+        .into_iter()
+        .filter(|name| name.starts_with(&prefix))
+        .collect())
+}
+
+/// Checks each table and declaration against the database, and returns the dialect to query it in.
+pub(crate) async fn verify(
+    db: &impl ConnectionTrait,
+    catalog: &Catalog,
+    tables: &[Tracked],
+) -> Result<Dialect> {
+    let mut dialect = Dialect::new(db.get_database_backend());
+    for tracked in tables {
+        verify_table(db, &tracked.table).await?;
+        if dialect.backend == DbBackend::MySql {
+            let sql = "SELECT CAST(column_name AS CHAR) FROM information_schema.columns WHERE table_schema = DATABASE() \
+                       AND table_name = ? AND collation_name IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin')";
+            let bytewise = names(db, sql, vec![tracked.table.name.into()]).await?;
+            dialect.bytewise.extend(
+                tracked
+                    .compared
+                    .iter()
+                    .filter(|it| bytewise.iter().any(|name| name == it.name))
+                    .cloned(),
+            );
+        }
+    }
+
+    let mismatch = |name: &str, error: DbErr| Error::Declaration {
+        name: name.to_owned(),
+        problem: format!(
+            "the database refuses its query; make the entity match the table ({error})"
+        ),
+    };
+    for def in &catalog.rows {
+        let key = encoding::encode_key(
+            &def.key.iter().map(|it| sample(it.checked_kind())).collect::<Vec<_>>(),
+        );
+        db.query_all_raw(rows::statement(&dialect, def, &[key]))
+            .await
+            .map_err(|error| mismatch(&def.name, error))?;
+    }
+    for def in &catalog.lists {
+        let values: Vec<_> =
+            def.partition_columns().iter().map(|it| sample(it.checked_kind())).collect();
+        let nothing = Question::Positions {
+            stretch: Stretch::whole(def.partition_key(&values)),
+            offset: 0,
+            limit: 0,
+        };
+        lists::ask(db, &dialect, def, &[nothing])
+            .await
+            .map_err(|error| mismatch(&def.name, error))?;
+    }
+    Ok(dialect)
+}
+
+fn sample(kind: Kind) -> Scalar {
+    match kind {
+        Kind::Text => Scalar::Text(String::new()),
+        Kind::Uuid => Scalar::Uuid(uuid::Uuid::nil()),
+        Kind::Bool => Scalar::Bool(false),
+        _ => Scalar::Int(0),
+    }
+}
+
+async fn verify_table(db: &impl ConnectionTrait, table: &Table) -> Result<()> {
+    let refuse = |problem: String| Err(Error::Declaration { name: table.name.to_owned(), problem });
+    match storage(db, &table.schema, table.name).await?.as_deref() {
+        Some("table" | "partitioned" | "InnoDB") => {}
+        Some(other) => {
+            return refuse(format!(
+                "triggers cannot follow it ({other}); use a plain, transactional table"
+            ));
+        }
+        None => {
+            return refuse(
+                "the table does not exist; run the migration that creates it first".into(),
+            );
+        }
+    }
+    if db.get_database_backend() != DbBackend::Postgres && table.schema.is_some() {
+        return refuse("only PostgreSQL's schemas are supported; remove `schema_name`".into());
+    }
+    if db.get_database_backend() == DbBackend::MySql {
+        let sql = "SELECT CAST(constraint_name AS CHAR) FROM information_schema.referential_constraints \
+                   WHERE constraint_schema = DATABASE() AND table_name = ? \
+                   AND (delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET NULL'))";
+        if let Some(key) = names(db, sql, vec![table.name.into()]).await?.pop() {
+            return refuse(format!(
+                "MySQL runs no triggers for the cascade of `{key}`; make that foreign key RESTRICT"
+            ));
+        }
+    }
+    Ok(())
+}

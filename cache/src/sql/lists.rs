@@ -1,0 +1,312 @@
+//! Selects the positions of lists by keyset. Many questions about one list share a statement.
+
+use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult};
+
+use super::{Bindings, Dialect, all_of, join};
+use crate::{
+    catalog::{Column, ListDef, Partition, Table},
+    encoding::{self, Direction, Encoded},
+    scalar::{Kind, Scalar},
+};
+
+/// SQLite allows 500 terms in a `UNION`.
+const QUESTIONS_PER_STATEMENT: usize = 200;
+/// SQLite allows 32,766 bound values.
+const IDS_PER_STATEMENT: usize = 2000;
+
+/// The part of a list that lies beyond a position, seen in one direction.
+#[derive(Clone, Default)]
+pub(crate) struct Stretch {
+    pub partition: Encoded,
+    /// `None` is the list's start, or its end when reading backward.
+    pub from: Option<Encoded>,
+    pub inclusive: bool,
+    pub backward: bool,
+}
+
+pub(crate) enum Question {
+    Positions {
+        stretch: Stretch,
+        offset: usize,
+        limit: usize,
+    },
+    /// Where these members are now, if they are in the partition at all.
+    Whereabouts {
+        partition: Encoded,
+        ids: Vec<Encoded>,
+    },
+}
+
+/// A member's position, which ends in its id.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Member {
+    pub position: Encoded,
+    pub id_bytes: usize,
+}
+
+impl Member {
+    pub fn id(&self) -> &[u8] {
+        &self.position[self.position.len() - self.id_bytes..]
+    }
+}
+
+/// Answers each question with members in the list's order.
+pub(crate) async fn ask(
+    db: &impl ConnectionTrait,
+    dialect: &Dialect,
+    def: &ListDef,
+    questions: &[Question],
+) -> Result<Vec<Vec<Member>>, DbErr> {
+    let columns = || def.order.iter().map(|(column, _)| column);
+    let most_ids = questions.iter().map(Question::id_count).max().unwrap_or(0);
+    let per_statement = (IDS_PER_STATEMENT / most_ids.max(1)).clamp(1, QUESTIONS_PER_STATEMENT);
+    let select = dialect.select_list(columns());
+    let rows = union(db, dialect, questions, per_statement, |bindings, question| {
+        format!("{select} {}", question.source(bindings, def))
+    });
+
+    let mut answers = vec![Vec::new(); questions.len()];
+    for (index, row) in rows.await? {
+        let values = dialect.read(&row, 1, columns())?;
+        let id_bytes = def.encode(&values[values.len() - def.id_length..]).len();
+        answers[index].push(Member { position: def.encode(&values), id_bytes });
+    }
+    // A union need not keep the order of its terms' rows.
+    answers.iter_mut().for_each(|members| members.sort_unstable());
+    Ok(answers)
+}
+
+pub(crate) async fn count(
+    db: &impl ConnectionTrait,
+    dialect: &Dialect,
+    def: &ListDef,
+    stretches: &[Stretch],
+) -> Result<Vec<u64>, DbErr> {
+    let rows = union(db, dialect, stretches, QUESTIONS_PER_STATEMENT, |bindings, stretch| {
+        format!("COUNT(*) AS total {}", stretch.source(bindings, def))
+    });
+    let mut counts = vec![0; stretches.len()];
+    for (index, row) in rows.await? {
+        counts[index] = row.try_get_by_index::<i64>(1)?.unsigned_abs();
+    }
+    Ok(counts)
+}
+
+/// Runs one `SELECT` for each item, and tells which item each row belongs to.
+async fn union<T>(
+    db: &impl ConnectionTrait,
+    dialect: &Dialect,
+    items: &[T],
+    per_statement: usize,
+    select: impl Fn(&mut Bindings<'_>, &T) -> String,
+) -> Result<Vec<(usize, QueryResult)>, DbErr> {
+    let mut rows = Vec::new();
+    for (chunk, items) in items.chunks(per_statement).enumerate() {
+        let mut bindings = Bindings::new(dialect);
+        let terms = items.iter().enumerate().map(|(at, item)| {
+            format!(
+                "SELECT * FROM (SELECT {} AS term, {}) AS t{at}",
+                dialect.big_integer(at),
+                select(&mut bindings, item)
+            )
+        });
+        let sql = join(terms, " UNION ALL ");
+        for row in db.query_all_raw(bindings.finish(sql)).await? {
+            rows.push((chunk * per_statement + row.try_get_by_index::<i64>(0)? as usize, row));
+        }
+    }
+    Ok(rows)
+}
+
+/// Finds the partitions that a change in the joined table reaches: for each of `values` in `via`, the
+/// partition columns of the rows that have it. Returns at most `limit` pairs for each statement.
+pub(crate) async fn partitions_via(
+    db: &impl ConnectionTrait,
+    dialect: &Dialect,
+    def: &ListDef,
+    via: &Column,
+    values: &[Scalar],
+    limit: usize,
+) -> Result<Vec<(Encoded, Encoded)>, DbErr> {
+    let columns = || std::iter::once(via).chain(def.partition_columns());
+    let mut pairs = Vec::new();
+    for values in values.chunks(IDS_PER_STATEMENT / 2) {
+        let mut bindings = Bindings::new(dialect);
+        let conditions =
+            filter(dialect, def, Some(&via.table)).chain([bindings.any_of(via, values)]);
+        let (select, table) = (dialect.select_list(columns()), dialect.table(&via.table));
+        let sql =
+            format!("SELECT {select} FROM {table} WHERE {} LIMIT {limit}", all_of(conditions));
+        for row in db.query_all_raw(bindings.finish(sql)).await? {
+            let values = dialect.read(&row, 0, columns())?;
+            pairs.push((encoding::encode_key(&values[..1]), def.partition_key(&values[1..])));
+        }
+        if pairs.len() >= limit {
+            break;
+        }
+    }
+    Ok(pairs)
+}
+
+impl Question {
+    fn id_count(&self) -> usize {
+        if let Self::Whereabouts { ids, .. } = self { ids.len() } else { 0 }
+    }
+
+    /// Everything from `FROM` on.
+    fn source(&self, bindings: &mut Bindings<'_>, def: &ListDef) -> String {
+        match self {
+            Self::Positions { stretch, offset, limit } => {
+                let source = stretch.source(bindings, def);
+                let order = order_by(bindings.dialect, def, stretch.backward);
+                let offset = if *offset > 0 {
+                    format!(" OFFSET {}", bindings.bind(*offset as i64))
+                } else {
+                    String::new()
+                };
+                format!("{source} ORDER BY {order} LIMIT {limit}{offset}")
+            }
+            Self::Whereabouts { partition, ids } => {
+                let source = members(bindings, def, partition);
+                let ids: Vec<_> = ids.iter().filter_map(|id| def.decode_id(id)).collect();
+                let matches = def
+                    .id_columns()
+                    .enumerate()
+                    .map(|(at, it)| bindings.any_of(it, ids.iter().map(|id| &id[at])));
+                format!("{source} AND {}", all_of(matches))
+            }
+        }
+    }
+}
+
+impl Stretch {
+    pub fn whole(partition: Encoded) -> Self {
+        Self { partition, ..Self::default() }
+    }
+
+    fn source(&self, bindings: &mut Bindings<'_>, def: &ListDef) -> String {
+        let members = members(bindings, def, &self.partition);
+        match self.from.as_ref().and_then(|position| def.decode_position(position)) {
+            Some(values) => format!("{members} AND {}", self.beyond(bindings, def, &values)),
+            None => members,
+        }
+    }
+
+    fn beyond(&self, bindings: &mut Bindings<'_>, def: &ListDef, values: &[Scalar]) -> String {
+        let dialect = bindings.dialect;
+        let rises = |direction| (direction == Direction::Ascending) != self.backward;
+        let (first_column, first_direction) = &def.order[0];
+        let operator = |direction| if rises(direction) { ">" } else { "<" };
+
+        // Only a row comparison lets PostgreSQL and SQLite seek past many ties. MySQL seeks on the long form.
+        let uniform = def
+            .order
+            .iter()
+            .all(|(column, direction)| direction == first_direction && !def.may_be_null(column));
+        if uniform && dialect.backend != DbBackend::MySql {
+            let columns = join(def.order.iter().map(|(column, _)| dialect.sortable(column)), ", ");
+            let values = join(values.iter().map(|value| bindings.bind(value.to_value())), ", ");
+            return format!(
+                "({columns}) {}{} ({values})",
+                operator(*first_direction),
+                if self.inclusive { "=" } else { "" }
+            );
+        }
+
+        let mut sql = String::new();
+        if !def.may_be_null(first_column) {
+            let bound = bindings.bind(values[0].to_value());
+            sql = format!(
+                "{} {}= {bound} AND ",
+                dialect.sortable(first_column),
+                operator(*first_direction)
+            );
+        }
+        for ((column, direction), value) in def.order.iter().zip(values) {
+            let name = dialect.sortable(column);
+            let (past, tied) = match value {
+                Scalar::Null if rises(*direction) => {
+                    (format!("{name} IS NOT NULL"), format!("{name} IS NULL"))
+                }
+                Scalar::Null => ("1 = 0".to_owned(), format!("{name} IS NULL")),
+                _ => {
+                    let nulls = def.may_be_null(column) && !rises(*direction);
+                    let or_null = if nulls { format!(" OR {name} IS NULL") } else { String::new() };
+                    let past = format!(
+                        "{name} {} {}{or_null}",
+                        operator(*direction),
+                        bindings.bind(value.to_value())
+                    );
+                    (past, format!("{name} = {}", bindings.bind(value.to_value())))
+                }
+            };
+            sql += &format!("({past} OR {tied} AND ");
+        }
+        format!("{sql}1 = {}{}", u8::from(self.inclusive), ")".repeat(values.len()))
+    }
+}
+
+/// `FROM … WHERE …` for the members of one partition.
+fn members(bindings: &mut Bindings<'_>, def: &ListDef, partition: &Encoded) -> String {
+    let dialect = bindings.dialect;
+    let mut tables = dialect.table(def.table());
+    if let Some((near, far)) = &def.join {
+        tables += &format!(
+            " JOIN {} ON {} = {}",
+            dialect.table(&far.table),
+            dialect.column(near),
+            dialect.column(far)
+        );
+    }
+
+    let mut conditions: Vec<_> = filter(dialect, def, None).collect();
+    let values = encoding::decode_key(partition, def.partition_columns().len()).unwrap_or_default();
+    if let (Partition::Ranges { column, range_of, .. }, [Scalar::Int(start)]) =
+        (&def.partition, &values[..])
+    {
+        let (name, range) = (dialect.column(column), range_of(*start));
+        conditions.push(format!(
+            "{name} >= {} AND {name} < {}",
+            bindings.bind(range.start),
+            bindings.bind(range.end)
+        ));
+    } else {
+        for (column, value) in def.partition_columns().iter().zip(&values) {
+            conditions.push(bindings.any_of(column, [value]));
+            // The test above can use an index, but may ignore case and accents.
+            if column.kind == Some(Kind::Text) && dialect.backend != DbBackend::Postgres {
+                conditions.push(format!(
+                    "{} = {}",
+                    dialect.sortable(column),
+                    bindings.bind(value.to_value())
+                ));
+            }
+        }
+    }
+    format!("FROM {tables} WHERE {}", all_of(conditions))
+}
+
+fn filter<'a>(
+    dialect: &'a Dialect,
+    def: &'a ListDef,
+    only: Option<&'a Table>,
+) -> impl Iterator<Item = String> + 'a {
+    let conditions =
+        def.filter.iter().filter(move |it| only.is_none_or(|table| *table == it.column.table));
+    conditions.map(|condition| dialect.condition(condition, &dialect.column(&condition.column)))
+}
+
+fn order_by(dialect: &Dialect, def: &ListDef, backward: bool) -> String {
+    let terms = def.order.iter().map(|(column, direction)| {
+        // PostgreSQL alone holds null to be the largest value.
+        let place_nulls = dialect.backend == DbBackend::Postgres && def.may_be_null(column);
+        let suffix = match ((*direction == Direction::Ascending) != backward, place_nulls) {
+            (true, false) => "ASC",
+            (true, true) => "ASC NULLS FIRST",
+            (false, false) => "DESC",
+            (false, true) => "DESC NULLS LAST",
+        };
+        format!("{} {suffix}", dialect.sortable(column))
+    });
+    join(terms, ", ")
+}

@@ -1,0 +1,195 @@
+//! All the SQL that follows from the declarations, for SQLite, PostgreSQL and MySQL.
+//!
+//! It is written as text, since triggers are beyond SeaORM's query builder, and lists must filter and
+//! compare exactly as their triggers do.
+
+pub(crate) mod inspect;
+pub(crate) mod lists;
+pub(crate) mod rows;
+pub(crate) mod triggers;
+
+use std::collections::HashSet;
+
+use sea_orm::{
+    DbBackend, DbErr, QueryResult, Statement, Value,
+    sea_query::{MysqlQueryBuilder, PostgresQueryBuilder, QueryBuilder, SqliteQueryBuilder},
+};
+
+use crate::{
+    catalog::{Column, Condition, Table, Test},
+    scalar::{Kind, Scalar},
+};
+
+/// How one database spells things.
+#[derive(Clone)]
+pub(crate) struct Dialect {
+    pub backend: DbBackend,
+    /// The MySQL columns whose own collation compares bytes. Their indexes can serve an order.
+    pub bytewise: HashSet<Column>,
+}
+
+impl Dialect {
+    pub fn new(backend: DbBackend) -> Self {
+        Self { backend, bytewise: HashSet::new() }
+    }
+
+    pub fn quote(&self, name: &str) -> String {
+        let mark = if self.backend == DbBackend::MySql { "`" } else { "\"" };
+        format!("{mark}{}{mark}", name.replace(mark, &mark.repeat(2)))
+    }
+
+    pub fn table(&self, table: &Table) -> String {
+        match &table.schema {
+            Some(schema) => format!("{}.{}", self.quote(schema), self.quote(table.name)),
+            None => self.quote(table.name),
+        }
+    }
+
+    pub fn column(&self, column: &Column) -> String {
+        format!("{}.{}", self.quote(column.table.name), self.quote(column.name))
+    }
+
+    pub fn big_integer(&self, expression: impl std::fmt::Display) -> String {
+        format!(
+            "CAST({expression} AS {})",
+            if self.backend == DbBackend::MySql { "SIGNED" } else { "BIGINT" }
+        )
+    }
+
+    /// The column as the type that [`Scalar::read`] expects.
+    pub fn readable(&self, column: &Column) -> String {
+        let name = self.column(column);
+        match (column.checked_kind().stored_by(self.backend), self.backend) {
+            (Kind::Int, _) => self.big_integer(name),
+            (Kind::Text, DbBackend::Postgres | DbBackend::Sqlite) => {
+                format!("CAST({name} AS TEXT)")
+            }
+            _ => name,
+        }
+    }
+
+    /// Makes an expression compare as bytes, whatever its collation.
+    pub fn as_bytes(&self, expression: &str) -> String {
+        match self.backend {
+            DbBackend::Postgres => format!("CAST({expression} AS TEXT) COLLATE \"C\""),
+            DbBackend::MySql => format!("CAST({expression} AS BINARY)"),
+            _ => format!("{expression} COLLATE BINARY"),
+        }
+    }
+
+    /// The column as it sorts in Redis.
+    pub fn sortable(&self, column: &Column) -> String {
+        let name = self.column(column);
+        if column.kind == Some(Kind::Text) && !self.bytewise.contains(column) {
+            self.as_bytes(&name)
+        } else {
+            name
+        }
+    }
+
+    /// The condition's test of `subject`, with its value written out so that partial indexes apply.
+    pub fn condition(&self, condition: &Condition, subject: &str) -> String {
+        match &condition.test {
+            Test::Null => format!("{subject} IS NULL"),
+            Test::NotNull => format!("{subject} IS NOT NULL"),
+            Test::Compare(operator, value) => {
+                format!("{subject} {operator} {}", self.literal(value))
+            }
+        }
+    }
+
+    fn literal(&self, value: &Value) -> String {
+        match self.backend {
+            DbBackend::Postgres => PostgresQueryBuilder.value_to_string(value),
+            DbBackend::MySql => MysqlQueryBuilder.value_to_string(value),
+            _ => SqliteQueryBuilder.value_to_string(value),
+        }
+    }
+
+    pub fn select_list<'a>(&self, columns: impl IntoIterator<Item = &'a Column>) -> String {
+        join(
+            columns
+                .into_iter()
+                .enumerate()
+                .map(|(at, column)| format!("{} AS c{at}", self.readable(column))),
+            ", ",
+        )
+    }
+
+    /// Reads what [`Self::select_list`] selected, which starts at index `first`.
+    pub fn read<'a>(
+        &self,
+        row: &QueryResult,
+        first: usize,
+        columns: impl IntoIterator<Item = &'a Column>,
+    ) -> Result<Vec<Scalar>, DbErr> {
+        let read = |(at, column): (usize, &Column)| {
+            Scalar::read(row, first + at, column.checked_kind(), self.backend)
+        };
+        columns.into_iter().enumerate().map(read).collect()
+    }
+}
+
+/// The bound values of one statement. Placeholders must be asked for in the order of its text.
+pub(crate) struct Bindings<'a> {
+    pub dialect: &'a Dialect,
+    values: Vec<Value>,
+}
+
+impl<'a> Bindings<'a> {
+    pub fn new(dialect: &'a Dialect) -> Self {
+        Self { dialect, values: Vec::new() }
+    }
+
+    pub fn bind(&mut self, value: impl Into<Value>) -> String {
+        self.values.push(value.into());
+        if self.dialect.backend == DbBackend::Postgres {
+            format!("${}", self.values.len())
+        } else {
+            "?".to_owned()
+        }
+    }
+
+    /// `column IN (…)`, in the column's own collation, so that its index applies. That may match more
+    /// than the bytes do.
+    pub fn any_of<'v>(
+        &mut self,
+        column: &Column,
+        values: impl IntoIterator<Item = &'v Scalar>,
+    ) -> String {
+        let backend = self.dialect.backend;
+        let mut seen = HashSet::new();
+        let values = values.into_iter().filter(|value| value.can_exist_in(backend));
+        let values: Vec<_> =
+            values.filter(|value| seen.insert(crate::encoding::encode_key([*value]))).collect();
+        let name = match (column.kind, backend) {
+            // An enum does not compare with bound text.
+            (Some(Kind::Text), DbBackend::Postgres) => self.dialect.readable(column),
+            _ => self.dialect.column(column),
+        };
+        self.in_list(&name, &values.into_iter().map(Scalar::to_value).collect::<Vec<_>>())
+    }
+
+    /// Repeats values up to a power of two, so that a few prepared statements serve every batch size.
+    pub fn in_list(&mut self, name: &str, values: &[Value]) -> String {
+        if values.is_empty() {
+            return "1 = 0".to_owned();
+        }
+        let padded = values.iter().cycle().take(values.len().next_power_of_two());
+        format!("{name} IN ({})", join(padded.map(|value| self.bind(value.clone())), ", "))
+    }
+
+    pub fn finish(self, sql: String) -> Statement {
+        Statement::from_sql_and_values(self.dialect.backend, sql, self.values)
+    }
+}
+
+pub(crate) fn join(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
+    parts.into_iter().collect::<Vec<_>>().join(separator)
+}
+
+pub(crate) fn all_of(conditions: impl IntoIterator<Item = String>) -> String {
+    Some(join(conditions, " AND "))
+        .filter(|all| !all.is_empty())
+        .unwrap_or_else(|| "1 = 1".to_owned())
+}

@@ -1,0 +1,62 @@
+//! Selects rows by their keys.
+
+use std::collections::HashMap;
+
+use sea_orm::{ConnectionTrait, DbErr, QueryResult, sea_query::Expr};
+
+use super::{Bindings, Dialect, all_of};
+use crate::{
+    catalog::{Row, RowsDef},
+    encoding::{self, Encoded},
+};
+
+/// Well within every database's limit on bound values, for a key of four columns too.
+const KEYS_PER_STATEMENT: usize = 1024;
+
+/// Returns each key's row and its JSON, in the order of `keys`.
+pub(crate) async fn select(
+    db: &impl ConnectionTrait,
+    dialect: &Dialect,
+    def: &RowsDef,
+    keys: &[Encoded],
+) -> Result<Vec<Option<(Row, Vec<u8>)>>, DbErr> {
+    let mut found = HashMap::with_capacity(keys.len());
+    for keys in keys.chunks(KEYS_PER_STATEMENT) {
+        for row in db.query_all_raw(statement(dialect, def, keys)).await? {
+            let first_key_column = row.column_names().len() - def.key.len();
+            found.insert(
+                encoding::encode_key(&dialect.read(&row, first_key_column, &def.key)?),
+                row,
+            );
+        }
+    }
+    // Matching by the encoded key compares bytes, and drops what a collation or a second column let in.
+    let rows: Vec<Option<QueryResult>> = keys.iter().map(|key| found.remove(key)).collect();
+
+    let build = def.build.clone();
+    let build_all = move || rows.iter().map(|row| row.as_ref().map(&*build).transpose()).collect();
+    if def.computed {
+        tokio::task::spawn_blocking(build_all)
+            .await
+            .map_err(|error| DbErr::Custom(error.to_string()))?
+    } else {
+        build_all()
+    }
+}
+
+pub(crate) fn statement(dialect: &Dialect, def: &RowsDef, keys: &[Encoded]) -> sea_orm::Statement {
+    let keys: Vec<_> =
+        keys.iter().filter_map(|key| encoding::decode_key(key, def.key.len())).collect();
+    let mut select = def.select.clone();
+    for (at, column) in def.key.iter().enumerate() {
+        select.expr_as(Expr::cust(dialect.readable(column)), format!("freshet_key_{at}"));
+    }
+    let mut bindings = Bindings::new(dialect);
+    let matches = def
+        .key
+        .iter()
+        .enumerate()
+        .map(|(at, column)| bindings.any_of(column, keys.iter().map(|key| &key[at])));
+    let sql = format!("{} WHERE {}", dialect.backend.build(&select), all_of(matches));
+    bindings.finish(sql)
+}

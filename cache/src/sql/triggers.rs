@@ -1,0 +1,147 @@
+//! The triggers that append every change to the log, in the writer's own transaction.
+
+use sea_orm::DbBackend;
+
+use super::{Dialect, all_of, join};
+use crate::{
+    catalog::Column,
+    scalar::Kind,
+    write::{
+        log::UNKNOWN_SOURCE,
+        tracking::{EVERY_COLUMN, Logged, Tracked, bit},
+    },
+};
+
+const EVENTS: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];
+
+/// No application's name has two underscores in a row, so this prefix is one application's alone.
+pub(crate) fn prefix(application: &str) -> String {
+    format!("{application}__log_")
+}
+
+pub(crate) fn per_table(backend: DbBackend) -> usize {
+    EVENTS.len() + usize::from(backend == DbBackend::Postgres)
+}
+
+pub(crate) struct Triggers<'a> {
+    pub dialect: &'a Dialect,
+    pub application: &'a str,
+    /// The log's quoted name. On PostgreSQL it has its schema, for writers' search paths differ.
+    pub log: &'a str,
+    pub source: usize,
+    pub tracked: &'a Tracked,
+}
+
+impl Triggers<'_> {
+    pub fn create(&self) -> Vec<String> {
+        let name = format!("{}{}", prefix(self.application), self.source);
+        let table = self.dialect.table(&self.tracked.table);
+        if self.dialect.backend == DbBackend::Postgres {
+            return self.create_on_postgres(&name, &table);
+        }
+        let create = |event: &str| {
+            let head = format!(
+                "CREATE TRIGGER {name}_{} AFTER {event} ON {table} FOR EACH ROW",
+                event.to_lowercase()
+            );
+            format!("{head} BEGIN {}; END", self.append(event))
+        };
+        EVENTS.map(create).into()
+    }
+
+    fn create_on_postgres(&self, name: &str, table: &str) -> Vec<String> {
+        let branches =
+            join(EVENTS.map(|event| format!("WHEN '{event}' THEN {};", self.append(event))), " ");
+        let truncated =
+            format!("INSERT INTO {} (source, changed) VALUES ({UNKNOWN_SOURCE}, 0);", self.log);
+        // It runs with its owner's rights, so that other writers need none on the log.
+        let mut statements = vec![format!(
+            "CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER \
+             SET search_path = pg_catalog, pg_temp \
+             AS $freshet$ BEGIN CASE TG_OP {branches} ELSE {truncated} END CASE; RETURN NULL; END $freshet$"
+        )];
+        for (event, each) in
+            EVENTS.map(|event| (event, "ROW")).into_iter().chain([("TRUNCATE", "STATEMENT")])
+        {
+            let trigger = format!("{name}_{}", event.to_lowercase());
+            statements.push(format!("CREATE TRIGGER {trigger} AFTER {event} ON {table} FOR EACH {each} EXECUTE FUNCTION {name}()"));
+            // Logical replication and restores write with ordinary triggers turned off.
+            statements.push(format!("ALTER TABLE {table} ENABLE ALWAYS TRIGGER {trigger}"));
+        }
+        statements
+    }
+
+    fn append(&self, event: &str) -> String {
+        let insert = format!("INSERT INTO {} (source, changed, old_values, new_values)", self.log);
+        let (source, old, new) = (self.source, self.values("OLD"), self.values("NEW"));
+        match event {
+            "INSERT" => format!("{insert} VALUES ({source}, {EVERY_COLUMN}, NULL, {new})"),
+            "DELETE" => format!("{insert} VALUES ({source}, {EVERY_COLUMN}, {old}, NULL)"),
+            _ => {
+                let bits = self.tracked.compared.iter().enumerate().map(|(index, column)| {
+                    format!(
+                        "(CASE WHEN {} THEN {} ELSE 0 END)",
+                        self.differs(column),
+                        self.dialect.big_integer(bit(index))
+                    )
+                });
+                // Without a limit, planners would inline the mask and compare every column twice.
+                let mask = format!("(SELECT {} AS mask LIMIT 1) AS compared", join(bits, " | "));
+                format!(
+                    "{insert} SELECT {source}, compared.mask, {old}, {new} FROM {mask} WHERE compared.mask <> 0"
+                )
+            }
+        }
+    }
+
+    fn differs(&self, column: &Column) -> String {
+        let backend = self.dialect.backend;
+        let exact = match column.kind {
+            // A collation may equate different text, and types such as json have no equality at all.
+            Some(Kind::Text) | None => false,
+            Some(Kind::Decimal) => backend != DbBackend::Postgres,
+            Some(_) => true,
+        };
+        let [old, new] = ["OLD", "NEW"].map(|row| {
+            let value = self.field(row, column);
+            if exact { value } else { self.dialect.as_bytes(&value) }
+        });
+        match backend {
+            DbBackend::Postgres => format!("{old} IS DISTINCT FROM {new}"),
+            DbBackend::MySql => format!("NOT ({old} <=> {new})"),
+            _ => format!("{old} IS NOT {new}"),
+        }
+    }
+
+    fn values(&self, row: &str) -> String {
+        let flag = |condition: String| format!("CASE WHEN {condition} THEN 1 ELSE 0 END");
+        let values = self.tracked.logged.iter().map(|logged| match logged {
+            Logged::Passes(filter) => flag(all_of(
+                filter.iter().map(|it| self.dialect.condition(it, &self.field(row, &it.column))),
+            )),
+            Logged::Value(column) => {
+                match (self.field(row, column), column.kind, self.dialect.backend) {
+                    (value, Some(Kind::Bool), _) => flag(value),
+                    (value, Some(Kind::Text), DbBackend::Postgres) => {
+                        format!("CAST({value} AS TEXT)")
+                    }
+                    (value, Some(Kind::Uuid), DbBackend::MySql) => format!("HEX({value})"),
+                    (value, Some(Kind::Uuid), DbBackend::Sqlite) => {
+                        format!("NULLIF(HEX({value}), '')")
+                    }
+                    (value, ..) => value,
+                }
+            }
+        });
+        match self.dialect.backend {
+            DbBackend::Postgres => {
+                format!("CAST(json_build_array({}) AS TEXT)", join(values, ", "))
+            }
+            _ => format!("JSON_ARRAY({})", join(values, ", ")),
+        }
+    }
+
+    fn field(&self, row: &str, column: &Column) -> String {
+        format!("{row}.{}", self.dialect.quote(column.name))
+    }
+}

@@ -1,0 +1,180 @@
+//! Turns logged changes into the keys to delete and the ids to mark.
+
+use foldhash::{HashMap, HashSet};
+use sea_orm::{ConnectionTrait, DbErr};
+
+use super::{
+    log::Change,
+    tracking::{Logged, Reach, Reaction, Tracked},
+};
+use crate::{
+    encoding::{self, Encoded},
+    engine::Engine,
+    scalar::{Kind, Scalar},
+    sql::lists,
+    store::{RedisResult, Space, Store, Subject, window::Mark},
+};
+
+/// With more lists than this to reach through joins, a new epoch is quicker.
+const WIDEST_FAN_OUT: usize = 200_000;
+
+/// Clearing is idempotent and needs no order, so anyone may apply these any number of times.
+#[derive(Default)]
+pub(crate) struct Effects {
+    deleted: HashSet<Subject>,
+    /// For each marked id, whether it was a member before.
+    marked: HashMap<Subject, HashMap<Encoded, bool>>,
+    /// Changes whose partitions are in another table: by list, whether that table is the ordered one,
+    /// and join value.
+    joined: HashMap<(usize, bool), HashMap<Encoded, Vec<Option<Mark>>>>,
+}
+
+impl Effects {
+    /// `None` if a change could have touched anything.
+    pub fn of(engine: &Engine, changes: &[Change]) -> Option<Self> {
+        let mut effects = Self::default();
+        for change in changes {
+            let tracked = engine.tables.get(usize::try_from(change.source).ok()?)?;
+            let (old, new) =
+                (parse(tracked, change.old.as_deref())?, parse(tracked, change.new.as_deref())?);
+            for reaction in &tracked.reactions {
+                effects.react(engine, tracked, reaction, change, [old.as_deref(), new.as_deref()]);
+            }
+        }
+        Some(effects)
+    }
+
+    fn react(
+        &mut self,
+        engine: &Engine,
+        tracked: &Tracked,
+        reaction: &Reaction,
+        change: &Change,
+        rows: [Option<&[Scalar]>; 2],
+    ) {
+        let pick = |row: &[Scalar], indices: &[usize]| {
+            indices.iter().map(|&at| row[at].clone()).collect::<Vec<_>>()
+        };
+        match reaction {
+            Reaction::Delete { space, mask, key } if change.changed & mask != 0 => {
+                let keys =
+                    rows.into_iter().flatten().map(|row| encoding::encode_key(&pick(row, key)));
+                self.deleted.extend(keys.map(|key| Subject { space: *space, key }));
+            }
+            Reaction::Delete { .. } => {}
+            Reaction::Mark { list, mask, passes, partition, id } => {
+                let [old, new] =
+                    rows.map(|row| row.filter(|row| row[*passes] == Scalar::Bool(true)));
+                if change.changed & mask == 0 && old.is_some() == new.is_some() {
+                    return;
+                }
+                let def = &engine.catalog.lists[*list];
+                // A row that changes partition must leave the old one as well as enter the new.
+                for (row, was_member) in [(old, true), (new, false)] {
+                    let Some(row) = row else { continue };
+                    let mark =
+                        id.as_ref().map(|id| Mark { id: def.encode(&pick(row, id)), was_member });
+                    match partition {
+                        Reach::Own(columns) => {
+                            self.mark(*list, def.partition_key(&pick(row, columns)), mark)
+                        }
+                        Reach::Joined(at) if row[*at] == Scalar::Null => {}
+                        Reach::Joined(at) => {
+                            let waiting = self
+                                .joined
+                                .entry((*list, tracked.table != *def.table()))
+                                .or_default();
+                            waiting
+                                .entry(encoding::encode_key([&row[*at]]))
+                                .or_default()
+                                .push(mark);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn mark(&mut self, list: usize, partition: Encoded, mark: Option<Mark>) {
+        let subject = Subject { space: Space::List(list), key: partition };
+        match mark {
+            Some(Mark { id, was_member }) => {
+                *self.marked.entry(subject).or_default().entry(id).or_default() |= was_member
+            }
+            None => _ = self.deleted.insert(subject),
+        }
+    }
+
+    pub fn needs_joins(&self) -> bool {
+        !self.joined.is_empty()
+    }
+
+    /// Finds the partitions that are in other tables. `None` if they are too many.
+    ///
+    /// `snapshot` must be the one that the changes were read in. Otherwise:
+    ///
+    /// 1. A drain reads the deletion of an article.
+    /// 2. A follower's unfollow commits, so the drain does not find their feed, and the deletion answers.
+    /// 3. Until the unfollow is drained, the feed still has the article.
+    pub async fn follow_joins(
+        mut self,
+        engine: &Engine,
+        snapshot: &impl ConnectionTrait,
+    ) -> Result<Option<Self>, DbErr> {
+        let mut budget = WIDEST_FAN_OUT;
+        for ((list, via_ordered), waiting) in std::mem::take(&mut self.joined) {
+            let def = &engine.catalog.lists[list];
+            let Some((near, far)) = &def.join else { continue };
+            let values: Vec<_> = waiting
+                .keys()
+                .filter_map(|value| encoding::decode_key(value, 1))
+                .flatten()
+                .collect();
+            let via = if via_ordered { near } else { far };
+            for (value, partition) in
+                lists::partitions_via(snapshot, &engine.dialect, def, via, &values, budget + 1)
+                    .await?
+            {
+                let marks = waiting.get(&value).map_or(&[][..], Vec::as_slice);
+                let Some(left) = budget.checked_sub(marks.len().max(1)) else { return Ok(None) };
+                budget = left;
+                marks.iter().for_each(|mark| self.mark(list, partition.clone(), mark.clone()));
+            }
+        }
+        Ok(Some(self))
+    }
+
+    /// Clears, and only then announces. The other way round, an instance could drop its copy, read the
+    /// old value from Redis again, and keep that.
+    pub async fn apply(self, store: &Store) -> RedisResult<()> {
+        let Self { deleted, mut marked, .. } = self;
+        marked.retain(|subject, _| !deleted.contains(subject));
+        let marks = |ids: HashMap<_, _>| {
+            ids.into_iter().map(|(id, was_member)| Mark { id, was_member }).collect()
+        };
+        let mut subjects: Vec<_> =
+            marked.into_iter().map(|(subject, ids)| (subject, marks(ids))).collect();
+        subjects.extend(deleted.into_iter().map(|subject| (subject, Vec::new())));
+        if subjects.is_empty() {
+            return store.probe().await;
+        }
+        store.clear(&subjects).await?;
+        // Absent keys are announced too: an instance may still hold a copy of what Redis has evicted.
+        store
+            .announce(
+                &subjects.iter().map(|(subject, _)| subject.digest() as u32).collect::<Vec<_>>(),
+            )
+            .await
+    }
+}
+
+/// The outer `None` is a row that cannot be read, the inner one a row that did not exist.
+fn parse(tracked: &Tracked, json: Option<&str>) -> Option<Option<Vec<Scalar>>> {
+    let Some(json) = json else { return Some(None) };
+    let values: Vec<serde_json::Value> = serde_json::from_str(json).ok()?;
+    let read = |(at, logged): (usize, &Logged)| match logged {
+        Logged::Value(column) => Scalar::from_logged(values.get(at)?, column.checked_kind()),
+        Logged::Passes(_) => Scalar::from_logged(values.get(at)?, Kind::Bool),
+    };
+    tracked.logged.iter().enumerate().map(read).collect::<Option<_>>().map(Some)
+}

@@ -1,0 +1,151 @@
+//! Works out what each table's triggers log, and which declarations react to it.
+
+use crate::{
+    Catalog,
+    catalog::{Column, Condition, ListDef, Table},
+    store::Space,
+};
+
+/// A bit for each compared column. Columns past the last bit share it.
+pub(crate) type Mask = i64;
+const LAST_BIT: usize = 62;
+/// The mask of an insert or a delete.
+pub(crate) const EVERY_COLUMN: Mask = -1;
+
+#[derive(Debug)]
+pub(crate) struct Tracked {
+    pub table: Table,
+    /// An update is logged if any of these changed, with a mask of those that did.
+    pub compared: Vec<Column>,
+    /// What is logged of the old and of the new row. Reactions refer to these by index.
+    pub logged: Vec<Logged>,
+    pub reactions: Vec<Reaction>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Logged {
+    Value(Column),
+    /// Whether the row meets all the conditions.
+    Passes(Vec<Condition>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Reaction {
+    Delete {
+        space: Space,
+        mask: Mask,
+        key: Vec<usize>,
+    },
+    /// Without an `id`, the row stands for many members, and the list is dropped.
+    Mark {
+        list: usize,
+        mask: Mask,
+        passes: usize,
+        partition: Reach,
+        id: Option<Vec<usize>>,
+    },
+}
+
+/// How to find the partitions that a changed row belongs to.
+#[derive(Debug)]
+pub(crate) enum Reach {
+    Own(Vec<usize>),
+    /// They are in the rows of the other table that this value joins.
+    Joined(usize),
+}
+
+pub(crate) fn track(catalog: &Catalog) -> Vec<Tracked> {
+    let mut tables = Vec::new();
+    for (index, def) in catalog.rows.iter().enumerate() {
+        entry(&mut tables, &def.key[0].table).delete(Space::Rows(index), &def.sources, &def.key);
+    }
+    for (function, def) in catalog.functions.iter().enumerate() {
+        for (watch, it) in def.watches.iter().enumerate() {
+            entry(&mut tables, &it.columns[0].table).delete(
+                Space::Watch { function, watch },
+                &it.columns,
+                &it.partition,
+            );
+        }
+    }
+    for (index, def) in catalog.lists.iter().enumerate() {
+        for table in def.tables() {
+            entry(&mut tables, table).mark(index, def);
+        }
+    }
+    tables
+}
+
+pub(crate) fn bit(compared: usize) -> Mask {
+    1 << compared.min(LAST_BIT)
+}
+
+fn entry<'a>(tables: &'a mut Vec<Tracked>, table: &Table) -> &'a mut Tracked {
+    let index = tables.iter().position(|tracked| tracked.table == *table).unwrap_or_else(|| {
+        tables.push(Tracked {
+            table: table.clone(),
+            compared: Vec::new(),
+            logged: Vec::new(),
+            reactions: Vec::new(),
+        });
+        tables.len() - 1
+    });
+    &mut tables[index]
+}
+
+fn index_of<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+    items.iter().position(|known| *known == item).unwrap_or_else(|| {
+        items.push(item);
+        items.len() - 1
+    })
+}
+
+impl Tracked {
+    fn compare<'a>(&mut self, columns: impl IntoIterator<Item = &'a Column>) -> Mask {
+        let own = columns.into_iter().filter(|column| column.table == self.table);
+        own.fold(0, |mask, column| mask | bit(index_of(&mut self.compared, column.clone())))
+    }
+
+    fn log(&mut self, column: &Column) -> usize {
+        index_of(&mut self.logged, Logged::Value(column.clone()))
+    }
+
+    fn delete(&mut self, space: Space, sources: &[Column], key: &[Column]) {
+        let mask = self.compare(sources);
+        let key = key.iter().map(|column| self.log(column)).collect();
+        self.reactions.push(Reaction::Delete { space, mask, key });
+    }
+
+    fn mark(&mut self, list: usize, def: &ListDef) {
+        let joined = || def.join.iter().flat_map(|(near, far)| [near, far]);
+        let own_join = joined().find(|column| column.table == self.table);
+        let filter: Vec<_> =
+            def.filter.iter().filter(|it| it.column.table == self.table).cloned().collect();
+        // A filter's columns must be logged when they change, but move nothing unless its verdict does.
+        self.compare(filter.iter().map(|condition| &condition.column));
+        let mask = self.compare(
+            def.order
+                .iter()
+                .map(|(column, _)| column)
+                .chain(def.partition_columns())
+                .chain(joined()),
+        );
+
+        let mut log_all = |columns: &mut dyn Iterator<Item = &Column>| -> Option<Vec<usize>> {
+            // The two columns of a join hold the same value, so either can stand for the other.
+            let own = |column: &Column| match column.table == self.table {
+                true => Some(column.clone()),
+                false => own_join.filter(|_| joined().any(|it| it == column)).cloned(),
+            };
+            let columns: Vec<_> = columns.map(own).collect::<Option<_>>()?;
+            Some(columns.iter().map(|column| self.log(column)).collect())
+        };
+        let id = log_all(&mut def.id_columns());
+        let partition = match (log_all(&mut def.partition_columns().iter()), own_join) {
+            (None, Some(column)) => Reach::Joined(self.log(column)),
+            (own, _) => Reach::Own(own.unwrap_or_default()),
+        };
+        let passes = index_of(&mut self.logged, Logged::Passes(filter));
+        self.reactions.push(Reaction::Mark { list, mask, passes, partition, id });
+    }
+}

@@ -1,0 +1,33 @@
+//! An article: published, scheduled, or with neither time a draft.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "articles")]
+pub struct Model {
+    #[sea_orm(primary_key)]
+    pub id: i64,
+    pub author_id: i64,
+    pub title: String,
+    pub body: String,
+    /// A JSON array of names, in the author's order.
+    pub tags: String,
+    pub cover_url: Option<String>,
+    /// Set exactly while the article is public.
+    pub published_at: Option<i64>,
+    pub scheduled_at: Option<i64>,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub version: i32,
+    pub like_count: i32,
+    pub comment_count: i32,
+    pub repost_count: i32,
+    /// The sum of the three counts above. The database computes it, so never set it.
+    pub heat: i32,
+    pub view_count: i64,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

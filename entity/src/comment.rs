@@ -1,0 +1,25 @@
+//! A comment, or a reply to one.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel, serde::Serialize, serde::Deserialize)]
+#[sea_orm(table_name = "comments")]
+pub struct Model {
+    #[sea_orm(primary_key)]
+    pub id: i64,
+    pub article_id: i64,
+    /// `None` once it is deleted and stays only for its replies.
+    pub author_id: Option<i64>,
+    /// The top-level comment of a reply's thread.
+    pub parent_id: Option<i64>,
+    pub reply_to_id: Option<i64>,
+    pub body: String,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub reply_count: i32,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

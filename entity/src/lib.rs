@@ -1,0 +1,22 @@
+//! The SeaORM models of the Freshet server, one module for each table.
+//!
+//! Every time is milliseconds since 1970, which all the databases store and sort alike. Every count
+//! changes in the transaction that changes what it counts.
+
+#![expect(missing_docs, reason = "a column is documented only where its name does not say enough")]
+
+pub mod activity;
+pub mod article;
+pub mod article_tag;
+pub mod bookmark;
+pub mod comment;
+pub mod event;
+pub mod follow;
+pub mod idempotency_key;
+pub mod like;
+pub mod repost;
+pub mod search_document;
+pub mod session;
+pub mod tag;
+pub mod user;
+pub mod view_batch;

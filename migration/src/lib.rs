@@ -1,0 +1,22 @@
+//! The tables of the Freshet server, for SQLite, PostgreSQL and MySQL.
+//!
+//! - `m001_tables` creates the tables and their indexes.
+//! - `m002_derived_rows` creates the triggers that keep derived rows true for every writer.
+//!
+//! A released migration is never edited. The cache installs its own triggers after these have run.
+
+mod m001_tables;
+mod m002_derived_rows;
+
+use sea_orm_migration::MigrationTrait;
+pub use sea_orm_migration::MigratorTrait;
+
+/// Applies the migrations.
+#[derive(Debug)]
+pub struct Migrator;
+
+impl MigratorTrait for Migrator {
+    fn migrations() -> Vec<Box<dyn MigrationTrait>> {
+        vec![Box::new(m001_tables::Migration), Box::new(m002_derived_rows::Migration)]
+    }
+}

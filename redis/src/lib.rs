@@ -1,0 +1,96 @@
+//! Redis connections on which a freshness protocol can rest.
+//!
+//! General-purpose clients reconnect and resend unseen. A [`Link`] does neither: it belongs to one
+//! incarnation of one Redis, proves that in every round trip, and stays broken after its first fault.
+//!
+//! - `target` reads the URL forms and finds the primaries.
+//! - `identity` tells a Redis from its successor.
+//! - `link` sends commands.
+//!
+//! Applications need only [`Redis::open`], which `freshet-cache` re-exports.
+
+mod identity;
+mod link;
+mod target;
+
+use std::{fmt, sync::Arc};
+
+use parking_lot::RwLock;
+
+pub use link::{Call, Link};
+use target::Target;
+
+/// Why Redis could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The URL has none of the supported forms. The message never repeats it, as it may hold a password.
+    #[error("the Redis URL is not valid: {0}")]
+    Url(&'static str),
+    /// The link was already broken, so the command was not sent.
+    #[error("the connection to Redis is down")]
+    NotSent,
+    /// The command may have run, or may still run.
+    #[error("Redis did not answer in time")]
+    Timeout,
+    /// The server was demoted, restarted or replaced.
+    #[error("Redis is no longer the primary that it was")]
+    Replaced,
+    /// The server refuses `INFO replication`.
+    #[error("Redis hides INFO, so it cannot be told from its successor")]
+    Anonymous,
+    /// The connection failed, or the server refused the command.
+    #[error("Redis failed: {0}")]
+    Failed(#[from] redis::RedisError),
+}
+
+/// Where a Redis is, and the current link to it. Clones share that link.
+#[derive(Clone)]
+pub struct Redis(Arc<Shared>);
+
+struct Shared {
+    target: Target,
+    link: RwLock<Option<Link>>,
+}
+
+impl Redis {
+    /// Reads a URL, without connecting.
+    ///
+    /// | form | for |
+    /// | --- | --- |
+    /// | `redis://[user:password@]host[:port][/db]` | one server |
+    /// | `redis+unix:///path` | one server on a Unix socket |
+    /// | `redis+sentinel://[user:password@]host:port,…/service[/db][?sentinel_password=…]` | Sentinel |
+    /// | `redis+cluster://[user:password@]host:port,…` | Cluster |
+    ///
+    /// `rediss` in place of `redis` turns on TLS.
+    pub fn open(url: &str) -> Result<Self, Error> {
+        Ok(Self(Arc::new(Shared { target: Target::parse(url)?, link: RwLock::default() })))
+    }
+
+    /// The URL without its credentials, fit for logs.
+    pub fn address(&self) -> &str {
+        &self.0.target.address
+    }
+
+    /// The link, if it is up. Requests use this, so that they never wait for a connection.
+    pub fn link(&self) -> Option<Link> {
+        self.0.link.read().clone().filter(|link| !link.is_broken())
+    }
+
+    /// The link if it is up, or else a new one.
+    pub async fn connect(&self) -> Result<Link, Error> {
+        if let Some(link) = self.link() {
+            return Ok(link);
+        }
+        let link = Link::open(&self.0.target).await?;
+        *self.0.link.write() = Some(link.clone());
+        Ok(link)
+    }
+}
+
+impl fmt::Debug for Redis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Redis").field(&self.address()).finish()
+    }
+}

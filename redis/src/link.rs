@@ -1,0 +1,207 @@
+//! Sends commands to one incarnation of one Redis.
+//!
+//! Invariant: a reply is returned only if the server that gave it was, just afterwards, still a
+//! primary with the replication id that it had when the link was opened. An open socket proves less:
+//!
+//! 1. A drain clears a key on the primary, which has not yet told its replica.
+//! 2. The replica is promoted, and the old primary resyncs from it, getting the key back.
+//! 3. A reader asks the old primary, over the socket that it has had all along.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use redis::{
+    Cmd, FromRedisValue, Pipeline, RedisError, Script, ToRedisArgs, Value,
+    aio::ConnectionLike,
+    cluster_routing::{
+        MultipleNodeRoutingInfo, Route, RoutingInfo, SingleNodeRoutingInfo, SlotAddr,
+    },
+};
+use tokio::time::timeout;
+
+use crate::{
+    Error, identity,
+    target::{Connection, Target},
+};
+
+/// The longest wait for a reply. A request meets it at most once, for the link then stays broken.
+pub(crate) const TIMEOUT: Duration = Duration::from_millis(500);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+/// The hash tags in use on a cluster. More would spread keys better and split batches further.
+const CLUSTER_SHARDS: u64 = 64;
+
+/// A connection to one incarnation of one Redis. Clones share it.
+#[derive(Clone)]
+pub struct Link(Arc<Shared>);
+
+struct Shared {
+    connection: Connection,
+    primaries: Vec<String>,
+    identity: String,
+    broken: AtomicBool,
+}
+
+/// A command whose keys all have one hash tag.
+pub struct Call {
+    command: Cmd,
+    first_key: Vec<u8>,
+    script: Option<&'static str>,
+}
+
+impl Call {
+    /// Starts a command whose first arguments are `keys`.
+    pub fn command(name: &str, keys: &[impl AsRef<[u8]>]) -> Self {
+        Self::with_keys(redis::cmd(name), keys, None)
+    }
+
+    /// Starts a call of a Lua script, which is loaded if the server lacks it. `hashed` is `source`.
+    pub fn script(source: &'static str, hashed: &Script, keys: &[impl AsRef<[u8]>]) -> Self {
+        let mut command = redis::cmd("EVALSHA");
+        command.arg(hashed.get_hash()).arg(keys.len());
+        Self::with_keys(command, keys, Some(source))
+    }
+
+    fn with_keys(
+        mut command: Cmd,
+        keys: &[impl AsRef<[u8]>],
+        script: Option<&'static str>,
+    ) -> Self {
+        for key in keys {
+            command.arg(key.as_ref());
+        }
+        Self {
+            command,
+            first_key: keys.first().map(|key| key.as_ref().to_vec()).unwrap_or_default(),
+            script,
+        }
+    }
+
+    /// Appends an argument.
+    #[must_use]
+    pub fn arg(mut self, value: impl ToRedisArgs) -> Self {
+        self.command.arg(value);
+        self
+    }
+}
+
+/// Starts a [`Call`] of the Lua script in a file, named relative to the calling source file.
+#[macro_export]
+macro_rules! script {
+    ($file:literal, $keys:expr) => {{
+        const SOURCE: &str = include_str!($file);
+        static HASHED: ::std::sync::LazyLock<::redis::Script> =
+            ::std::sync::LazyLock::new(|| ::redis::Script::new(SOURCE));
+        $crate::Call::script(SOURCE, &HASHED, $keys)
+    }};
+}
+
+impl Link {
+    pub(crate) async fn open(target: &Target) -> Result<Self, Error> {
+        let opening = async {
+            let mut connection = target.connect().await?;
+            let mut primaries = Vec::new();
+            for reply in ask_every_primary(&mut connection).await? {
+                primaries.push(identity::primary_id(&reply)?.to_owned());
+            }
+            primaries.sort();
+            let identity = format!("{}/{}", primaries.join("+"), target.database);
+            Ok(Self(Arc::new(Shared {
+                connection,
+                primaries,
+                identity,
+                broken: AtomicBool::new(false),
+            })))
+        };
+        timeout(CONNECT_TIMEOUT, opening).await.map_err(|_| Error::Timeout)?
+    }
+
+    /// Changes whenever the server may have gone back to an earlier state.
+    pub fn identity(&self) -> &str {
+        &self.0.identity
+    }
+
+    /// The hash tag for a key with this hash. Keys that share a tag can share a command.
+    pub fn shard(&self, hash: u64) -> u64 {
+        match self.0.connection {
+            Connection::Single(_) => 0,
+            Connection::Cluster(_) => hash % CLUSTER_SHARDS,
+        }
+    }
+
+    /// Whether every call now fails with [`Error::NotSent`].
+    pub fn is_broken(&self) -> bool {
+        self.0.broken.load(Ordering::Relaxed)
+    }
+
+    /// Breaks the link, so that the next one looks for the primaries afresh.
+    pub fn close(&self) {
+        self.0.broken.store(true, Ordering::Relaxed);
+    }
+
+    /// Makes one round trip. If the future is dropped or fails, the command may run or not, but once.
+    pub async fn send<T: FromRedisValue>(&self, call: Call) -> Result<T, Error> {
+        let mut pipeline = Pipeline::with_capacity(2);
+        pipeline.add_command(call.command).add_command(identity::command());
+        let mut reply = self.exchange(&pipeline, &call.first_key).await?;
+
+        // NOSCRIPT is the one failure that proves that the command did not run.
+        if let (Value::ServerError(error), Some(source)) = (&reply, call.script)
+            && error.code() == "NOSCRIPT"
+        {
+            let mut load = redis::pipe();
+            load.cmd("SCRIPT").arg("LOAD").arg(source).add_command(identity::command());
+            self.exchange(&load, &call.first_key).await?;
+            reply = self.exchange(&pipeline, &call.first_key).await?;
+        }
+        Ok(T::from_redis_value(reply.extract_error()?).map_err(RedisError::from)?)
+    }
+
+    /// Sends a command followed by the identity check, and returns the command's reply.
+    async fn exchange(&self, pipeline: &Pipeline, key: &[u8]) -> Result<Value, Error> {
+        if self.is_broken() {
+            return Err(Error::NotSent);
+        }
+        let checked = async {
+            let replies = match self.0.connection.clone() {
+                Connection::Single(mut server) => {
+                    server.req_packed_commands(pipeline, 0, 2).await?
+                }
+                Connection::Cluster(mut cluster) => {
+                    let primary =
+                        SingleNodeRoutingInfo::SpecificNode(Route::with_key(key, SlotAddr::Master));
+                    cluster.route_pipeline(pipeline.clone(), 0, 2, primary).await?
+                }
+            };
+            let [reply, info] = <[Value; 2]>::try_from(replies).map_err(|_| Error::Replaced)?;
+            let id = identity::primary_id(&info)?;
+            if self.0.primaries.iter().any(|known| known == id) {
+                Ok(reply)
+            } else {
+                Err(Error::Replaced)
+            }
+        };
+        timeout(TIMEOUT, checked).await.unwrap_or(Err(Error::Timeout)).inspect_err(|_| self.close())
+    }
+}
+
+async fn ask_every_primary(connection: &mut Connection) -> Result<Vec<Value>, Error> {
+    match connection {
+        Connection::Single(server) => {
+            Ok(vec![server.req_packed_command(&identity::command()).await?])
+        }
+        Connection::Cluster(cluster) => {
+            let everyone = RoutingInfo::MultiNode((MultipleNodeRoutingInfo::AllMasters, None));
+            match cluster.route_command(identity::command(), everyone).await? {
+                Value::Map(by_address) => {
+                    Ok(by_address.into_iter().map(|(_, reply)| reply).collect())
+                }
+                refusal => Ok(vec![refusal]),
+            }
+        }
+    }
+}

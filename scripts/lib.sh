@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: moves to the project's root and installs what is missing.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Debian keeps these servers off an ordinary user's PATH.
+for folder in /usr/sbin /usr/lib/postgresql/*/bin; do PATH=$PATH:$folder; done
+
+as_root() {
+  if [[ $(id -u) == 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+package_of() {
+  local manager=$1 program=$2
+  case $manager:$program in
+    apt-get:cc) echo build-essential ;;
+    *:cc) echo gcc ;;
+    apt-get:redis-server) echo redis-server ;;
+    *:redis-server) echo redis ;;
+    dnf:postgres) echo postgresql-server ;;
+    *:postgres) echo postgresql ;;
+    apt-get:mariadbd | dnf:mariadbd) echo mariadb-server ;;
+    *:mariadbd) echo mariadb ;;
+    brew:npm) echo node ;;
+    *) echo "$program" ;;
+  esac
+}
+
+# Installs those of the named programs that are not on PATH.
+need() {
+  local program manager missing=() packages=()
+  for program; do command -v "$program" >/dev/null || missing+=("$program"); done
+  ((${#missing[@]})) || return 0
+
+  for manager in apt-get dnf pacman brew ''; do command -v "$manager" >/dev/null && break; done
+  [[ $manager ]] || { echo "Install these, then run this again: ${missing[*]}" >&2; exit 1; }
+  for program in "${missing[@]}"; do packages+=("$(package_of "$manager" "$program")"); done
+
+  echo "Installing with $manager: ${packages[*]}" >&2
+  case $manager in
+    apt-get)
+      as_root apt-get update -qq
+      as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}"
+      ;;
+    dnf) as_root dnf install -y "${packages[@]}" ;;
+    pacman) as_root pacman -S --needed --noconfirm "${packages[@]}" ;;
+    brew) brew install "${packages[@]}" ;;
+  esac >&2
+}
+
+# Prints the path of a built server. Arguments go to `cargo build`.
+freshet_binary() {
+  [[ ${FRESHET_BINARY:-} ]] && { echo "$FRESHET_BINARY"; return; }
+  local profile=debug
+  [[ $* == *--release* ]] && profile=release
+  need cc
+  cargo build --locked --bin freshet "$@" >&2 || exit
+  echo "${CARGO_TARGET_DIR:-$PWD/target}/$profile/freshet"
+}
