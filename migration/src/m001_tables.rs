@@ -55,6 +55,12 @@ impl MigrationTrait for Migration {
                 db.execute_unprepared(&statement).await?;
             }
         }
+        let random = match backend {
+            DbBackend::Postgres => "LEFT(MD5(CAST(RANDOM() AS TEXT)), 16)",
+            DbBackend::MySql => "LEFT(SHA2(UUID(), 256), 16)",
+            _ => "HEX(RANDOMBLOB(8))",
+        };
+        db.execute_unprepared(&format!("INSERT INTO site VALUES ({random})")).await?;
         for statement in full_text_index(backend) {
             db.execute_unprepared(statement).await?;
         }
@@ -207,6 +213,7 @@ fn tables(Types { serial, key, text, now, terms, comment_indexes, .. }: &Types) 
             ),
             &["created_at"],
         ),
+        ("site", format!("name {key} NOT NULL PRIMARY KEY"), &[]),
         ("view_batches", format!("id BIGINT NOT NULL PRIMARY KEY, created_at {time}"), &["created_at"]),
     ]
 }

@@ -1,0 +1,45 @@
+//! Everything that the server caches, declared once. Keys, SQL and invalidation follow from this.
+
+mod lists;
+mod rows;
+
+use freshet_cache::{Catalog, Function};
+use freshet_entity::{article, search_document};
+
+use crate::calendar::{Calendar, Millis};
+pub use lists::{FeedKey, Lists};
+pub use rows::{ArticleCounts, ArticleSummary, Rows, UserCounts, UserProfile};
+
+/// A search result: its relevance, when it was published, and its id.
+pub type Hit = (i64, Millis, i64);
+
+pub struct Cached {
+    pub rows: Rows,
+    pub lists: Lists,
+    /// An instant in each month that has a published article, newest first, by time zone.
+    pub months: Function<String, Vec<Millis>>,
+    /// By terms, and whether relevance counts.
+    pub search: Function<(Vec<String>, bool), Vec<Hit>>,
+}
+
+impl Cached {
+    pub fn declare(calendar: &Calendar) -> (Catalog, Self) {
+        let mut catalog = Catalog::new("freshet");
+        let cached = Self {
+            rows: Rows::declare(&mut catalog),
+            lists: Lists::declare(&mut catalog, calendar),
+            months: catalog.function("months").reads_column(article::Column::PublishedAt).declare(),
+            search: catalog
+                .function("search")
+                .reads_column(search_document::Column::Digest)
+                .reads_column(article::Column::PublishedAt)
+                .declare(),
+        };
+        (catalog, cached)
+    }
+
+    /// The declarations as the triggers see them, which is the same in every time zone.
+    pub fn catalog() -> Catalog {
+        Self::declare(&Calendar::default()).0
+    }
+}

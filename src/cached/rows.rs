@@ -1,0 +1,186 @@
+//! The cached rows. Bodies and busy counters stand apart, so that a list carries no bodies, and a like
+//! or a view refills a few bytes.
+
+use freshet_cache::Catalog;
+use freshet_entity::{
+    activity, article, bookmark, comment, follow, like, repost, session, tag, user,
+};
+use sea_orm::DerivePartialModel;
+use serde::{Deserialize, Serialize};
+
+use crate::{calendar::Millis, text::markdown};
+
+type ById<V> = freshet_cache::Rows<i64, V>;
+type ByText<V> = freshet_cache::Rows<String, V>;
+/// Whether a user has done something to an article or to another user.
+type Pair = freshet_cache::Rows<(i64, i64), ()>;
+
+pub struct Rows {
+    pub article: ById<ArticleSummary>,
+    pub article_counts: ById<ArticleCounts>,
+    pub article_views: ById<ArticleViews>,
+    pub article_body: ById<ArticleBody>,
+    pub article_html: ById<String>,
+    pub comment: ById<comment::Model>,
+    pub comment_html: ById<String>,
+    pub user: ById<UserProfile>,
+    pub user_counts: ById<UserCounts>,
+    pub handle: ByText<UserId>,
+    pub session: ByText<session::Model>,
+    pub tag: ByText<tag::Model>,
+    /// When an article was published or reposted, by its id and the reposter's or 0.
+    pub activity: freshet_cache::Rows<(i64, i64), Millis>,
+    pub like: Pair,
+    pub bookmark: Pair,
+    pub repost: Pair,
+    pub follow: Pair,
+}
+
+impl Rows {
+    pub fn declare(catalog: &mut Catalog) -> Self {
+        let (article, comment, user) =
+            ([article::Column::Id], [comment::Column::Id], [user::Column::Id]);
+        macro_rules! pair {
+            ($entity:ident, $target:ident) => {
+                catalog.computed_rows(
+                    stringify!($entity),
+                    [$entity::Column::UserId, $entity::Column::$target],
+                    |_: $entity::Model| (),
+                )
+            };
+        }
+        Self {
+            article: catalog.computed_rows("article", article, ArticleSummary::new),
+            article_counts: catalog.rows("article_counts", article),
+            article_views: catalog.rows("article_views", article),
+            article_body: catalog.rows("article_body", article),
+            article_html: catalog.computed_rows("article_html", article, |it: ArticleBody| {
+                markdown::to_html(&it.body)
+            }),
+            comment: catalog.rows("comment", comment),
+            comment_html: catalog.computed_rows("comment_html", comment, |it: CommentBody| {
+                markdown::to_html(&it.body)
+            }),
+            user: catalog.rows("user", user),
+            user_counts: catalog.rows("user_counts", user),
+            handle: catalog.rows("handle", [user::Column::Handle]),
+            session: catalog.rows("session", [session::Column::TokenHash]),
+            tag: catalog.rows("tag", [tag::Column::Name]),
+            activity: catalog.computed_rows(
+                "activity",
+                [activity::Column::ArticleId, activity::Column::ReposterId],
+                |it: activity::Model| it.happened_at,
+            ),
+            like: pair!(like, ArticleId),
+            bookmark: pair!(bookmark, ArticleId),
+            repost: pair!(repost, ArticleId),
+            follow: pair!(follow, TargetId),
+        }
+    }
+}
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "article::Entity")]
+struct ArticleSource {
+    id: i64,
+    author_id: i64,
+    title: String,
+    body: String,
+    tags: String,
+    cover_url: Option<String>,
+    published_at: Option<Millis>,
+    scheduled_at: Option<Millis>,
+    created_at: Millis,
+    updated_at: Millis,
+    version: i32,
+}
+
+/// What a list shows of an article. The excerpt is computed here, so that it follows any writer's edit.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct ArticleSummary {
+    pub id: i64,
+    pub author_id: i64,
+    pub title: String,
+    pub excerpt: String,
+    pub reading_minutes: i32,
+    pub tags: Vec<String>,
+    pub cover_url: Option<String>,
+    pub published_at: Option<Millis>,
+    pub scheduled_at: Option<Millis>,
+    pub created_at: Millis,
+    pub updated_at: Millis,
+    pub version: i32,
+}
+
+impl ArticleSummary {
+    fn new(source: ArticleSource) -> Self {
+        let text = markdown::to_plain_text(&source.body);
+        Self {
+            id: source.id,
+            author_id: source.author_id,
+            title: source.title,
+            excerpt: markdown::excerpt(&text),
+            reading_minutes: markdown::reading_minutes(&text),
+            tags: serde_json::from_str(&source.tags).unwrap_or_default(),
+            cover_url: source.cover_url,
+            published_at: source.published_at,
+            scheduled_at: source.scheduled_at,
+            created_at: source.created_at,
+            updated_at: source.updated_at,
+            version: source.version,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, DerivePartialModel, Serialize, Deserialize)]
+#[sea_orm(entity = "article::Entity")]
+pub struct ArticleCounts {
+    pub like_count: i32,
+    pub comment_count: i32,
+    pub repost_count: i32,
+}
+
+#[derive(DerivePartialModel, Serialize, Deserialize)]
+#[sea_orm(entity = "article::Entity")]
+pub struct ArticleViews {
+    pub view_count: i64,
+}
+
+#[derive(DerivePartialModel, Serialize, Deserialize)]
+#[sea_orm(entity = "article::Entity")]
+pub struct ArticleBody {
+    pub body: String,
+}
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "comment::Entity")]
+struct CommentBody {
+    body: String,
+}
+
+/// All of a user that anyone may see. The password's hash never reaches Redis.
+#[derive(DerivePartialModel, Serialize, Deserialize)]
+#[sea_orm(entity = "user::Entity")]
+pub struct UserProfile {
+    pub id: i64,
+    pub handle: String,
+    pub name: String,
+    pub bio: Option<String>,
+    pub avatar_url: Option<String>,
+    pub moderator: bool,
+    pub created_at: Millis,
+}
+
+#[derive(Clone, Copy, Default, DerivePartialModel, Serialize, Deserialize)]
+#[sea_orm(entity = "user::Entity")]
+pub struct UserCounts {
+    pub article_count: i32,
+    pub follower_count: i32,
+    pub following_count: i32,
+}
+
+#[derive(DerivePartialModel, Serialize, Deserialize)]
+#[sea_orm(entity = "user::Entity")]
+pub struct UserId {
+    pub id: i64,
+}

@@ -1,0 +1,82 @@
+//! `freshet migrate`, `check` and `reset-cache`.
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, builder::BoolishValueParser};
+use freshet_cache::Redis;
+
+use super::{Storage, wait_for_instances};
+use crate::{
+    cached::Cached,
+    calendar::Calendar,
+    database::{self, Database},
+    domain::counts,
+};
+
+const FAULTS_SHOWN: usize = 50;
+
+#[derive(Args)]
+pub struct Check {
+    /// Mend what is found
+    #[arg(long, env = "FRESHET_REPAIR", value_parser = BoolishValueParser::new())]
+    repair: bool,
+
+    /// The instances' Redis [default: the address that they have recorded, without a password]
+    #[arg(long, env = "FRESHET_REDIS_URL", hide_env_values = true, value_name = "URL")]
+    redis_url: Option<String>,
+
+    /// The instances' time zone
+    #[arg(long, env = "FRESHET_TIME_ZONE", default_value = "UTC", value_name = "NAME")]
+    time_zone: Calendar,
+}
+
+pub async fn migrate(storage: &Storage) -> Result<()> {
+    database::migrate::apply(&Database::connect(&storage.url()?, 0).await?).await?;
+    wait_for_instances().await;
+    Ok(())
+}
+
+pub async fn reset_cache(storage: &Storage) -> Result<()> {
+    Cached::catalog().reset(storage.open().await?.connection()).await?;
+    wait_for_instances().await;
+    Ok(())
+}
+
+impl Check {
+    pub async fn run(self, storage: &Storage) -> Result<()> {
+        let (db, (catalog, _)) = (storage.open().await?, Cached::declare(&self.time_zone));
+        let cache = match self.redis_url.as_deref() {
+            Some(off) if off.eq_ignore_ascii_case("off") => Default::default(),
+            url => {
+                let redis = url.map(Redis::open).transpose()?;
+                let checked = catalog.check(db.connection().clone(), redis).await;
+                checked.context("give the instances' --redis-url (or `off`) and --time-zone")?
+            }
+        };
+        let stored = counts::audit(&db).await?;
+
+        let faults = cache
+            .stale
+            .iter()
+            .map(|entry| format!("stale in the cache: {entry}"))
+            .chain(stored.iter().map(ToString::to_string));
+        faults.take(FAULTS_SHOWN).for_each(|fault| println!("{fault}"));
+        let found = cache.stale.len() + stored.len();
+        println!(
+            "Compared {} cached rows and lists, the counts and the search index: {found} wrong.",
+            cache.compared
+        );
+        if found == 0 {
+            return Ok(());
+        }
+        ensure!(self.repair, "{found} wrong; run `freshet check --repair`");
+        for fault in &stored {
+            fault.mend(&db).await?;
+        }
+        if !cache.stale.is_empty() {
+            catalog.reset(db.connection()).await?;
+        }
+        wait_for_instances().await;
+        println!("Mended them.");
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! The commands. Each exits 0 on success, and otherwise says in one line what to correct.
+
+mod accounts;
+mod content;
+mod maintenance;
+mod private_redis;
+mod serve;
+
+use std::io::{IsTerminal, Write};
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand, ValueEnum, builder::BoolishValueParser};
+use tracing_subscriber::EnvFilter;
+
+use crate::database::{Database, DatabaseUrl, migrate};
+
+/// A response nests one future in another for each level of its document.
+const STACK_BYTES: usize = 16 << 20;
+
+/// A GraphQL backend for articles, comments and feeds that answers at cache speed and is never stale
+#[derive(Parser)]
+#[command(
+    name = "freshet",
+    version,
+    after_help = "Example:\n  freshet seed --articles 1000 && freshet serve"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    storage: Storage,
+
+    /// How to write logs, which go to standard error
+    #[arg(long, env = "FRESHET_LOG_FORMAT", global = true, default_value = "text")]
+    log_format: LogFormat,
+
+    /// What to log; `info,freshet=debug` adds a line for each request
+    #[arg(long, env = "FRESHET_LOG", global = true, default_value = "info", value_name = "FILTER")]
+    log: String,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve GraphQL at /graphql and GraphiQL at /
+    #[command(
+        after_help = "Example:\n  freshet serve --database-url postgres://localhost/freshet --redis-url redis://localhost"
+    )]
+    Serve(Box<serve::Serve>),
+    /// Load JSON Lines: all of them, or none
+    #[command(after_help = "Example:\n  freshet import community.jsonl.gz")]
+    Import(content::Import),
+    /// Write everything stored as JSON Lines, while the site is live
+    #[command(after_help = "Example:\n  freshet export --output backup.jsonl.gz")]
+    Export(content::Export),
+    /// Generate a community to try things on
+    #[command(after_help = "Example:\n  freshet seed --articles 1000")]
+    Seed(content::Seed),
+    /// Print the GraphQL schema
+    #[command(after_help = "Example:\n  freshet schema > schema.graphql")]
+    Schema,
+    /// Print a new bearer token for each user, one a line
+    #[command(after_help = "Example:\n  freshet token ada")]
+    Token(accounts::Token),
+    /// Set a user's role or password, or revoke their tokens
+    #[command(after_help = "Example:\n  freshet user role ada moderator")]
+    User(accounts::User),
+    /// Apply pending migrations, and install the cache's triggers
+    #[command(
+        after_help = "Example:\n  freshet migrate --database-url postgres://localhost/freshet"
+    )]
+    Migrate,
+    /// Compare the cache, the counts and the search index with the tables
+    #[command(after_help = "Example:\n  freshet check --repair")]
+    Check(maintenance::Check),
+    /// Abandon everything cached, as is needed after restoring the database
+    #[command(after_help = "Example:\n  freshet reset-cache")]
+    ResetCache,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+struct Storage {
+    /// A SQLite file, or a sqlite://, postgres:// or mysql:// URL
+    #[arg(
+        long,
+        env = "FRESHET_DATABASE_URL",
+        hide_env_values = true,
+        global = true,
+        default_value = "freshet.db",
+        value_name = "URL"
+    )]
+    database_url: String,
+
+    /// Fail on pending migrations, which serve, import and seed otherwise apply
+    #[arg(long, env = "FRESHET_NO_MIGRATE", global = true, value_parser = BoolishValueParser::new())]
+    no_migrate: bool,
+}
+
+impl Storage {
+    /// Not left to clap, whose errors would repeat the password.
+    fn url(&self) -> Result<DatabaseUrl> {
+        self.database_url.parse()
+    }
+
+    /// Opens the database, and migrates it if that is allowed.
+    async fn prepare(&self, readers: usize) -> Result<Database> {
+        let db = Database::connect(&self.url()?, readers).await?;
+        if self.no_migrate { migrate::verify(&db).await } else { migrate::apply(&db).await }
+            .map(|()| db)
+    }
+
+    /// Opens a database that must be migrated already.
+    async fn open(&self) -> Result<Database> {
+        let url = self.url()?;
+        anyhow::ensure!(
+            url.may_exist(),
+            "there is no database at {url}; run `freshet migrate`, or correct --database-url"
+        );
+        let db = Database::connect(&url, 0).await?;
+        migrate::verify(&db).await.map(|()| db)
+    }
+}
+
+pub fn run() -> Result<()> {
+    let Cli { command, storage, log_format, log } = Cli::parse();
+    let filter = EnvFilter::try_new(format!("sea_orm_migration=warn,sqlx=warn,{log}"))
+        .map_err(|error| anyhow::anyhow!("--log: {error}"))?;
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    match log_format {
+        LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => logs.json().init(),
+    }
+
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .build()?;
+    runtime.block_on(async {
+        match command {
+            Command::Serve(serve) => serve.run(&storage).await,
+            Command::Import(import) => import.run(&storage).await,
+            Command::Export(export) => export.run(&storage).await,
+            Command::Seed(seed) => seed.run(&storage).await,
+            Command::Schema => Ok(std::io::stdout().write_all(crate::graphql::sdl().as_bytes())?),
+            Command::Token(token) => token.run(&storage).await,
+            Command::User(user) => user.run(&storage).await,
+            Command::Migrate => maintenance::migrate(&storage).await,
+            Command::Check(check) => check.run(&storage).await,
+            Command::ResetCache => maintenance::reset_cache(&storage).await,
+        }
+    })
+}
+
+/// An error and its causes, without those that only repeat what has been said.
+pub fn in_one_line(error: &anyhow::Error) -> String {
+    let add = |line: String, cause: String| {
+        if line.contains(&cause) { line } else { format!("{line}: {cause}") }
+    };
+    error.chain().map(ToString::to_string).reduce(add).unwrap_or_default().replace('\n', " ")
+}
+
+/// These commands write to the database alone. After one lease, every instance shows what they wrote.
+async fn wait_for_instances() {
+    tokio::time::sleep(freshet_cache::LEASE).await;
+}

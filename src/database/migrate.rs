@@ -1,0 +1,79 @@
+//! Brings the tables and the cache's triggers up to date, once, however many instances start together.
+
+use anyhow::{Result, anyhow, ensure};
+use freshet_migration::{Migrator, MigratorTrait};
+use sea_orm::{ConnectionTrait, DbBackend, DbErr};
+
+use super::{Database, statement};
+use crate::cached::Cached;
+
+/// "freshet" in ASCII.
+const POSTGRES_LOCK: i64 = 0x0066_7265_7368_6574;
+
+pub async fn apply(db: &Database) -> Result<()> {
+    // On SQLite this transaction is itself the lock.
+    let transaction = db.begin().await?;
+    match db.backend() {
+        DbBackend::Postgres => {
+            _ = transaction
+                .execute_unprepared(&format!("SELECT pg_advisory_xact_lock({POSTGRES_LOCK})"))
+                .await?
+        }
+        DbBackend::MySql => {
+            _ = transaction
+                .execute_unprepared("DO GET_LOCK(MD5(CONCAT('freshet', DATABASE())), 3600)")
+                .await?
+        }
+        _ => {}
+    }
+    let migrated = async {
+        Migrator::install(&transaction).await?;
+        if has_pending(&transaction).await? {
+            Migrator::up(&transaction, None).await.map_err(explain)?;
+        }
+        Ok::<_, anyhow::Error>(Cached::catalog().install(&transaction).await?)
+    };
+    let migrated = migrated.await;
+    if db.backend() == DbBackend::MySql {
+        transaction.execute_unprepared("DO RELEASE_ALL_LOCKS()").await?;
+    }
+    migrated?;
+    Ok(transaction.commit().await?)
+}
+
+/// Fails unless the database has exactly this release's tables.
+pub async fn verify(db: &Database) -> Result<()> {
+    let is_new = Migrator::get_applied_migrations_read_only(db.connection())
+        .await
+        .is_ok_and(|applied| applied.is_empty());
+    ensure!(
+        !is_new && !has_pending(db.connection()).await?,
+        "the database is not migrated; run `freshet migrate`"
+    );
+    Ok(())
+}
+
+async fn has_pending(db: &impl ConnectionTrait) -> Result<bool> {
+    let known: Vec<_> =
+        Migrator::migrations().iter().map(|migration| migration.name().to_owned()).collect();
+    let applied =
+        db.query_all_raw(statement(db, "SELECT version FROM seaql_migrations", [])).await?;
+    for row in &applied {
+        let version: String = row.try_get_by_index(0)?;
+        ensure!(
+            known.contains(&version),
+            "the database is from a later release (migration {version}); upgrade Freshet"
+        );
+    }
+    Ok(applied.len() < known.len())
+}
+
+fn explain(error: DbErr) -> anyhow::Error {
+    if error.to_string().contains("log_bin_trust_function_creators") {
+        return anyhow!(
+            "MySQL refuses triggers while its binary log is on (error 1419); \
+             have an administrator run SET GLOBAL log_bin_trust_function_creators = 1"
+        );
+    }
+    anyhow!("a migration failed: {error}")
+}

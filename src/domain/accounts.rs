@@ -1,0 +1,211 @@
+//! Creates, changes and removes accounts.
+
+use freshet_entity::{article, comment, follow, like, repost, user};
+use sea_orm::{
+    ActiveValue::{self, NotSet, Set},
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryOrder,
+    QuerySelect, QueryTrait, SqlErr,
+    sea_query::{Expr, SelectStatement},
+};
+
+use super::{
+    add, comments, publishing, rules,
+    sessions::{self, Caller, Session},
+};
+use crate::{
+    app::App,
+    calendar,
+    error::{Error, Result},
+};
+
+const WRONG_PASSWORD: Error = Error::Unauthenticated("the password is wrong");
+
+/// `None` keeps a field, and `Some(None)` clears it.
+pub struct ProfileEdit {
+    pub name: Option<String>,
+    pub bio: Option<Option<String>>,
+    pub avatar_url: Option<Option<String>>,
+}
+
+pub async fn sign_up(app: &App, handle: &str, name: &str, password: &str) -> Result<Session> {
+    let handle = rules::handle(handle)?;
+    rules::name(name)?;
+    rules::password("password", password)?;
+    let account = &user::ActiveModel {
+        handle: Set(handle),
+        name: Set(name.to_owned()),
+        password_hash: Set(Some(app.passwords.turn().await?.hash(password).await?)),
+        created_at: Set(calendar::now()),
+        ..Default::default()
+    };
+    app.write(|tx| async move {
+        let inserted =
+            user::Entity::insert(account.clone()).exec(&*tx).await.map_err(|error| match error
+                .sql_err()
+            {
+                Some(SqlErr::UniqueConstraintViolation(_)) => {
+                    Error::Conflict { field: "handle", problem: "is taken" }
+                }
+                _ => error.into(),
+            })?;
+        sessions::open(&*tx, inserted.last_insert_id).await
+    })
+    .await
+}
+
+pub async fn update_profile(app: &App, caller: &Caller, edit: ProfileEdit) -> Result<()> {
+    edit.name.as_deref().map(rules::name).transpose()?;
+    edit.bio.iter().flatten().try_for_each(|bio| rules::bio(bio))?;
+    edit.avatar_url
+        .iter()
+        .flatten()
+        .try_for_each(|address| rules::web_address("avatarUrl", address))?;
+    let changes = &user::ActiveModel {
+        name: set(edit.name),
+        bio: set(edit.bio),
+        avatar_url: set(edit.avatar_url),
+        ..Default::default()
+    };
+    app.write(|tx| async move { update(&*tx, caller.user_id, changes.clone()).await }).await
+}
+
+pub async fn change_password(
+    app: &App,
+    caller: &Caller,
+    current: &str,
+    new: &str,
+) -> Result<Session> {
+    rules::password("newPassword", new)?;
+    let account = &check_password(app, user::Column::Id.eq(caller.user_id), current)
+        .await?
+        .ok_or(WRONG_PASSWORD)?;
+    let hash = &app.passwords.turn().await?.hash(new).await?;
+    app.write(|tx| async move {
+        lock_unchanged(&tx, account).await?;
+        set_password(&*tx, caller.user_id, hash).await?;
+        sessions::open(&*tx, caller.user_id).await
+    })
+    .await
+}
+
+/// Also revokes all the user's tokens.
+pub async fn set_password(db: &impl ConnectionTrait, user_id: i64, hash: &str) -> Result<()> {
+    update(
+        db,
+        user_id,
+        user::ActiveModel { password_hash: Set(Some(hash.to_owned())), ..Default::default() },
+    )
+    .await?;
+    sessions::revoke_all(db, user_id).await
+}
+
+pub async fn set_moderator(db: &impl ConnectionTrait, user_id: i64, moderator: bool) -> Result<()> {
+    update(db, user_id, user::ActiveModel { moderator: Set(moderator), ..Default::default() }).await
+}
+
+pub async fn is_moderator(db: &impl ConnectionTrait, user_id: i64) -> Result<bool> {
+    Ok(user::Entity::find_by_id(user_id).one(db).await?.is_some_and(|user| user.moderator))
+}
+
+pub async fn find_by_handle(
+    db: &impl ConnectionTrait,
+    handle: &str,
+) -> Result<Option<user::Model>> {
+    let Ok(handle) = rules::handle(handle) else { return Ok(None) };
+    Ok(user::Entity::find().filter(user::Column::Handle.eq(handle)).one(db).await?)
+}
+
+/// Returns the account if the password is its own.
+pub(super) async fn check_password(
+    app: &App,
+    which: Expr,
+    password: &str,
+) -> Result<Option<user::Model>> {
+    // Taking the turn first keeps a flood of attempts away from the database too.
+    let turn = app.passwords.turn().await?;
+    let account = user::Entity::find().filter(which).one(app.db.connection()).await?;
+    let matches =
+        turn.verify(password, account.as_ref().and_then(|it| it.password_hash.as_deref())).await?;
+    Ok(account.filter(|_| matches))
+}
+
+/// Takes the user out of every count. A trigger then deletes their rows along with the account.
+pub async fn delete(app: &App, caller: &Caller, password: &str) -> Result<()> {
+    let id = caller.user_id;
+    let account =
+        &check_password(app, user::Column::Id.eq(id), password).await?.ok_or(WRONG_PASSWORD)?;
+    app.write(|tx| async move {
+        lock_unchanged(&tx, account).await?;
+        leave_articles(&tx, id).await?;
+        let followed =
+            ids::<follow::Entity>(follow::Column::TargetId, follow::Column::UserId.eq(id));
+        add::<user::Entity>(
+            &*tx,
+            user::Column::FollowerCount,
+            -1,
+            user::Column::Id.in_subquery(followed),
+        )
+        .await?;
+        let followers =
+            ids::<follow::Entity>(follow::Column::UserId, follow::Column::TargetId.eq(id));
+        add::<user::Entity>(
+            &*tx,
+            user::Column::FollowingCount,
+            -1,
+            user::Column::Id.in_subquery(followers),
+        )
+        .await?;
+        user::Entity::delete_by_id(id).exec(&*tx).await?;
+        Ok(())
+    })
+    .await
+}
+
+async fn leave_articles(tx: &DatabaseTransaction, id: i64) -> Result<()> {
+    let among = |ids| article::Column::Id.in_subquery(ids);
+    let liked = among(ids::<like::Entity>(like::Column::ArticleId, like::Column::UserId.eq(id)));
+    let reposted =
+        among(ids::<repost::Entity>(repost::Column::ArticleId, repost::Column::UserId.eq(id)));
+    let commented =
+        among(ids::<comment::Entity>(comment::Column::ArticleId, comment::Column::AuthorId.eq(id)));
+    // Whoever changes an article's likes or comments locks it first, so none of these can now change.
+    for touched in [&liked, &reposted, &commented] {
+        let articles = article::Entity::find()
+            .select_only()
+            .column(article::Column::Id)
+            .filter(touched.clone());
+        articles
+            .order_by_asc(article::Column::Id)
+            .lock_exclusive()
+            .into_tuple::<i64>()
+            .all(tx)
+            .await?;
+    }
+    add::<article::Entity>(tx, article::Column::LikeCount, -1, liked).await?;
+    add::<article::Entity>(tx, article::Column::RepostCount, -1, reposted).await?;
+    comments::remove_all_by(tx, id).await?;
+    publishing::uncount_all_by(tx, id).await
+}
+
+fn ids<E: EntityTrait>(column: E::Column, rows: Expr) -> SelectStatement {
+    E::find().select_only().column(column).filter(rows).into_query()
+}
+
+/// Fails if the password has changed since it was checked. That change has revoked all tokens, and
+/// must not miss one that is being made.
+pub(super) async fn lock_unchanged(tx: &DatabaseTransaction, checked: &user::Model) -> Result<()> {
+    let current = user::Entity::find_by_id(checked.id).lock_exclusive().one(tx).await?;
+    current
+        .filter(|current| current.password_hash == checked.password_hash)
+        .map(drop)
+        .ok_or(WRONG_PASSWORD)
+}
+
+async fn update(db: &impl ConnectionTrait, user_id: i64, changes: user::ActiveModel) -> Result<()> {
+    user::Entity::update_many().set(changes).filter(user::Column::Id.eq(user_id)).exec(db).await?;
+    Ok(())
+}
+
+pub(super) fn set<T: Into<sea_orm::Value>>(change: Option<T>) -> ActiveValue<T> {
+    change.map_or(NotSet, Set)
+}

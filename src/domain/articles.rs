@@ -1,0 +1,184 @@
+//! Writes, edits and deletes articles.
+
+use freshet_entity::article;
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, ExprTrait, QueryFilter,
+    QuerySelect,
+};
+use serde::Serialize;
+
+use super::{
+    accounts::{self, set},
+    idempotency,
+    publishing::{self, Standing},
+    rules, search,
+    sessions::Caller,
+};
+use crate::{
+    app::App,
+    calendar,
+    error::{Error, Result},
+};
+
+pub const NOT_FOUND: Error = Error::not_found("id", "article");
+
+#[derive(Serialize)]
+pub struct NewArticle {
+    pub title: String,
+    pub body: String,
+    pub tags: Vec<String>,
+    pub cover_url: Option<String>,
+    pub draft: bool,
+}
+
+/// `None` keeps a field, and `Some(None)` clears it.
+pub struct ArticleEdit {
+    pub title: Option<String>,
+    pub body: Option<String>,
+    pub tags: Option<Vec<String>>,
+    pub cover_url: Option<Option<String>>,
+    pub expected_version: Option<i32>,
+}
+
+pub async fn create(
+    app: &App,
+    caller: &Caller,
+    mut new: NewArticle,
+    idempotency_key: Option<&str>,
+) -> Result<i64> {
+    rules::title(&new.title)?;
+    rules::article_body(&new.body)?;
+    new.tags = rules::tags(&new.tags)?;
+    new.cover_url.iter().try_for_each(|address| rules::web_address("coverUrl", address))?;
+    let (new, document) = (&new, &search::Document::prepare(&new.title, &new.body).await?);
+
+    idempotency::create_once(app, caller.user_id, idempotency_key, new, |tx| async move {
+        let now = calendar::now();
+        let published_at = (!new.draft).then_some(now);
+        let row = article::ActiveModel {
+            author_id: Set(caller.user_id),
+            title: Set(new.title.clone()),
+            body: Set(new.body.clone()),
+            tags: Set(tags_column(&new.tags)),
+            cover_url: Set(new.cover_url.clone()),
+            published_at: Set(published_at),
+            created_at: Set(now),
+            updated_at: Set(now),
+            ..Default::default()
+        };
+        let id = article::Entity::insert(row).exec(&*tx).await?.last_insert_id;
+        search::insert(&*tx, [(id, document)]).await?;
+        let standing = Standing {
+            id,
+            author_id: caller.user_id,
+            tags: tags_column(&new.tags),
+            published_at,
+            scheduled_at: None,
+            version: 1,
+        };
+        publishing::recount(&tx, None, Some(&standing)).await?;
+        Ok(id)
+    })
+    .await
+}
+
+pub async fn update(app: &App, caller: &Caller, id: i64, edit: ArticleEdit) -> Result<()> {
+    edit.title.as_deref().map(rules::title).transpose()?;
+    edit.body.as_deref().map(rules::article_body).transpose()?;
+    let tags = &edit.tags.as_deref().map(rules::tags).transpose()?.as_deref().map(tags_column);
+    edit.cover_url
+        .iter()
+        .flatten()
+        .try_for_each(|address| rules::web_address("coverUrl", address))?;
+
+    let edit = &edit;
+    app.write(|tx| async move {
+        let before = lock_own(&tx, caller, id).await?;
+        if edit.expected_version.is_some_and(|expected| expected != before.version) {
+            return Err(Error::Conflict {
+                field: "expectedVersion",
+                problem: "is not the article's version",
+            });
+        }
+        let changes = article::ActiveModel {
+            title: set(edit.title.clone()),
+            body: set(edit.body.clone()),
+            tags: set(tags.clone()),
+            cover_url: set(edit.cover_url.clone()),
+            ..Default::default()
+        };
+        revise(&tx, id, changes).await?;
+        if edit.title.is_some() || edit.body.is_some() {
+            search::reindex(&tx, id).await?;
+        }
+        let after = Standing {
+            tags: tags.clone().unwrap_or_else(|| before.tags.clone()),
+            ..before.clone()
+        };
+        publishing::recount(&tx, Some(&before), Some(&after)).await
+    })
+    .await
+}
+
+/// Returns the author's id. A trigger deletes the article's comments and likes.
+pub async fn delete(app: &App, caller: &Caller, id: i64) -> Result<i64> {
+    app.write(|tx| async move {
+        let standing = lock_visible(&tx, caller, id).await?.ok_or(NOT_FOUND)?;
+        if standing.author_id != caller.user_id
+            && !accounts::is_moderator(&*tx, caller.user_id).await?
+        {
+            return Err(Error::Forbidden("only its author or a moderator may delete an article"));
+        }
+        article::Entity::delete_by_id(id).exec(&*tx).await?;
+        publishing::recount(&tx, Some(&standing), None).await?;
+        Ok(standing.author_id)
+    })
+    .await
+}
+
+/// Applies an author's change, which makes a new version.
+pub(super) async fn revise(
+    tx: &DatabaseTransaction,
+    id: i64,
+    changes: article::ActiveModel,
+) -> Result<()> {
+    let update = article::Entity::update_many()
+        .set(article::ActiveModel { updated_at: Set(calendar::now()), ..changes });
+    let next_version = article::Column::Version.into_expr().add(1);
+    update
+        .col_expr(article::Column::Version, next_version)
+        .filter(article::Column::Id.eq(id))
+        .exec(tx)
+        .await?;
+    Ok(())
+}
+
+/// Every write that concerns an article takes this lock first, so such writes cannot deadlock.
+pub(super) async fn lock(tx: &DatabaseTransaction, id: i64) -> Result<Option<Standing>> {
+    Ok(article::Entity::find_by_id(id).lock_exclusive().into_partial_model().one(tx).await?)
+}
+
+async fn lock_visible(
+    tx: &DatabaseTransaction,
+    caller: &Caller,
+    id: i64,
+) -> Result<Option<Standing>> {
+    Ok(lock(tx, id).await?.filter(|it| it.published_at.is_some() || it.author_id == caller.user_id))
+}
+
+pub(super) async fn lock_own(
+    tx: &DatabaseTransaction,
+    caller: &Caller,
+    id: i64,
+) -> Result<Standing> {
+    let standing = lock_visible(tx, caller, id).await?.ok_or(NOT_FOUND)?;
+    if standing.author_id == caller.user_id {
+        Ok(standing)
+    } else {
+        Err(Error::Forbidden("only its author may change an article"))
+    }
+}
+
+pub fn tags_column(tags: &[String]) -> String {
+    serde_json::Value::from(tags).to_string()
+}

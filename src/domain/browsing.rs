@@ -1,0 +1,132 @@
+//! The lists that take more than one declaration to read: the feed, the rankings and the archive.
+
+use std::{ops::RangeInclusive, sync::Arc};
+
+use freshet_cache::{Loader, Page, PageArgs};
+use sea_orm::{ConnectionTrait, DatabaseConnection};
+
+use crate::{
+    app::App,
+    cached::FeedKey,
+    calendar::{self, Calendar, Millis, Month, Unit},
+    database::statement,
+    error::Result,
+};
+
+const MONTHS_PER_STATEMENT: usize = 24;
+const TAGS_TO_WARM: i32 = 20;
+
+/// The viewer's pushed feed, merged with the own lists of the authors who had too many followers to push to.
+pub async fn feed(
+    app: &App,
+    loader: &Loader,
+    viewer_id: i64,
+    args: &PageArgs,
+) -> Result<Page<FeedKey>> {
+    let lists = &app.cached.lists;
+    let authors = loader.ids(lists.merged_into_feed, &viewer_id, u32::MAX).await?;
+    let merged: Vec<_> = authors.into_iter().map(|author| (lists.activities, author)).collect();
+    Ok(loader.merged_page((lists.feed, &viewer_id), &merged, args).await?)
+}
+
+/// The ranking of the period that holds an instant, or of all time.
+pub async fn trending(
+    app: &App,
+    loader: &Loader,
+    period: Option<(Unit, Millis)>,
+    args: &PageArgs,
+) -> Result<Page<i64>> {
+    let lists = &app.cached.lists;
+    // Any like would make a long ranking count itself again. Its twin in order of time need not.
+    let (page, total) = match period {
+        Some((unit, at)) => (
+            loader.page(lists.by(unit).hottest, &at, args).await?,
+            loader.total(lists.by(unit).newest, &at),
+        ),
+        None => (loader.page(lists.hottest, &(), args).await?, loader.total(lists.newest, &())),
+    };
+    Ok(Page { total, ..page })
+}
+
+pub async fn archive(
+    app: &App,
+    loader: &Loader,
+    range: RangeInclusive<Month>,
+    args: &PageArgs,
+) -> Result<Page<i64>> {
+    let months: Vec<_> = match range.start() == range.end() {
+        true => vec![app.calendar.start_of(*range.start())],
+        false => months(app, loader)
+            .await?
+            .iter()
+            .copied()
+            .filter(|at| range.contains(&app.calendar.month(*at)))
+            .collect(),
+    };
+    Ok(loader.chained_page(app.cached.lists.by(Unit::Month).newest, &months, args).await?)
+}
+
+/// An instant in each month that has a published article, newest first.
+pub async fn months(app: &App, loader: &Loader) -> Result<Arc<Vec<Millis>>> {
+    loader
+        .call(app.cached.months, &app.calendar.name().to_owned(), |db| {
+            find_months(db, &app.calendar)
+        })
+        .await
+}
+
+/// Hops from month to month along the index, so that the cost does not depend on the articles in them.
+async fn find_months(db: DatabaseConnection, calendar: &Calendar) -> Result<Vec<Millis>> {
+    let probes =
+        ["(SELECT MAX(published_at) FROM articles WHERE published_at < ?)"; MONTHS_PER_STATEMENT];
+    let sql = format!("SELECT {}", probes.join(", "));
+    let month_start = |at| calendar.period(Unit::Month, at).start;
+    let mut months = vec![Millis::MAX];
+    loop {
+        let earliest = months.last().copied();
+        let bounds = std::iter::successors(earliest, |bound| Some(month_start(bound - 1)))
+            .take(MONTHS_PER_STATEMENT);
+        let row = db.query_one_raw(statement(&db, &sql, bounds.map(Into::into))).await?;
+        for probe in 0..MONTHS_PER_STATEMENT {
+            let latest: Option<Millis> =
+                row.as_ref().map(|row| row.try_get_by_index(probe)).transpose()?.flatten();
+            months.extend(latest.map(month_start).filter(|start| Some(start) < months.last()));
+        }
+        if months.last().copied() == earliest {
+            return Ok(months.split_off(1));
+        }
+    }
+}
+
+/// Fills the first pages that most visitors see.
+pub async fn warm_up(app: &App) -> Result<()> {
+    let (loader, lists, rows, first) =
+        (app.cache.loader().await, &app.cached.lists, &app.cached.rows, PageArgs::default());
+    let mut pages = vec![
+        loader.page(lists.newest, &(), &first).await?,
+        trending(app, &loader, None, &first).await?,
+    ];
+    for unit in [Unit::Day, Unit::Week, Unit::Month, Unit::Year] {
+        pages.push(trending(app, &loader, Some((unit, calendar::now())), &first).await?);
+    }
+    let tags = loader.page(lists.tags, &(), &PageArgs::first(TAGS_TO_WARM)).await?.ids();
+    loader.load_many(rows.tag, &tags).await?;
+    for tag in &tags {
+        pages.push(loader.page(lists.by_tag, tag, &first).await?);
+    }
+
+    let mut ids = Vec::new();
+    for page in &pages {
+        page.total.get(&loader).await?;
+        ids.extend(page.ids());
+    }
+    let articles = loader.load_many(rows.article, &ids).await?;
+    loader.load_many(rows.article_counts, &ids).await?;
+    loader
+        .load_many(
+            rows.user,
+            &articles.iter().flatten().map(|article| article.author_id).collect::<Vec<_>>(),
+        )
+        .await?;
+    Ok(())
+}

@@ -1,0 +1,199 @@
+//! Likes, bookmarks, reposts and follows. The row that is added or removed decides whether a count
+//! changes, so racing and repeated calls count once.
+
+use freshet_cache::{List, Rows};
+use freshet_entity::{follow, user};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend, EntityTrait, IntoActiveModel,
+    QueryFilter, QueryOrder, QuerySelect,
+};
+
+use super::{
+    add, articles,
+    events::Event,
+    sessions::{self, Caller},
+};
+use crate::{
+    app::App,
+    cached::Cached,
+    calendar,
+    database::statement,
+    error::{Error, Result},
+};
+
+/// An author's items are pushed to this many followers. Later ones merge them in as they read.
+pub const PUSHED_FOLLOWERS: i32 = 1000;
+pub const NO_USER: Error = Error::not_found("id", "user");
+
+/// What a user can do to an article.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reaction {
+    Like,
+    Bookmark,
+    Repost,
+}
+
+/// What a user can do to an article or to another user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Reaction(Reaction),
+    Follow,
+}
+
+impl Relation {
+    /// The rows by user and target, and the list of each user's targets.
+    pub fn cached(
+        self,
+        Cached { rows, lists, .. }: &Cached,
+    ) -> (Rows<(i64, i64), ()>, List<i64, i64>) {
+        match self {
+            Self::Reaction(Reaction::Like) => (rows.like, lists.like_targets),
+            Self::Reaction(Reaction::Bookmark) => (rows.bookmark, lists.bookmark_targets),
+            Self::Reaction(Reaction::Repost) => (rows.repost, lists.repost_targets),
+            Self::Follow => (rows.follow, lists.follow_targets),
+        }
+    }
+}
+
+impl Reaction {
+    /// Its table, and its counter in `articles`.
+    fn storage(self) -> (&'static str, Option<&'static str>) {
+        match self {
+            Self::Like => ("likes", Some("like_count")),
+            Self::Bookmark => ("bookmarks", None),
+            Self::Repost => ("reposts", Some("repost_count")),
+        }
+    }
+}
+
+/// Adds a reaction to a published article, or with `wanted` false takes it back.
+pub async fn react(
+    app: &App,
+    caller: &Caller,
+    reaction: Reaction,
+    article_id: i64,
+    wanted: bool,
+) -> Result<()> {
+    let toggle = Toggle { reaction, user_id: caller.user_id, article_id, wanted };
+    if reaction == Reaction::Like && app.db.backend() == DbBackend::Postgres {
+        return app
+            .settled(app.db.attempt(|| toggle.like_in_one_statement(app.db.connection())))
+            .await;
+    }
+    app.write(|tx| async move { toggle.apply(&tx).await }).await
+}
+
+#[derive(Clone, Copy)]
+struct Toggle {
+    reaction: Reaction,
+    user_id: i64,
+    article_id: i64,
+    wanted: bool,
+}
+
+impl Toggle {
+    async fn apply(self, tx: &DatabaseTransaction) -> Result<()> {
+        let Self { reaction, user_id, article_id, wanted } = self;
+        articles::lock(tx, article_id)
+            .await?
+            .filter(|it| it.published_at.is_some())
+            .ok_or(articles::NOT_FOUND)?;
+
+        // Under the article's lock, nobody can add the row between the test and the insert.
+        let (table, counter) = reaction.storage();
+        let row = format!("FROM {table} WHERE user_id = ? AND article_id = ?");
+        let key = [user_id.into(), article_id.into()];
+        if tx.query_one_raw(statement(tx, &format!("SELECT 1 {row}"), key.clone())).await?.is_some()
+            == wanted
+        {
+            return Ok(());
+        }
+        let change = match wanted {
+            true => {
+                let sql = format!(
+                    "INSERT INTO {table} (user_id, article_id, created_at) VALUES (?, ?, ?)"
+                );
+                statement(tx, &sql, key.into_iter().chain([calendar::now().into()]))
+            }
+            false => statement(tx, &format!("DELETE {row}"), key),
+        };
+        tx.execute_raw(change).await?;
+        if let Some(counter) = counter {
+            let sql = format!("UPDATE articles SET {counter} = {counter} + ? WHERE id = ?");
+            tx.execute_raw(statement(tx, &sql, [self.step().into(), article_id.into()])).await?;
+        }
+        if wanted && reaction == Reaction::Repost {
+            Event::Reposted { article_id, reposter_id: user_id }.record(tx).await?;
+        }
+        Ok(())
+    }
+
+    /// Holds the article's lock across no round trip, so likes of a hot article wait only for the database.
+    async fn like_in_one_statement(self, db: &impl ConnectionTrait) -> Result<()> {
+        let change = match self.wanted {
+            true => {
+                "INSERT INTO likes (user_id, article_id, created_at) SELECT ?, id, ? FROM target ON CONFLICT DO NOTHING"
+            }
+            false => "DELETE FROM likes USING target WHERE user_id = ? AND article_id = target.id",
+        };
+        let sql = format!(
+            "WITH target AS (SELECT id FROM articles WHERE id = ? AND published_at IS NOT NULL FOR NO KEY UPDATE),
+                  changed AS ({change} RETURNING article_id),
+                  counted AS (UPDATE articles SET like_count = like_count + ? FROM changed WHERE id = article_id)
+             SELECT id FROM target"
+        );
+        let time = self.wanted.then(|| calendar::now().into());
+        let values = [self.article_id.into(), self.user_id.into()]
+            .into_iter()
+            .chain(time)
+            .chain([self.step().into()]);
+        db.query_one_raw(statement(db, &sql, values)).await?.map(drop).ok_or(articles::NOT_FOUND)
+    }
+
+    fn step(self) -> i32 {
+        if self.wanted { 1 } else { -1 }
+    }
+}
+
+/// Follows a user, or with `wanted` false unfollows them.
+pub async fn follow(app: &App, caller: &Caller, target_id: i64, wanted: bool) -> Result<()> {
+    let user_id = caller.user_id;
+    if wanted && user_id == target_id {
+        return Err(Error::invalid("id", "is your own; you cannot follow yourself"));
+    }
+    app.write(|tx| async move {
+        // In the order of their ids, so that two users who follow each other cannot deadlock.
+        let both = user::Entity::find()
+            .filter(user::Column::Id.is_in([user_id, target_id]))
+            .order_by_asc(user::Column::Id);
+        let both = both.lock_exclusive().all(&*tx).await?;
+        both.iter().find(|user| user.id == user_id).ok_or(sessions::REVOKED)?;
+        let target = both.iter().find(|user| user.id == target_id).ok_or(NO_USER)?;
+        if follow::Entity::find_by_id((user_id, target_id)).one(&*tx).await?.is_some() == wanted {
+            return Ok(());
+        }
+        if wanted {
+            let row = follow::Model {
+                user_id,
+                target_id,
+                created_at: calendar::now(),
+                pushed: target.follower_count < PUSHED_FOLLOWERS,
+            };
+            follow::Entity::insert(row.into_active_model()).exec_without_returning(&*tx).await?;
+        } else {
+            follow::Entity::delete_by_id((user_id, target_id)).exec(&*tx).await?;
+        }
+        let step = if wanted { 1 } else { -1 };
+        add::<user::Entity>(&*tx, user::Column::FollowingCount, step, user::Column::Id.eq(user_id))
+            .await?;
+        add::<user::Entity>(
+            &*tx,
+            user::Column::FollowerCount,
+            step,
+            user::Column::Id.eq(target_id),
+        )
+        .await?;
+        Ok(())
+    })
+    .await
+}

@@ -1,0 +1,165 @@
+use async_graphql::{Context, ID, Object};
+use freshet_cache::{PageArgs, graphql::Connection};
+
+use super::{Ahead, Article, Articles, Nullable, User, nullable};
+use crate::{
+    cached::FeedKey,
+    domain::{browsing, sessions},
+    error::Result,
+    graphql::{
+        reuse::{Part, Reusable},
+        scalars::DateTime,
+        scope::Scope,
+    },
+};
+
+/// The signed-in user's id.
+pub struct Viewer(pub i64);
+
+/// What only the signed-in caller may see.
+#[Object]
+impl Viewer {
+    /// Differs from the id of every other object, the viewer's `user` included.
+    async fn id(&self) -> ID {
+        ID(format!("Viewer:{}", self.0))
+    }
+
+    /// The caller as others see them.
+    async fn user(&self, ctx: &Context<'_>) -> Result<Part<User>> {
+        User::load(Scope::of(ctx), self.0).await?.map(Part).ok_or(sessions::REVOKED)
+    }
+
+    /// What those whom the viewer follows published or reposted: by `at`, article id, then reposter's id (0 for none), descending.
+    async fn feed(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+        skip: Option<i32>,
+    ) -> Nullable<Connection<Part<FeedItem>>> {
+        let scope = Scope::of(ctx);
+        nullable(async {
+            let page = browsing::feed(
+                scope.app(),
+                &scope.loader,
+                self.0,
+                &PageArgs { first, after, last, before, skip },
+            )
+            .await?;
+            let items = FeedItem::load_many(scope, &page.ids(), Ahead::of(ctx)).await?;
+            Ok(Connection::new(&scope.loader, page, items.into_iter().map(|item| item.map(Part))))
+        })
+        .await
+    }
+
+    /// Draft and scheduled articles, last edited first.
+    async fn drafts(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+        skip: Option<i32>,
+    ) -> Result<Articles> {
+        let scope = Scope::of(ctx);
+        Article::connection(
+            ctx,
+            scope
+                .loader
+                .page(scope.lists().drafts, &self.0, &PageArgs { first, after, last, before, skip })
+                .await?,
+        )
+        .await
+    }
+
+    /// Last bookmarked first, then by article id descending.
+    async fn bookmarks(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+        skip: Option<i32>,
+    ) -> Result<Articles> {
+        let scope = Scope::of(ctx);
+        Article::connection(
+            ctx,
+            scope
+                .loader
+                .page(
+                    scope.lists().bookmarked,
+                    &self.0,
+                    &PageArgs { first, after, last, before, skip },
+                )
+                .await?,
+        )
+        .await
+    }
+}
+
+pub struct FeedItem {
+    key: FeedKey,
+    article: Article,
+    reposter: Option<User>,
+}
+
+impl FeedItem {
+    pub async fn load_many(
+        scope: &Scope,
+        keys: &[FeedKey],
+        ahead: Ahead,
+    ) -> Result<Vec<Option<Self>>> {
+        let ids: Vec<_> = keys.iter().map(|(_, article, _)| *article).collect();
+        let reposters = keys.iter().map(|(_, _, reposter)| Some(*reposter).filter(|id| *id != 0));
+        let (articles, reposters) =
+            tokio::join!(Article::load_many(scope, &ids, ahead), User::load_each(scope, reposters));
+        let item = |((&key, article), reposter): ((&FeedKey, Option<Article>), Option<User>)| {
+            let article = article
+                .filter(|article| article.is_published() && (key.2 == 0 || reposter.is_some()))?;
+            Some(Self { key, article, reposter })
+        };
+        Ok(keys.iter().zip(articles?).zip(reposters?).map(item).collect())
+    }
+}
+
+impl Reusable for FeedItem {
+    fn identity(&self) -> [i64; 3] {
+        self.key.into()
+    }
+
+    async fn reread(&self, scope: &Scope) -> Result<()> {
+        if let Some(reposter) = &self.reposter {
+            reposter.reread(scope).await?;
+        }
+        self.article.reread(scope).await
+    }
+}
+
+/// One publication or one repost, so an article can be in a feed more than once.
+#[Object]
+impl FeedItem {
+    /// Differs from the id of every other object, of any type.
+    async fn id(&self) -> ID {
+        let (_, article, reposter) = self.key;
+        ID(format!("FeedItem:{article}:{reposter}"))
+    }
+
+    /// What was published or reposted.
+    async fn article(&self) -> Part<Article> {
+        Part(self.article.clone())
+    }
+
+    /// Null when the item is the publication itself.
+    async fn reposted_by(&self) -> Option<Part<User>> {
+        self.reposter.clone().map(Part)
+    }
+
+    /// When the article was published or reposted.
+    async fn at(&self) -> DateTime {
+        self.key.0.into()
+    }
+}

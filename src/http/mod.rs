@@ -1,0 +1,114 @@
+//! The routes.
+
+mod graphql;
+mod metrics;
+mod negotiation;
+mod peer;
+mod server;
+mod websocket;
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    extract::State,
+    http::{HeaderValue, Method, StatusCode, header},
+    response::{Html, IntoResponse},
+    routing::get,
+};
+use ipnet::IpNet;
+use tokio::net::TcpListener;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tower_http::{
+    compression::{CompressionLayer, CompressionLevel},
+    cors::{AllowHeaders, AllowOrigin, CorsLayer},
+    services::ServeDir,
+};
+
+use crate::graphql::Api;
+use metrics::Metrics;
+
+pub struct Settings {
+    pub cors_origins: Vec<HeaderValue>,
+    pub trusted_proxies: Vec<IpNet>,
+    pub cache_trace: bool,
+    pub graphiql_packages: PathBuf,
+    pub shutdown_delay: Duration,
+}
+
+struct Http {
+    api: Arc<Api>,
+    settings: Settings,
+    metrics: Metrics,
+    request_ids: graphql::RequestIds,
+    sockets: websocket::Sockets,
+    /// The instance is no longer ready, but still answers.
+    leaving: CancellationToken,
+    /// It takes no more requests.
+    closing: CancellationToken,
+    connections: TaskTracker,
+}
+
+/// Serves until `shutdown` completes and the running requests have finished.
+pub async fn serve(
+    listener: TcpListener,
+    api: Arc<Api>,
+    settings: Settings,
+    shutdown: impl Future<Output = ()>,
+) {
+    let http = Arc::new(Http {
+        metrics: Metrics::new(),
+        api,
+        settings,
+        request_ids: graphql::RequestIds::new(),
+        sockets: websocket::Sockets::default(),
+        leaving: CancellationToken::new(),
+        closing: CancellationToken::new(),
+        connections: TaskTracker::new(),
+    });
+    tokio::select! {
+        () = server::run(listener, router(&http), &http, shutdown) => {}
+        () = http.metrics.watch(&http.api.app) => {}
+    }
+}
+
+fn router(http: &Arc<Http>) -> Router {
+    let mut router = Router::new()
+        .route("/", get(Html(include_str!("graphiql.html"))))
+        .nest_service("/assets", ServeDir::new(&http.settings.graphiql_packages))
+        .route("/graphql", get(graphql::get).post(graphql::post))
+        .route("/health/live", get("live\n"))
+        .route("/health/ready", get(ready))
+        .route("/metrics", get(metrics::render))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)));
+    if !http.settings.cors_origins.is_empty() {
+        router = router.layer(cors(&http.settings.cors_origins));
+    }
+    router.with_state(http.clone())
+}
+
+/// Tokens travel in a header and never in a cookie, so no credentials are allowed.
+fn cors(origins: &[HeaderValue]) -> CorsLayer {
+    let is_open = origins.iter().any(|origin| origin == "*");
+    CorsLayer::new()
+        .allow_origin(if is_open {
+            AllowOrigin::any()
+        } else {
+            AllowOrigin::list(origins.iter().cloned())
+        })
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([header::ETAG, header::RETRY_AFTER, graphql::REQUEST_ID])
+        .max_age(Duration::from_secs(3600))
+}
+
+/// Ready means able to answer correctly, which an instance is without Redis too.
+async fn ready(State(http): State<Arc<Http>>) -> impl IntoResponse {
+    match (http.leaving.is_cancelled(), http.api.app.cache.status().ready) {
+        (true, _) => (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n"),
+        (false, false) => {
+            (StatusCode::SERVICE_UNAVAILABLE, "starting, or the database does not answer\n")
+        }
+        (false, true) => (StatusCode::OK, "ready\n"),
+    }
+}

@@ -1,0 +1,81 @@
+//! Accepts connections, and winds them down without failing a request.
+
+use std::{net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    extract::ConnectInfo,
+    http::{HeaderValue, Request, StatusCode, header::CONNECTION},
+    serve::Listener,
+};
+use futures_util::TryFutureExt;
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    time::{sleep, timeout},
+};
+use tower::ServiceExt;
+
+use super::Http;
+
+/// Bounds a request's head, and with it the query string of a GET.
+const HEAD_BYTES: usize = 128 << 10;
+
+pub(super) async fn run(
+    mut listener: TcpListener,
+    router: Router,
+    http: &Arc<Http>,
+    shutdown: impl Future<Output = ()>,
+) {
+    // Balancers need a moment to notice. Meanwhile each reply closes its connection, because closing
+    // an idle one could cross with a request that is already on its way.
+    let mut last_call = pin!(async {
+        shutdown.await;
+        tracing::info!("shutting down");
+        http.leaving.cancel();
+        sleep(http.settings.shutdown_delay).await;
+    });
+    loop {
+        tokio::select! {
+            (stream, peer) = Listener::accept(&mut listener) => {
+                http.connections.spawn(converse(stream, peer, router.clone(), http.clone()));
+            }
+            () = &mut last_call => break,
+        }
+    }
+    drop(listener);
+    http.closing.cancel();
+    http.connections.close();
+    let patience = http.api.limits.answer_timeout + Duration::from_secs(1);
+    if timeout(patience, http.connections.wait()).await.is_err() {
+        tracing::warn!(connections = http.connections.len(), "gave up waiting for clients");
+    }
+}
+
+async fn converse(stream: TcpStream, peer: SocketAddr, router: Router, http: Arc<Http>) {
+    let _ = stream.set_nodelay(true);
+    // A token of its own, so that checking it contends with no other connection.
+    let (leaving, closing) = (Arc::new(http.leaving.child_token()), http.closing.child_token());
+    let service = service_fn(move |mut request: Request<_>| {
+        request.extensions_mut().insert(ConnectInfo(peer));
+        let leaving = leaving.clone();
+        router.clone().oneshot(request).map_ok(move |mut response| {
+            if leaving.is_cancelled() && response.status() != StatusCode::SWITCHING_PROTOCOLS {
+                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            }
+            response
+        })
+    });
+    let mut builder = http1::Builder::new();
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(http.api.limits.read_timeout)
+        .max_buf_size(HEAD_BYTES);
+    let mut connection =
+        pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
+    if closing.run_until_cancelled(&mut connection).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        let _ = connection.await;
+    }
+}

@@ -1,0 +1,5 @@
+//! What the server makes of users' text. Nothing here touches storage.
+
+pub mod markdown;
+pub mod slug;
+pub mod words;

@@ -1,0 +1,125 @@
+//! Writes everything stored, from one snapshot and in an order that every database shares.
+
+use std::io::Write;
+
+use anyhow::Result;
+use freshet_entity::{
+    article, bookmark, comment, follow, idempotency_key, like, repost, session, user,
+};
+use futures_util::TryStreamExt;
+use sea_orm::{DatabaseTransaction, EntityTrait, Iterable, PrimaryKeyToColumn, QueryOrder};
+
+use super::record::{
+    Article, Comment, Follow, Id, IdempotencyKey, Reaction, Record, Session, Time, User,
+};
+use crate::database::Database;
+
+/// Counts, the search index and the other derived rows are left out: an import computes them.
+pub async fn export(db: &Database, output: &mut impl Write) -> Result<()> {
+    let tx = &db.snapshot().await?;
+    let reaction =
+        |user, article, at| Reaction { user: Id(user), article: Id(article), created_at: Time(at) };
+    table::<user::Entity>(tx, output, user_record).await?;
+    table::<article::Entity>(tx, output, article_record).await?;
+    table::<comment::Entity>(tx, output, comment_record).await?;
+    table::<like::Entity>(tx, output, |it| {
+        Record::Like(reaction(it.user_id, it.article_id, it.created_at))
+    })
+    .await?;
+    table::<bookmark::Entity>(tx, output, |it| {
+        Record::Bookmark(reaction(it.user_id, it.article_id, it.created_at))
+    })
+    .await?;
+    table::<repost::Entity>(tx, output, |it| {
+        Record::Repost(reaction(it.user_id, it.article_id, it.created_at))
+    })
+    .await?;
+    table::<follow::Entity>(tx, output, |it| {
+        Record::Follow(Follow {
+            user: Id(it.user_id),
+            target: Id(it.target_id),
+            created_at: Time(it.created_at),
+        })
+    })
+    .await?;
+    table::<session::Entity>(tx, output, |it| {
+        Record::Session(Session {
+            user: Id(it.user_id),
+            token_hash: it.token_hash,
+            expires_at: Time(it.expires_at),
+        })
+    })
+    .await?;
+    table::<idempotency_key::Entity>(
+        tx,
+        output,
+        |idempotency_key::Model { user_id, key_hash, input_hash, result_id, created_at }| {
+            Record::IdempotencyKey(IdempotencyKey {
+                user: Id(user_id),
+                key_hash,
+                input_hash,
+                result: Id(result_id),
+                created_at: Time(created_at),
+            })
+        },
+    )
+    .await
+}
+
+async fn table<E: EntityTrait>(
+    tx: &DatabaseTransaction,
+    output: &mut impl Write,
+    record: impl Fn(E::Model) -> Record,
+) -> Result<()> {
+    let ordered =
+        E::PrimaryKey::iter().fold(E::find(), |select, key| select.order_by_asc(key.into_column()));
+    let mut rows = ordered.stream(tx).await?;
+    while let Some(row) = rows.try_next().await? {
+        record(row).write(output)?;
+    }
+    Ok(())
+}
+
+fn user_record(
+    user::Model { id, handle, name, bio, avatar_url, moderator, password_hash, created_at, .. }: user::Model,
+) -> Record {
+    Record::User(User {
+        id: Id(id),
+        handle,
+        name,
+        created_at: Time(created_at),
+        bio,
+        avatar_url,
+        moderator,
+        password_hash,
+    })
+}
+
+fn article_record(row: article::Model) -> Record {
+    Record::Article(Article {
+        id: Id(row.id),
+        author: Id(row.author_id),
+        title: row.title,
+        body: row.body,
+        tags: serde_json::from_str(&row.tags).unwrap_or_default(),
+        published_at: row.published_at.or(row.scheduled_at).map(Time),
+        views: row.view_count,
+        cover_url: row.cover_url,
+        created_at: Some(Time(row.created_at)),
+        updated_at: Some(Time(row.updated_at)),
+        version: Some(row.version),
+    })
+}
+
+fn comment_record(row: comment::Model) -> Record {
+    Record::Comment(Comment {
+        id: Id(row.id),
+        article: Id(row.article_id),
+        author: row.author_id.map(Id),
+        parent: row.parent_id.map(Id),
+        body: row.body,
+        created_at: Time(row.created_at),
+        updated_at: Some(Time(row.updated_at)),
+        reply_to: (row.reply_to_id != row.parent_id).then_some(row.reply_to_id.map(Id)),
+    })
+}

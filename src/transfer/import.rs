@@ -1,0 +1,225 @@
+//! Loads JSON Lines in one transaction: all of them, or none.
+
+use std::io::BufRead;
+
+use anyhow::{Result, anyhow, bail};
+use foldhash::HashMap;
+use indicatif::ProgressBar;
+use sea_orm::{
+    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, SqlErr, TransactionTrait, Value,
+};
+use tokio::{sync::mpsc, task::spawn_blocking};
+
+use super::{
+    record::{Record, TYPES},
+    rows::TABLES,
+    spool::{self, Spool},
+};
+use crate::{
+    cached::Cached,
+    calendar,
+    database::{Database, statement},
+    domain::{
+        counts,
+        relations::PUSHED_FOLLOWERS,
+        search::{self, Document},
+    },
+};
+
+const ROWS_PER_BATCH: usize = 1000;
+/// With its search terms, a batch stays well under MySQL's 16 MiB for one statement.
+const BYTES_PER_BATCH: usize = 1 << 20;
+
+struct Line {
+    number: u64,
+    row: Vec<Value>,
+    references: Vec<(&'static str, &'static str, i64)>,
+    document: Option<(i64, Document)>,
+}
+
+/// Returns how many records it loaded.
+pub async fn import(
+    db: &Database,
+    input: impl BufRead + Send + 'static,
+    progress: &ProgressBar,
+) -> Result<u64> {
+    let spools = spawn_blocking(move || spool::sort(input)).await??;
+    let records = spools.iter().map(|spool| spool.records).sum();
+    progress.set_length(records);
+
+    let tx = db.begin().await?;
+    for spool in &spools {
+        progress.set_message(TABLES[spool.index].0);
+        load(&tx, spool, progress).await?;
+    }
+    progress.set_message("counting");
+    if db.backend() == DbBackend::Postgres {
+        prepare_postgres(&tx).await?;
+    }
+    check_threads(&tx, spools.iter().filter(|spool| TYPES[spool.index] == "comment")).await?;
+    counts::compute(&tx).await?;
+    Cached::catalog().reset(&tx).await?;
+    tx.commit().await?;
+    Ok(records)
+}
+
+/// One thread prepares the next batch while the database takes this one.
+async fn load(tx: &DatabaseTransaction, spool: &Spool, progress: &ProgressBar) -> Result<()> {
+    let (sender, mut batches) = mpsc::channel(2);
+    let records = spool.read()?;
+    let preparing = spawn_blocking(move || prepare(records, &sender));
+    while let Some(batch) = batches.recv().await {
+        if let Err(error) = insert(tx, spool.index, &batch).await {
+            return Err(blame(tx, spool.index, &batch).await?.unwrap_or_else(|| error.into()));
+        }
+        progress.inc(batch.len() as u64);
+    }
+    preparing.await?
+}
+
+fn prepare(
+    records: impl Iterator<Item = Result<(u64, usize, Record)>>,
+    batches: &mpsc::Sender<Vec<Line>>,
+) -> Result<()> {
+    let (now, mut followers) = (calendar::now(), HashMap::<i64, i32>::default());
+    let (mut batch, mut bytes, mut records) = (Vec::new(), 0, records.peekable());
+    while let Some((number, length, record)) = records.next().transpose()? {
+        let document = if let Record::Article(it) = &record {
+            Some((it.id.0, Document::new(&it.title, &it.body)))
+        } else {
+            None
+        };
+        bytes += length + document.as_ref().map_or(0, |(_, document)| document.size());
+        let is_pushed = |target| {
+            *followers
+                .entry(target)
+                .and_modify(|count| *count = count.saturating_add(1))
+                .or_insert(1)
+                <= PUSHED_FOLLOWERS
+        };
+        batch.push(Line {
+            number,
+            references: record.references(),
+            row: record.into_row(now, is_pushed)?,
+            document,
+        });
+        if batch.len() == ROWS_PER_BATCH || bytes >= BYTES_PER_BATCH || records.peek().is_none() {
+            batches
+                .blocking_send(std::mem::take(&mut batch))
+                .map_err(|_| anyhow!("the import has stopped"))?;
+            bytes = 0;
+        }
+    }
+    Ok(())
+}
+
+/// Uses a savepoint, so that after a refusal the transaction can go on to find the line.
+async fn insert(tx: &DatabaseTransaction, index: usize, lines: &[Line]) -> Result<(), DbErr> {
+    let (table, columns) = TABLES[index];
+    let row = format!("({})", columns.split(',').map(|_| "?").collect::<Vec<_>>().join(", "));
+    let sql =
+        format!("INSERT INTO {table} ({columns}) VALUES {}", vec![row; lines.len()].join(", "));
+
+    let savepoint = tx.begin().await?;
+    savepoint
+        .execute_raw(statement(tx, &sql, lines.iter().flat_map(|line| line.row.iter().cloned())))
+        .await?;
+    if lines.iter().any(|line| line.document.is_some()) {
+        search::insert(
+            &savepoint,
+            lines.iter().flat_map(|line| &line.document).map(|(id, document)| (*id, document)),
+        )
+        .await?;
+    }
+    savepoint.commit().await
+}
+
+/// Inserts a refused batch line by line, and explains the first that fails.
+async fn blame(
+    tx: &DatabaseTransaction,
+    index: usize,
+    batch: &[Line],
+) -> Result<Option<anyhow::Error>> {
+    for line in batch {
+        for (field, table, id) in &line.references {
+            if tx
+                .query_one_raw(statement(
+                    tx,
+                    &format!("SELECT 1 FROM {table} WHERE id = ?"),
+                    [(*id).into()],
+                ))
+                .await?
+                .is_none()
+            {
+                return Ok(Some(anyhow!(
+                    "line {}: `{field}` is {id}, which is missing from the {table}",
+                    line.number
+                )));
+            }
+        }
+        let Err(error) = insert(tx, index, std::slice::from_ref(line)).await else { continue };
+        let problem = match (error.sql_err(), TYPES[index]) {
+            (Some(SqlErr::UniqueConstraintViolation(_)), "user") => {
+                "it is a duplicate: another user has this id or handle".to_owned()
+            }
+            (Some(SqlErr::UniqueConstraintViolation(_)), kind) => {
+                format!("it is a duplicate: this {kind} is in the file or the database already")
+            }
+            _ => error.to_string(),
+        };
+        return Ok(Some(anyhow!("line {}: {problem}", line.number)));
+    }
+    Ok(None)
+}
+
+/// A reply may come before its parent, so threads are checked once all comments are in.
+async fn check_threads(
+    tx: &DatabaseTransaction,
+    spools: impl Iterator<Item = &Spool>,
+) -> Result<()> {
+    let faults = [
+        (
+            "c.parent_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM comments p \
+             WHERE p.id = c.parent_id AND p.article_id = c.article_id AND p.parent_id IS NULL)",
+            "`parent` is missing, or is not a top-level comment of the same article",
+        ),
+        (
+            "c.reply_to_id <> COALESCE(c.parent_id, 0) AND NOT EXISTS (SELECT 1 FROM comments p \
+             WHERE p.id = c.reply_to_id AND p.parent_id = c.parent_id)",
+            "`replyTo` is missing, or is not in the same thread",
+        ),
+    ];
+    for spool in spools.filter(|spool| spool.records > 0) {
+        for (condition, problem) in faults {
+            let rows = tx
+                .query_all_raw(statement(
+                    tx,
+                    &format!("SELECT id FROM comments c WHERE {condition} LIMIT 1000"),
+                    [],
+                ))
+                .await?;
+            let ids =
+                rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<Vec<i64>, _>>()?;
+            for record in spool.read()?.take_while(|_| !ids.is_empty()) {
+                if let (number, _, Record::Comment(comment)) = record?
+                    && ids.contains(&comment.id.0)
+                {
+                    bail!("line {number}: {problem}");
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The other databases move their next id, and choose their indexes, without being told.
+async fn prepare_postgres(tx: &DatabaseTransaction) -> Result<(), DbErr> {
+    for table in ["users", "articles", "comments"] {
+        let sequence = format!("CAST(pg_get_serial_sequence('{table}', 'id') AS regclass)");
+        tx.execute_unprepared(&format!("SELECT setval({sequence}, GREATEST(MAX(id), pg_sequence_last_value({sequence}))) FROM {table}")).await?;
+    }
+    let tables = TABLES.map(|(table, _)| table).join(", ");
+    tx.execute_unprepared(&format!("ANALYZE {tables}, article_tags, activities, search_documents"))
+        .await
+        .map(drop)
+}

@@ -1,0 +1,185 @@
+//! Checks a record against the site's rules, and gives the row that stores it.
+
+use sea_orm::Value;
+
+use super::record::{Article, Comment, Record, Time, User};
+use crate::{
+    calendar::Millis,
+    domain::{articles, passwords, rules},
+    error::{Error, Result},
+};
+
+/// For each of [`TYPES`](super::record::TYPES), its table and the columns that [`Record::into_row`] fills.
+pub const TABLES: [(&str, &str); 9] = [
+    ("users", "id, handle, name, bio, avatar_url, moderator, password_hash, created_at"),
+    (
+        "articles",
+        "id, author_id, title, body, tags, cover_url, published_at, scheduled_at, created_at, updated_at, version, view_count",
+    ),
+    ("comments", "id, article_id, author_id, parent_id, reply_to_id, body, created_at, updated_at"),
+    ("likes", "user_id, article_id, created_at"),
+    ("bookmarks", "user_id, article_id, created_at"),
+    ("reposts", "user_id, article_id, created_at"),
+    ("follows", "user_id, target_id, created_at, pushed"),
+    ("sessions", "token_hash, user_id, expires_at"),
+    ("idempotency_keys", "user_id, key_hash, input_hash, result_id, created_at"),
+];
+
+macro_rules! row {
+    ($($value:expr),* $(,)?) => { vec![$(Value::from($value)),*] };
+}
+
+impl Record {
+    /// `is_pushed` decides, from its target, whether a follow is pushed to.
+    pub fn into_row(
+        self,
+        now: Millis,
+        mut is_pushed: impl FnMut(i64) -> bool,
+    ) -> Result<Vec<Value>> {
+        let hash = |field, text: String| rules::text(field, &text, 1..=64).map(|()| text);
+        Ok(match self {
+            Self::User(user) => user.into_row()?,
+            Self::Article(article) => article.into_row(now)?,
+            Self::Comment(comment) => comment.into_row()?,
+            Self::Like(it) | Self::Bookmark(it) | Self::Repost(it) => {
+                row![it.user.0, it.article.0, it.created_at.0]
+            }
+            Self::Follow(it) if it.user == it.target => {
+                return Err(Error::invalid("target", "must be another user"));
+            }
+            Self::Follow(it) => {
+                row![it.user.0, it.target.0, it.created_at.0, is_pushed(it.target.0)]
+            }
+            Self::Session(it) => {
+                row![hash("tokenHash", it.token_hash)?, it.user.0, it.expires_at.0]
+            }
+            Self::IdempotencyKey(it) => {
+                row![
+                    it.user.0,
+                    hash("keyHash", it.key_hash)?,
+                    hash("inputHash", it.input_hash)?,
+                    it.result.0,
+                    it.created_at.0
+                ]
+            }
+        })
+    }
+
+    /// The users and articles that it needs, as a field, a table and an id.
+    pub fn references(&self) -> Vec<(&'static str, &'static str, i64)> {
+        match self {
+            Self::User(_) => Vec::new(),
+            Self::Article(it) => vec![("author", "users", it.author.0)],
+            Self::Comment(it) => it
+                .author
+                .iter()
+                .map(|id| ("author", "users", id.0))
+                .chain([("article", "articles", it.article.0)])
+                .collect(),
+            Self::Like(it) | Self::Bookmark(it) | Self::Repost(it) => {
+                vec![("user", "users", it.user.0), ("article", "articles", it.article.0)]
+            }
+            Self::Follow(it) => {
+                vec![("user", "users", it.user.0), ("target", "users", it.target.0)]
+            }
+            Self::Session(it) => vec![("user", "users", it.user.0)],
+            Self::IdempotencyKey(it) => vec![("user", "users", it.user.0)],
+        }
+    }
+}
+
+impl User {
+    fn into_row(self) -> Result<Vec<Value>> {
+        rules::name(&self.name)?;
+        self.bio.as_deref().map(rules::bio).transpose()?;
+        self.avatar_url.iter().try_for_each(|address| rules::web_address("avatarUrl", address))?;
+        if self.password_hash.as_deref().is_some_and(|hash| !passwords::is_hash(hash)) {
+            return Err(Error::invalid("passwordHash", "must be an Argon2 hash in the PHC format"));
+        }
+        let Self { id, handle, name, created_at, bio, avatar_url, moderator, password_hash } = self;
+        Ok(row![
+            id.0,
+            rules::handle(&handle)?,
+            name,
+            bio,
+            avatar_url,
+            moderator,
+            password_hash,
+            created_at.0
+        ])
+    }
+}
+
+impl Article {
+    fn into_row(self, now: Millis) -> Result<Vec<Value>> {
+        let Self {
+            id,
+            author,
+            title,
+            body,
+            tags,
+            published_at,
+            views,
+            cover_url,
+            created_at,
+            updated_at,
+            version,
+        } = self;
+        rules::title(&title)?;
+        rules::article_body(&body)?;
+        cover_url.iter().try_for_each(|address| rules::web_address("coverUrl", address))?;
+        if !(0..1 << 62).contains(&views) {
+            return Err(Error::invalid("views", "must be from 0 to 2^62"));
+        }
+        let version = Some(version.unwrap_or(1)).filter(|it| (1..1 << 30).contains(it));
+        let version = version.ok_or_else(|| Error::invalid("version", "must be from 1 to 2^30"))?;
+
+        let tags = articles::tags_column(&rules::tags(&tags)?);
+        let at = published_at.map(|Time(at)| at);
+        let (published_at, scheduled_at) = (at.filter(|at| *at <= now), at.filter(|at| *at > now));
+        let created_at = created_at.map(|Time(at)| at).or(published_at).unwrap_or(now);
+        let updated_at = updated_at.map_or(created_at, |Time(at)| at);
+        Ok(row![
+            id.0,
+            author.0,
+            title,
+            body,
+            tags,
+            cover_url,
+            published_at,
+            scheduled_at,
+            created_at,
+            updated_at,
+            version,
+            views
+        ])
+    }
+}
+
+impl Comment {
+    fn into_row(self) -> Result<Vec<Value>> {
+        let Self { id, article, author, parent, body, created_at, updated_at, reply_to } = self;
+        match author {
+            Some(_) => rules::comment_body(&body)?,
+            None if body.is_empty() && parent.is_none() => {}
+            None => {
+                return Err(Error::invalid(
+                    "author",
+                    "may be null only for a deleted top-level comment, whose body is empty",
+                ));
+            }
+        }
+        let [author, parent, reply_to] =
+            [author, parent, reply_to.unwrap_or(parent)].map(|id| id.map(|id| id.0));
+        Ok(row![
+            id.0,
+            article.0,
+            author,
+            parent,
+            reply_to,
+            body,
+            created_at.0,
+            updated_at.unwrap_or(created_at).0
+        ])
+    }
+}
