@@ -1,0 +1,118 @@
+//! The instances under test, and which of them a request may rely on.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use freshet_testkit::{Server, Site};
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::cast::{Cast, Member};
+
+pub const INSTANCES: usize = 3;
+
+pub struct Request {
+    pub caller: Option<Member>,
+    pub query: String,
+    pub variables: Value,
+}
+
+pub struct Exchange {
+    /// The whole reply, or a description of why none came.
+    pub reply: Result<Value, String>,
+    /// How long it took, if the instance and the database were healthy all that time.
+    pub healthy_for: Option<Duration>,
+}
+
+/// Whether something is broken on purpose. It counts each change, so it is odd during an outage.
+#[derive(Default)]
+pub struct Health(AtomicU64);
+
+impl Health {
+    /// Call it before breaking the thing.
+    pub fn fail(&self) {
+        self.0.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// Call it after the thing is mended.
+    pub fn recover(&self) {
+        self.0.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// `None` during an outage, and otherwise a number that lasts until the next.
+    pub fn spell(&self) -> Option<u64> {
+        Some(self.0.load(Ordering::SeqCst)).filter(|changes| changes % 2 == 0)
+    }
+}
+
+pub struct Instance {
+    pub server: Server,
+    pub health: Health,
+}
+
+/// What a load balancer would see: a few slots, each with an instance that can be replaced.
+pub struct Fleet {
+    pub site: Site,
+    pub database_health: Health,
+    cast: Cast,
+    redis_urls: [String; INSTANCES],
+    slots: Mutex<Vec<Arc<Instance>>>,
+}
+
+impl Fleet {
+    /// Fills an empty site with the cast, and starts an instance on each of `redis_urls`.
+    pub async fn start(site: Site, redis_urls: [String; INSTANCES]) -> Self {
+        let cast = Cast::import(&site).await;
+        let starts = redis_urls.iter().enumerate().map(|(slot, url)| serve(&site, slot, url));
+        let slots = Mutex::new(join_all(starts).await);
+        Self { site, database_health: Health::default(), cast, redis_urls, slots }
+    }
+
+    pub fn instance(&self, slot: usize) -> Arc<Instance> {
+        self.slots.lock()[slot].clone()
+    }
+
+    pub fn instances(&self) -> Vec<Arc<Instance>> {
+        self.slots.lock().clone()
+    }
+
+    /// Starts a new instance, sends `slot`'s requests to it once it is ready, and returns the old.
+    pub async fn replace(&self, slot: usize) -> Arc<Instance> {
+        let new = serve(&self.site, slot, &self.redis_urls[slot]).await;
+        std::mem::replace(&mut self.slots.lock()[slot], new)
+    }
+
+    /// Kills every instance, and puts one without any cache in the first slot.
+    pub async fn leave_only_the_database(&self) {
+        for instance in self.instances() {
+            instance.server.kill();
+        }
+        let uncached = serve(&self.site, 0, "off").await;
+        self.slots.lock()[0] = uncached;
+    }
+
+    pub async fn send(&self, slot: usize, request: &Request) -> Exchange {
+        let instance = self.instance(slot);
+        let client = match request.caller {
+            Some(member) => instance.server.client(self.cast.token(member)),
+            None => instance.server.anonymous(),
+        };
+        let spells = || instance.health.spell().zip(self.database_health.spell());
+
+        let (before, start) = (spells(), Instant::now());
+        let reply = client.try_request(&request.query, request.variables.clone()).await;
+        Exchange {
+            reply: reply.map_err(|error| format!("{error:?}")),
+            healthy_for: (before.is_some() && before == spells()).then(|| start.elapsed()),
+        }
+    }
+}
+
+/// The last slot keeps nothing in its process, so that all of its reads go to Redis.
+async fn serve(site: &Site, slot: usize, redis_url: &str) -> Arc<Instance> {
+    let memo = if slot == INSTANCES - 1 { "off" } else { "on" };
+    let server = site.serve(&["--redis-url", redis_url, "--memo", memo]).await;
+    Arc::new(Instance { server, health: Health::default() })
+}

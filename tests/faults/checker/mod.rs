@@ -1,0 +1,75 @@
+//! The fault checker: writers and readers use three real instances while things break.
+//!
+//! Each writer owns one author and makes one mutation at a time, so that author passes through a
+//! known sequence of states. A read may show the last state answered before the read began, or any
+//! begun before it ended. Whatever else it shows is stale. No clock takes part in that verdict.
+//!
+//! | module | job |
+//! | --- | --- |
+//! | `cast` | the users |
+//! | `model` | one author's state |
+//! | `change` | the mutations, and their effect on that state |
+//! | `history` | which states a read may show |
+//! | `question` | the reads, and their right answers in one state |
+//! | `verdict` | whether a reply fits the states that it may show |
+//! | `fleet` | the instances, and which of them are healthy |
+//! | `workload` | the writers and readers |
+//! | `fault` | what breaks, and how |
+//! | `report` | what was seen |
+//!
+//! The seed fixes each writer's mutations and the order and length of the faults. How they
+//! interleave is up to the machine.
+
+mod cast;
+mod change;
+mod fault;
+mod fleet;
+mod history;
+mod model;
+mod question;
+mod report;
+mod verdict;
+mod workload;
+
+use freshet_testkit::{Engine, on_every_database};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::SliceRandom;
+
+use self::fault::{Fault, Stage};
+pub use self::fleet::INSTANCES;
+pub use self::workload::Workload;
+use crate::support::setting;
+
+on_every_database!(no_read_is_stale);
+
+async fn no_read_is_stale(engine: Engine) {
+    let reads = setting("FRESHET_CHECK_READS");
+    let mut faults = Fault::ALL.to_vec();
+    // To stay short, the default run tries on PostgreSQL alone what no database takes part in.
+    if reads.is_none() && engine != Engine::Postgres {
+        faults.retain(|fault| fault.involves_the_database());
+    }
+    if engine == Engine::Sqlite {
+        faults.retain(|&fault| fault != Fault::DatabaseRestarted);
+    }
+
+    let mut rng = StdRng::seed_from_u64(seed());
+    let mut stage = Stage::start(engine).await;
+    loop {
+        faults.shuffle(&mut rng);
+        for &fault in &faults {
+            stage.suffer(fault, &mut rng).await;
+        }
+        let report = stage.workload.report();
+        if !report.is_clean() || report.reads() >= reads.unwrap_or(0) {
+            break;
+        }
+        println!("{} reads so far", report.reads());
+    }
+    stage.workload.finish().await;
+}
+
+fn seed() -> u64 {
+    setting("FRESHET_CHECK_SEED").unwrap_or(1)
+}

@@ -1,0 +1,53 @@
+//! All that one writer can change: an author, their articles, and what others did with them.
+
+use std::collections::BTreeMap;
+
+use super::cast::FANS;
+
+pub const TAGS: [&str; 2] = ["ebb", "flood"];
+
+/// One state of an author.
+#[derive(Clone, Debug, Default)]
+pub struct Author {
+    /// How many changes led here. Texts carry it, so that none is ever written twice.
+    pub version: u64,
+    /// The version that last set the name.
+    pub named: u64,
+    pub followed_by: [bool; FANS],
+    /// By row id.
+    pub articles: BTreeMap<u64, Article>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Article {
+    /// The version that last set the title and body.
+    pub edited: u64,
+    /// An index into [`TAGS`].
+    pub tag: usize,
+    /// In milliseconds. `None` for a draft.
+    pub published_at: Option<i64>,
+    pub liked_by: [bool; FANS],
+    pub reposted: bool,
+}
+
+impl Author {
+    /// The published articles, each with its row id and the time of its publication.
+    pub fn published(&self) -> impl Iterator<Item = (u64, i64, &Article)> {
+        self.articles.iter().filter_map(|(&id, article)| Some((id, article.published_at?, article)))
+    }
+}
+
+impl Article {
+    pub fn heat(&self) -> i64 {
+        self.liked_by.into_iter().chain([self.reposted]).map(i64::from).sum()
+    }
+}
+
+/// The name, title or body that `version` wrote.
+pub fn text(version: u64) -> String {
+    format!("Version {version}")
+}
+
+pub fn article_id(row_id: u64) -> String {
+    format!("Article:{row_id}")
+}

@@ -1,0 +1,214 @@
+//! The reads that are checked, and their right answers in any one state.
+
+use rand::RngExt;
+use rand::rngs::StdRng;
+use rand::seq::{IndexedRandom, IteratorRandom};
+use serde_json::{Value, json};
+
+use super::cast::{AUTHORS, FANS, Member, silent_followers};
+use super::fleet::Request;
+use super::history::History;
+use super::model::{Article, Author, TAGS, article_id, text};
+
+/// Shorter than some lists and longer than others.
+const PAGE: usize = 8;
+
+/// One read. Its reply holds the answer under the key `it`.
+#[derive(Clone, Copy, Debug)]
+pub struct Question {
+    /// Who asks, if not an anonymous reader.
+    pub fan: Option<usize>,
+    pub subject: Subject,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Subject {
+    Article(u64),
+    Author(usize),
+    List(List),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum List {
+    Latest,
+    Trending,
+    Tagged(usize),
+    WrittenBy(usize),
+    LikedBy(usize),
+    FeedOf(usize),
+}
+
+/// An item of a list.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Item {
+    pub article: u64,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Kind {
+    Article,
+    /// In a feed. Its time is part of its identity, so a change of date ends one item and begins
+    /// another, and a read that overlaps the change may show either half alone.
+    Publication {
+        at: i64,
+    },
+    Repost,
+}
+
+/// Lists are in descending order of this.
+pub type Rank = (i64, i64);
+
+/// The rank of a like or a repost. The server's clock dates those, so the checker knows only that
+/// they follow every publication.
+const RECENT: Rank = (i64::MAX, 0);
+
+impl Question {
+    /// Picks any question.
+    pub fn pick(history: &History, rng: &mut StdRng) -> Self {
+        let author = rng.random_range(0..AUTHORS);
+        let known = history.answered(author).articles.keys().copied().choose(rng);
+        let article = match known {
+            Some(id) if rng.random_ratio(3, 4) => id,
+            // Around the newest id are drafts, deleted articles and rows that are yet to be made.
+            _ => (newest_article(history) + rng.random_range(0..8)).saturating_sub(4).max(1),
+        };
+        Self::about(author, Some(article), rng)
+    }
+
+    /// Picks a question that a change to `author`, and perhaps to `article`, is likely to affect.
+    pub fn about(author: usize, article: Option<u64>, rng: &mut StdRng) -> Self {
+        let fan = rng.random_range(0..FANS);
+        let lists = [
+            List::Latest,
+            List::Trending,
+            List::Tagged(rng.random_range(0..TAGS.len())),
+            List::WrittenBy(author),
+            List::LikedBy(fan),
+            List::FeedOf(fan),
+        ];
+        let subject = match (rng.random_range(0..8), article) {
+            (0..4, Some(id)) => Subject::Article(id),
+            (0..5, _) => Subject::Author(author),
+            _ => Subject::List(*lists.choose(rng).expect("there are lists")),
+        };
+        let signed_in = matches!(subject, Subject::List(List::FeedOf(_))) || rng.random();
+        Self { fan: signed_in.then_some(fan), subject }
+    }
+
+    /// Questions that between them cover every author, article and list.
+    pub fn about_everything(history: &History) -> Vec<Self> {
+        let mut subjects = vec![Subject::List(List::Latest), Subject::List(List::Trending)];
+        subjects.extend((0..TAGS.len()).map(List::Tagged).map(Subject::List));
+        subjects.extend((0..AUTHORS).map(List::WrittenBy).map(Subject::List));
+        subjects.extend((0..AUTHORS).map(Subject::Author));
+        for author in 0..AUTHORS {
+            subjects
+                .extend(history.answered(author).articles.keys().copied().map(Subject::Article));
+        }
+        let of_fan = |fan| {
+            let own = [List::LikedBy(fan), List::FeedOf(fan)].map(Subject::List);
+            subjects.iter().copied().chain(own).map(move |subject| Self { fan: Some(fan), subject })
+        };
+        (0..FANS).flat_map(of_fan).collect()
+    }
+
+    pub fn request(self) -> Request {
+        let query = match self.subject {
+            Subject::Article(id) => format!(
+                r#"{{ it: article(id: "{}") {{
+                    title body tags {{ name }} likeCount repostCount viewerHasLiked
+                }} }}"#,
+                article_id(id),
+            ),
+            Subject::Author(index) => format!(
+                r#"{{ it: user(id: "{}") {{ name articleCount followerCount viewerIsFollowing }} }}"#,
+                Member::Author(index).id(),
+            ),
+            Subject::List(list) => list.query(),
+        };
+        Request { caller: self.fan.map(Member::Fan), query, variables: json!({}) }
+    }
+
+    /// The answer about an article, were it published.
+    pub fn article_fields(self, article: &Article) -> Value {
+        json!({
+            "title": text(article.edited),
+            "body": text(article.edited),
+            "tags": [{ "name": TAGS[article.tag] }],
+            "likeCount": count(article.liked_by),
+            "repostCount": usize::from(article.reposted),
+            "viewerHasLiked": self.fan.is_some_and(|fan| article.liked_by[fan]),
+        })
+    }
+
+    /// The answer about author number `index`.
+    pub fn author_fields(self, index: usize, author: &Author) -> Value {
+        json!({
+            "name": text(author.named),
+            "articleCount": author.published().count(),
+            "followerCount": silent_followers(index) + count(author.followed_by),
+            "viewerIsFollowing": self.fan.is_some_and(|fan| author.followed_by[fan]),
+        })
+    }
+}
+
+impl List {
+    /// What author number `index` contributes to the list in one state.
+    pub fn items(self, index: usize, author: &Author) -> Vec<(Item, Rank)> {
+        let mut items = Vec::new();
+        for (id, at, article) in author.published() {
+            let rank = match self {
+                Self::Latest => Some((0, at)),
+                Self::Trending => Some((article.heat(), at)),
+                Self::Tagged(tag) => (article.tag == tag).then_some((0, at)),
+                Self::WrittenBy(writer) => (writer == index).then_some((0, at)),
+                Self::LikedBy(fan) => article.liked_by[fan].then_some(RECENT),
+                Self::FeedOf(fan) => author.followed_by[fan].then_some((0, at)),
+            };
+            let is_feed = matches!(self, Self::FeedOf(_));
+            let kind = if is_feed { Kind::Publication { at } } else { Kind::Article };
+            items.extend(rank.map(|rank| (Item { article: id, kind }, rank)));
+            if article.reposted && is_feed {
+                items.push((Item { article: id, kind: Kind::Repost }, RECENT));
+            }
+        }
+        items
+    }
+
+    /// A list that belongs to a tag or a user comes under the key `page` of its owner.
+    fn query(self) -> String {
+        let page =
+            |nodes| format!("{{ totalCount pageInfo {{ hasNextPage }} nodes {{ {nodes} }} }}");
+        let articles = page("id title");
+        let of_user = |member: Member, field| {
+            format!(r#"user(id: "{}") {{ page: {field}(first: {PAGE}) {articles} }}"#, member.id())
+        };
+        let field = match self {
+            Self::Latest => format!("articles(first: {PAGE}) {articles}"),
+            Self::Trending => format!("trending(period: ALL_TIME, first: {PAGE}) {articles}"),
+            Self::Tagged(tag) => {
+                format!(
+                    r#"tag(name: "{}") {{ page: articles(first: {PAGE}) {articles} }}"#,
+                    TAGS[tag]
+                )
+            }
+            Self::WrittenBy(author) => of_user(Member::Author(author), "articles"),
+            Self::LikedBy(fan) => of_user(Member::Fan(fan), "likedArticles"),
+            Self::FeedOf(_) => {
+                let items = page("at article { id title } repostedBy { id }");
+                format!("viewer {{ page: feed(first: {PAGE}) {items} }}")
+            }
+        };
+        format!("{{ it: {field} }}")
+    }
+}
+
+fn newest_article(history: &History) -> u64 {
+    let newest_of = |author| history.answered(author).articles.keys().next_back().copied();
+    (0..AUTHORS).filter_map(newest_of).max().unwrap_or(0)
+}
+
+fn count(fans: [bool; FANS]) -> usize {
+    fans.into_iter().map(usize::from).sum()
+}
