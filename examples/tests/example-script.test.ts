@@ -1,0 +1,24 @@
+import { expect, onTestFinished } from "vitest";
+import { test } from "./support/fixtures";
+import { inRepository } from "./support/paths";
+import { startServer } from "./support/processes";
+import { listedPaths } from "./support/site";
+
+// Unlike the other tests, this one meets React's development mode, in which effects run twice.
+test("scripts/example serves a seeded site until it is stopped", async ({ page }) => {
+  const { announced: site, stop } = await startServer(
+    inRepository("scripts/example"),
+    ["--host=127.0.0.1", "--port=0"],
+    /(?<=Local:\s+)http\S+/,
+  );
+  onTestFinished(stop);
+
+  await page.goto(site);
+  await expect.poll(() => listedPaths(page)).toHaveLength(10);
+  await page.locator("article h2 a").first().click();
+  await page.getByRole("region", { name: "Comments" }).waitFor();
+  await page.close();
+
+  await stop();
+  await expect(fetch(site)).rejects.toThrow("fetch failed");
+});

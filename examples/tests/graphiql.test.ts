@@ -1,0 +1,139 @@
+import { join } from "node:path";
+import { expect } from "vitest";
+import manifest from "../../graphiql/package.json";
+import { keepToken, untilSubscribed } from "./support/browser";
+import { test as base } from "./support/fixtures";
+import { GraphiQL } from "./support/graphiql";
+import { inRepository } from "./support/paths";
+
+const CDN = "https://cdn.jsdelivr.net/npm/";
+
+const test = base.extend("withoutPackages", { scope: "file" }, ({ deployment }) =>
+  deployment.serve({ graphiqlPackages: join(deployment.folder, "absent") }),
+);
+
+const someNodes = { nodes: expect.arrayContaining([expect.anything()]) as unknown };
+
+test("a newcomer can run every tab in turn, offline, with nothing to paste", async ({
+  api,
+  page,
+}) => {
+  const graphiql = await GraphiQL.open(page, api.origin);
+  const untried = new Set((await graphiql.operationsByTab()).flat());
+  async function run(operation: string, window = graphiql) {
+    const result = await window.run(operation);
+    expect(result.errors, operation).toBeUndefined();
+    untried.delete(operation);
+    return result;
+  }
+
+  expect((await run("PageAList")).data).toMatchObject({ articles: someNodes });
+  expect((await run("Discover")).data).toMatchObject({ trending: someNodes, search: someNodes });
+  await run("SignUp");
+  await run("SignIn");
+  await run("Publish");
+  await run("Follow");
+  expect((await run("ReadFeed")).data).toMatchObject({ viewer: { feed: someNodes } });
+
+  await graphiql.start("WatchComments");
+  const secondWindow = await GraphiQL.open(await page.context().newPage(), api.origin);
+  await untilSubscribed(
+    () => run("AddComment", secondWindow),
+    async () => (await graphiql.resultText()).includes("Hello from the other window"),
+  );
+  untried.delete("WatchComments");
+  await secondWindow.page.close();
+
+  await run("CacheTrace");
+  expect((await run("CacheTrace")).extensions?.cache.statements).toBe(0);
+  await run("EditArticle");
+  const { data, extensions } = await run("CacheTrace");
+  expect(data).toHaveProperty("articles.nodes.0.title", "Hello again, Freshet");
+  const reloaded = extensions?.cache.loads.filter(({ source }) => source === "sql");
+  expect(reloaded).toMatchObject([{ name: "article", keys: 1 }]);
+  expect(await page.getByRole("row", { name: /^article sql 1 / }).count()).toBe(1);
+
+  expect([...untried]).toEqual([]);
+});
+
+test("the headers editor's token is sent with requests and in a socket's parameters", async ({
+  api,
+  page,
+}) => {
+  const author = await api.signUp("Author");
+  const authorization = `Bearer ${author.token ?? ""}`;
+  const frames: unknown[] = [];
+  page.on("websocket", (socket) =>
+    socket.on("framesent", ({ payload }) => frames.push(JSON.parse(payload.toString()))),
+  );
+  const graphiql = await GraphiQL.open(page, api.origin);
+
+  await graphiql.openTab("Publish");
+  await graphiql.setHeaders({ Authorization: authorization });
+  expect((await graphiql.run("Publish")).errors).toBeUndefined();
+  await graphiql.openTab("WatchComments");
+  await graphiql.setHeaders({ Authorization: authorization });
+  await graphiql.start("WatchComments");
+
+  await expect
+    .poll(() => frames[0])
+    .toEqual({ type: "connection_init", payload: { authorization } });
+});
+
+test("a kept token that has been revoked is dropped, and the explorer shows the schema", async ({
+  api,
+  page,
+}) => {
+  const member = await api.signUp("Member");
+  await keepToken(page, api.origin, member.token);
+  await member.signOut();
+
+  await GraphiQL.open(page, api.origin);
+  await page.getByRole("button", { name: "Show GraphiQL Explorer" }).click();
+
+  await expect
+    .poll(() => page.locator(".graphiql-explorer-root").textContent())
+    .toContain("archiveMonths");
+});
+
+test("without local packages it loads the installed versions from the CDN", async ({
+  page,
+  withoutPackages,
+}) => {
+  const requested: Record<string, string> = {};
+  await page.route(`${CDN}**`, (route) => {
+    const [, name = "", version = "", file = ""] =
+      /^(.+)@([^/]+)\/(.+)$/.exec(route.request().url().slice(CDN.length)) ?? [];
+    requested[name] = version;
+    return route.fulfill({
+      path: inRepository(`graphiql/node_modules/${name}/${file}`),
+      headers: { "access-control-allow-origin": "*" },
+    });
+  });
+
+  const graphiql = await GraphiQL.open(page, withoutPackages);
+
+  expect((await graphiql.run("PageAList")).data).toMatchObject({ articles: someNodes });
+  expect(requested).toEqual(manifest.dependencies);
+});
+
+test("a file that the CDN has altered is not run", async ({ page, withoutPackages }) => {
+  await page.route(`${CDN}**`, (route) =>
+    route.fulfill({
+      contentType: "text/javascript",
+      body: "document.title = 'Altered'",
+      headers: { "access-control-allow-origin": "*" },
+    }),
+  );
+
+  await page.goto(withoutPackages);
+  await page.getByRole("heading", { name: "GraphiQL could not be loaded" }).waitFor();
+
+  expect(await page.title()).toBe("Freshet GraphiQL");
+});
+
+test("with neither packages nor the CDN it says what to do", async ({ page, withoutPackages }) => {
+  await page.goto(withoutPackages);
+
+  await expect.poll(() => page.getByText("npm ci --prefix graphiql").isVisible()).toBe(true);
+});

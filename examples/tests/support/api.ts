@@ -1,0 +1,79 @@
+import { randomBytes } from "node:crypto";
+import type { FormattedExecutionResult } from "graphql";
+
+export const PASSWORD = "freshet-demo";
+
+export interface Article {
+  id: string;
+  slug: string;
+}
+
+/** Calls the API directly, to arrange what a test needs and to learn what a page should show. */
+export class Caller {
+  constructor(
+    readonly origin: string,
+    readonly token?: string,
+  ) {}
+
+  async request<Data>(query: string, variables: Record<string, unknown> = {}): Promise<Data> {
+    const response = await fetch(`${this.origin}/graphql`, {
+      method: "POST",
+      headers: {
+        "content-type": "application/json",
+        ...(this.token && { authorization: `Bearer ${this.token}` }),
+      },
+      body: JSON.stringify({ query, variables }),
+    });
+    const { data, errors } = (await response.json()) as FormattedExecutionResult<Data>;
+    if (errors || !data) throw new Error(`${query} failed with ${JSON.stringify(errors)}`);
+    return data;
+  }
+
+  /** The articles of a field of `Query`, such as `articles(first: 5)`. */
+  async list(field: string) {
+    const { list } = await this.request<{ list: { nodes: Article[] } }>(
+      `{ list: ${field} { nodes { id slug } } }`,
+    );
+    return list.nodes;
+  }
+
+  async signUp(name: string) {
+    const handle = `${name.toLowerCase()}_${randomBytes(4).toString("hex")}`;
+    const { signUp } = await this.request<{ signUp: { token: string } }>(
+      "mutation ($input: SignUpInput!) { signUp(input: $input) { token } }",
+      { input: { handle, name, password: PASSWORD } },
+    );
+    return new Caller(this.origin, signUp.token);
+  }
+
+  async signOut() {
+    await this.request("mutation { signOut { success } }");
+  }
+
+  async publish(title: string, body = "Some words.", tags: string[] = []) {
+    const { createArticle } = await this.request<{ createArticle: { article: Article } }>(
+      "mutation ($input: CreateArticleInput!) { createArticle(input: $input) { article { id slug } } }",
+      { input: { title, body, tags, draft: false } },
+    );
+    return createArticle.article;
+  }
+
+  async retitle({ id }: Article, title: string) {
+    await this.request(
+      "mutation ($input: UpdateArticleInput!) { updateArticle(input: $input) { article { id } } }",
+      { input: { id, title } },
+    );
+  }
+
+  async delete({ id }: Article) {
+    await this.request("mutation ($id: ID!) { deleteArticle(id: $id) { deletedId } }", { id });
+  }
+
+  async comment({ id: articleId }: Article, body: string, parentId?: string) {
+    const { addComment } = await this.request<{ addComment: { comment: { id: string } } }>(
+      "mutation ($input: AddCommentInput!) { addComment(input: $input) { comment { id } } }",
+      { input: { articleId, body, parentId } },
+    );
+    return addComment.comment.id;
+  }
+}

@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { createServer, type AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { vi } from "vitest";
+import { inRepository } from "./paths";
+import { PATIENCE } from "./patience";
+import { run, startServer } from "./processes";
+
+const FRESHET = inRepository(process.env.FRESHET_BINARY ?? "target/debug/freshet");
+
+interface InstanceOptions {
+  rateLimit?: "on" | "off";
+  corsOrigin?: string;
+  graphiqlPackages?: string;
+}
+
+export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
+
+/** A seeded database and a Redis, which any number of instances can share. */
+export async function startDeployment(articles: number) {
+  const folder = await mkdtemp(join(tmpdir(), "freshet-clients-"));
+  const database = `--database-url=sqlite://${join(folder, "freshet.db")}`;
+  await run(FRESHET, ["seed", `--articles=${articles}`, database]);
+
+  const redisPort = String(await freePort());
+  const redisArgs = ["--bind", "127.0.0.1", "--port", redisPort, "--dir", folder, "--save", ""];
+  const servers = [await startServer("redis-server", redisArgs, /Ready to accept connections/)];
+
+  /** Starts one more instance, and returns its origin once it is ready. */
+  async function serve({ rateLimit = "off", corsOrigin, graphiqlPackages }: InstanceOptions = {}) {
+    const args = [
+      "serve",
+      "--listen=127.0.0.1:0",
+      database,
+      `--redis-url=redis://127.0.0.1:${redisPort}`,
+      `--rate-limit=${rateLimit}`,
+      `--graphiql-packages=${graphiqlPackages ?? inRepository("graphiql/node_modules")}`,
+      ...(corsOrigin ? [`--cors-origin=${corsOrigin}`] : []),
+    ];
+    const instance = await startServer(FRESHET, args, /http:\/\/127\.0\.0\.1:\d+/);
+    servers.push(instance);
+    const origin = instance.announced;
+    await vi.waitUntil(async () => (await fetch(`${origin}/health/ready`)).ok, PATIENCE);
+    return origin;
+  }
+
+  async function stop() {
+    for (const server of servers.toReversed()) await server.stop();
+    await rm(folder, { recursive: true });
+  }
+
+  return { folder, serve, stop };
+}
+
+// Redis takes port 0 to mean no TCP at all, so it has to be given a number.
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}

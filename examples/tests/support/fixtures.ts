@@ -1,0 +1,36 @@
+import { expect, test as base } from "vitest";
+import { Caller } from "./api";
+import { launchBrowser, newProfile } from "./browser";
+import { startDeployment } from "./deployment";
+import { hostSite } from "./site";
+
+/** Each file gets a deployment of its own, and only the fixtures that its tests name are started. */
+export const test = base
+  // eslint-disable-next-line no-empty-pattern -- Vitest reads a fixture's needs from this pattern.
+  .extend("deployment", { scope: "file" }, async ({}, { onCleanup }) => {
+    const deployment = await startDeployment(300);
+    onCleanup(deployment.stop);
+    return deployment;
+  })
+  .extend("api", { scope: "file" }, async ({ deployment }) => new Caller(await deployment.serve()))
+  .extend("site", { scope: "file" }, async ({ api }, { onCleanup }) => {
+    const site = await hostSite(api.origin);
+    onCleanup(site.stop);
+    return site.origin;
+  })
+  // eslint-disable-next-line no-empty-pattern -- As above.
+  .extend("browser", { scope: "file" }, async ({}, { onCleanup }) => {
+    const browser = await launchBrowser();
+    onCleanup(() => browser.close());
+    return browser;
+  })
+  .extend("page", async ({ browser }, { onCleanup }) => {
+    const profile = await newProfile(browser);
+    const uncaught: Error[] = [];
+    profile.on("weberror", (webError) => uncaught.push(webError.error()));
+    onCleanup(async () => {
+      await profile.close();
+      expect(uncaught).toEqual([]);
+    });
+    return profile.newPage();
+  });
