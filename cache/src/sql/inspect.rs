@@ -3,13 +3,13 @@
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, Statement, Value};
 
 use super::{
-    Dialect,
+    Dialect, join,
     lists::{self, Question, Stretch},
     rows, triggers,
 };
 use crate::{
     Catalog, Error, Result,
-    catalog::Table,
+    catalog::{Column, Table},
     encoding,
     scalar::{Kind, Scalar},
     write::tracking::Tracked,
@@ -85,16 +85,7 @@ pub(crate) async fn verify(
     for tracked in tables {
         verify_table(db, &tracked.table).await?;
         if dialect.backend == DbBackend::MySql {
-            let sql = "SELECT CAST(column_name AS CHAR) FROM information_schema.columns WHERE table_schema = DATABASE() \
-                       AND table_name = ? AND collation_name IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin')";
-            let bytewise = names(db, sql, vec![tracked.table.name.into()]).await?;
-            dialect.bytewise.extend(
-                tracked
-                    .compared
-                    .iter()
-                    .filter(|it| bytewise.iter().any(|name| name == it.name))
-                    .cloned(),
-            );
+            learn_collations(db, tracked, &mut dialect).await?;
         }
     }
 
@@ -124,7 +115,44 @@ pub(crate) async fn verify(
             .await
             .map_err(|error| mismatch(&def.name, error))?;
     }
+    for def in &catalog.functions {
+        // A trigger that names a missing column can be created, and then fails every write.
+        for watch in &def.watches {
+            let columns = join(watch.columns.iter().map(|column| dialect.column(column)), ", ");
+            let table = dialect.table(&watch.columns[0].table);
+            db.execute_unprepared(&format!("SELECT {columns} FROM {table} LIMIT 0"))
+                .await
+                .map_err(|error| mismatch(&def.name, error))?;
+        }
+    }
     Ok(dialect)
+}
+
+/// Notes the MySQL columns that compare as bytes by themselves, and those that are not in `utf8mb4`.
+async fn learn_collations(
+    db: &impl ConnectionTrait,
+    tracked: &Tracked,
+    dialect: &mut Dialect,
+) -> Result<(), DbErr> {
+    let sql = "SELECT CAST(column_name AS CHAR), CAST(character_set_name AS CHAR), CAST(collation_name AS CHAR) \
+               FROM information_schema.columns \
+               WHERE table_schema = DATABASE() AND table_name = ? AND collation_name IS NOT NULL";
+    let statement =
+        Statement::from_sql_and_values(dialect.backend, sql, [tracked.table.name.into()]);
+    for row in db.query_all_raw(statement).await? {
+        let (name, characters, collation): (String, String, String) =
+            row.try_get_many_by_index()?;
+        let is_named = |it: &&Column| it.name == name && it.kind == Some(Kind::Text);
+        let Some(column) = tracked.compared.iter().find(is_named).cloned() else { continue };
+        if characters != "utf8mb4" {
+            dialect
+                .narrow
+                .insert(column, format!("CONVERT(? USING {characters}) COLLATE {collation}"));
+        } else if matches!(collation.as_str(), "utf8mb4_0900_bin" | "utf8mb4_nopad_bin") {
+            dialect.bytewise.insert(column);
+        }
+    }
+    Ok(())
 }
 
 fn sample(kind: Kind) -> Scalar {

@@ -8,7 +8,7 @@ pub(crate) mod lists;
 pub(crate) mod rows;
 pub(crate) mod triggers;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sea_orm::{
     DbBackend, DbErr, QueryResult, Statement, Value,
@@ -26,11 +26,14 @@ pub(crate) struct Dialect {
     pub backend: DbBackend,
     /// The MySQL columns whose own collation compares bytes. Their indexes can serve an order.
     pub bytewise: HashSet<Column>,
+    /// The MySQL columns that are not in `utf8mb4`, each with a placeholder that converts to its own
+    /// character set. Unconverted, a key that the column cannot hold would fail the whole query.
+    pub narrow: HashMap<Column, String>,
 }
 
 impl Dialect {
     pub fn new(backend: DbBackend) -> Self {
-        Self { backend, bytewise: HashSet::new() }
+        Self { backend, bytewise: HashSet::new(), narrow: HashMap::new() }
     }
 
     pub fn quote(&self, name: &str) -> String {
@@ -80,10 +83,12 @@ impl Dialect {
     /// The column as it sorts in Redis.
     pub fn sortable(&self, column: &Column) -> String {
         let name = self.column(column);
-        if column.kind == Some(Kind::Text) && !self.bytewise.contains(column) {
-            self.as_bytes(&name)
-        } else {
+        if column.kind != Some(Kind::Text) || self.bytewise.contains(column) {
             name
+        } else if self.narrow.contains_key(column) {
+            self.as_bytes(&format!("CONVERT({name} USING utf8mb4)"))
+        } else {
+            self.as_bytes(&name)
         }
     }
 
@@ -167,16 +172,25 @@ impl<'a> Bindings<'a> {
             (Some(Kind::Text), DbBackend::Postgres) => self.dialect.readable(column),
             _ => self.dialect.column(column),
         };
-        self.in_list(&name, &values.into_iter().map(Scalar::to_value).collect::<Vec<_>>())
+        let values: Vec<_> = values.into_iter().map(Scalar::to_value).collect();
+        self.padded_list(&name, &values, self.dialect.narrow.get(column))
+    }
+
+    pub fn in_list(&mut self, name: &str, values: &[Value]) -> String {
+        self.padded_list(name, values, None)
     }
 
     /// Repeats values up to a power of two, so that a few prepared statements serve every batch size.
-    pub fn in_list(&mut self, name: &str, values: &[Value]) -> String {
+    fn padded_list(&mut self, name: &str, values: &[Value], converting: Option<&String>) -> String {
         if values.is_empty() {
             return "1 = 0".to_owned();
         }
         let padded = values.iter().cycle().take(values.len().next_power_of_two());
-        format!("{name} IN ({})", join(padded.map(|value| self.bind(value.clone())), ", "))
+        let placeholders = padded.map(|value| {
+            let plain = self.bind(value.clone());
+            converting.cloned().unwrap_or(plain)
+        });
+        format!("{name} IN ({})", join(placeholders, ", "))
     }
 
     pub fn finish(self, sql: String) -> Statement {
