@@ -88,9 +88,9 @@ impl Group<'_> {
         self.repair().await?;
         let mut slices: Vec<_> = self.jobs.iter_mut().map(|(_, reply)| served(reply)).collect();
         for (at, (scan, reply)) in self.jobs.iter_mut().enumerate() {
-            if !slices[at].positions.iter().all(|position| {
-                self.batch.engine().catalog.lists[self.index].decode_position(position).is_some()
-            }) {
+            let def = &self.batch.engine().catalog.lists[self.index];
+            let is_noise = |position: &Encoded| def.decode_position(position).is_none();
+            if matches!(reply, Reply::Corrupt) || slices[at].positions.iter().any(is_noise) {
                 let corrupt = [(scan.subject.clone(), Vec::new())];
                 self.batch.redis(|store| store.clear(&corrupt)).await;
                 (slices[at], *reply) = (Slice::default(), Reply::Unusable);

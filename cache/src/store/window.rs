@@ -81,6 +81,8 @@ pub(crate) enum Reply {
         version: String,
         length: Length,
     },
+    /// It holds something that is no member, and stays so until it is deleted.
+    Corrupt,
     Unusable,
 }
 
@@ -129,7 +131,7 @@ impl Reply {
             "beyond" => Self::Beyond { version, length },
             "served" => match members.iter().map(|member| parse_member(member)).collect() {
                 Some(members) => Self::Served { members, behind, length },
-                None => Self::Unusable,
+                None => Self::Corrupt,
             },
             _ => Self::Unusable,
         }
