@@ -1,0 +1,68 @@
+//! A row is stored only under a token that was in place before its query, and still is.
+
+use freshet_testkit::{Engine, eventually, on_every_database};
+
+use crate::support::{
+    blog::Blog,
+    site::{CLAIM, Layers, call_of},
+};
+
+on_every_database!(a_slow_reader_does_not_put_the_old_row_back);
+
+async fn a_slow_reader_does_not_put_the_old_row_back(engine: Engine) {
+    let (blog, [app]) = Blog::start(engine, Layers::CopiesAndRedis).await;
+    let slow = blog.slow_title(&app).await;
+
+    blog.edit("title = 'new'").await;
+    app.cache.settle().await;
+    blog.swept().await;
+
+    assert_eq!(slow.finish().await, "old");
+    assert_eq!(blog.warm_title(&app).await, "new");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reader_does_not_query_before_its_token_is_placed() {
+    let (blog, [reader, writer]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
+    let (cached, loader) = (blog.cached, reader.cached_loader().await);
+    let stalled = reader.stall_drain().await;
+    let claim = reader.link.hold_request(&call_of(CLAIM));
+    let reading = tokio::spawn(async move { cached.title(&loader).await });
+    claim.reached().await;
+
+    blog.edit("title = 'new'").await;
+    writer.cache.settle().await;
+    claim.release();
+    reading.await.unwrap();
+
+    assert_eq!(blog.warm_title(&writer).await, "new");
+    stalled.release();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reader_does_not_join_a_query_whose_token_is_gone() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
+    let slow = blog.slow_title(&app).await;
+    blog.edit("title = 'new'").await;
+    app.cache.settle().await;
+
+    let (cached, loader) = (blog.cached, app.cached_loader().await);
+    let later = tokio::spawn(async move { cached.title(&loader).await });
+
+    eventually("the later reader has an answer of its own", || async { later.is_finished() }).await;
+    assert_eq!(later.await.unwrap(), "new");
+    assert_eq!(slow.finish().await, "old");
+}
+
+/// A second claim could put back a token that others have adopted and a write has removed.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_claim_that_timed_out_is_not_sent_again() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
+    let loader = app.cached_loader().await;
+    let reply = app.link.hold_reply(&call_of(CLAIM));
+
+    assert_eq!(blog.cached.title(&loader).await, "old");
+
+    assert!(app.link.count(&call_of(CLAIM)) <= 1);
+    reply.release();
+}

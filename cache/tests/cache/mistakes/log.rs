@@ -1,0 +1,86 @@
+//! A change stays in the log, where every drain sees it, until it is cleared and announced.
+
+use freshet_testkit::{Engine, on_every_database};
+use sea_orm::{ConnectionTrait, TransactionTrait};
+
+use crate::support::{
+    blog::Blog,
+    site::{ANNOUNCE, CLEAR, Layers, call_of},
+    tap::SWEEP,
+};
+
+on_every_database!(a_change_made_during_a_sweep_is_neither_blocked_nor_lost);
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_outlives_a_drain_that_fails_to_clear_it() {
+    another_instance_finishes_a_drain_cut_off_at(CLEAR).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_outlives_a_drain_that_fails_to_announce_it() {
+    another_instance_finishes_a_drain_cut_off_at(ANNOUNCE).await;
+}
+
+async fn another_instance_finishes_a_drain_cut_off_at(script: &str) {
+    let (blog, [writer, reader]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    blog.warm_title(&reader).await;
+    let stalled = reader.stall_drain().await;
+    let call = writer.link.hold_request(&call_of(script));
+
+    blog.edit("title = 'new'").await;
+    call.reached().await;
+    writer.link.cut();
+    writer.cache.settle().await;
+    stalled.release();
+
+    assert_eq!(blog.warm_title(&reader).await, "new");
+}
+
+/// The sweeper still remembers the deleted id, so a change that reused it would pass for drained.
+async fn a_change_made_during_a_sweep_is_neither_blocked_nor_lost(engine: Engine) {
+    let (blog, [app]) = Blog::start(engine, Layers::RedisOnly).await;
+    let sweep = app.sql.hold_after(SWEEP);
+    blog.edit("title = 'newer'").await;
+    let _sweep = sweep.reached().await;
+    assert_eq!(blog.warm_title(&app).await, "newer");
+
+    blog.edit("title = 'newest'").await;
+    app.cache.settle().await;
+
+    assert_eq!(blog.title(&app).await, "newest");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_that_commits_after_a_later_id_is_not_swept_with_it() {
+    let (blog, [app]) = Blog::start(Engine::Postgres, Layers::RedisOnly).await;
+    blog.warm_title(&app).await;
+    let stalled = app.stall_drain().await;
+    let slow = blog.db.begin().await.unwrap();
+    slow.execute_unprepared("UPDATE posts SET title = 'new' WHERE id = 1").await.unwrap();
+    blog.publish([4]).await;
+    let reading_the_later_id = stalled.step().await;
+
+    slow.commit().await.unwrap();
+    let sweep = app.sql.hold_after(SWEEP);
+    reading_the_later_id.release();
+    sweep.reached().await.release();
+    app.cache.settle().await;
+
+    assert_eq!(blog.title(&app).await, "new");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_whose_log_row_is_locked_is_drained() {
+    let (blog, [app]) = Blog::start(Engine::Postgres, Layers::RedisOnly).await;
+    blog.warm_title(&app).await;
+    let stalled = app.stall_drain().await;
+    blog.edit("title = 'new'").await;
+    let other = blog.db.begin().await.unwrap();
+    other.execute_unprepared("SELECT id FROM blog_changes FOR UPDATE").await.unwrap();
+
+    stalled.release();
+    app.cache.settle().await;
+
+    assert_eq!(blog.title(&app).await, "new");
+    other.rollback().await.unwrap();
+}

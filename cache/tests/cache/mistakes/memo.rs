@@ -1,0 +1,68 @@
+//! What the process keeps is served only if nothing that it read was announced since it began.
+
+use freshet_cache::Memo;
+use freshet_testkit::Engine;
+
+use crate::support::{
+    blog::Blog,
+    site::{CLEAR, Layers, call_of},
+};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_copy_taken_just_before_the_clear_is_dropped() {
+    let (blog, [writer, reader]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    blog.warm_title(&reader).await;
+    let _stalled = reader.stall_drain().await;
+    let clear = writer.link.hold_request(&call_of(CLEAR));
+    blog.edit("title = 'new'").await;
+    clear.reached().await;
+
+    blog.title(&reader).await;
+    clear.release();
+    writer.cache.settle().await;
+
+    assert_eq!(blog.title(&reader).await, "new");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_copy_of_a_key_that_redis_evicted_is_dropped() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    blog.warm_title(&app).await;
+    assert_eq!(blog.for_keys("*:posts:*", "return redis.call('DEL', key)").await, [1]);
+
+    blog.edit("title = 'new'").await;
+    app.cache.settle().await;
+
+    assert_eq!(blog.title(&app).await, "new");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_recreated_stream_that_reuses_an_id_voids_the_copies() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    blog.warm_title(&app).await;
+    blog.edit("title = 'new'").await;
+    app.cache.settle().await;
+    blog.swept().await;
+
+    let recreate = "local entries = redis.call('XRANGE', key, '-', '+') \
+                    redis.call('DEL', key) \
+                    for _, entry in ipairs(entries) do redis.call('XADD', key, entry[1], 'k', 'a nonce!') end \
+                    return 1";
+    assert_eq!(blog.for_keys("*:announced", recreate).await, [1]);
+
+    assert_eq!(blog.title(&app).await, "new");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_value_computed_across_a_write_is_not_served() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    let (memo, recording) = (Memo::new(1 << 20), app.cached_loader().await.recording());
+    let old = blog.cached.title(&recording).await;
+
+    blog.edit("title = 'new'").await;
+    app.cache.settle().await;
+    assert_eq!(blog.title(&app).await, "new");
+    memo.keep(&recording, "page", old, 0);
+
+    assert_eq!(memo.get(&app.cached_loader().await, &"page"), None);
+}
