@@ -1,0 +1,43 @@
+# Freshet with PostgreSQL and Redis. See "Docker" in docs/operations.md.
+name: freshet
+
+services:
+  freshet:
+    build: .
+    ports:
+      - "127.0.0.1:4000:4000"
+    environment:
+      FRESHET_DATABASE_URL: postgres://freshet:${POSTGRES_PASSWORD:-freshet}@postgres/freshet
+      FRESHET_REDIS_URL: redis://redis
+      # The port is published on the loopback address only. Remove this if you publish it further.
+      FRESHET_CACHE_TRACE: "on"
+    depends_on:
+      postgres:
+        condition: service_healthy
+      redis:
+        condition: service_started
+    # Longer than --shutdown-delay and --answer-timeout together.
+    stop_grace_period: 35s
+    restart: unless-stopped
+
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: freshet
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-freshet}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the server that runs during the first start has only a Unix socket.
+      test: ["CMD", "pg_isready", "--host=127.0.0.1", "--username=freshet"]
+      interval: 2s
+      retries: 30
+    restart: unless-stopped
+
+  redis:
+    image: redis:7
+    command: ["redis-server", "--save", "", "--maxmemory", "256mb", "--maxmemory-policy", "allkeys-lru"]
+    restart: unless-stopped
+
+volumes:
+  postgres:
