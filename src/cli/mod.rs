@@ -17,6 +17,9 @@ use crate::database::{Database, DatabaseUrl, migrate};
 /// A response nests one future in another for each level of its document.
 const STACK_BYTES: usize = 16 << 20;
 
+/// Their details hold the database's URL and whole socket messages, so only naming one turns it up.
+const QUIET_LIBRARIES: &str = "sea_orm=warn,sqlx=warn,tungstenite=warn,tokio_tungstenite=warn";
+
 /// A GraphQL backend for articles, comments and feeds that answers at cache speed and is never stale
 #[derive(Parser)]
 #[command(
@@ -129,7 +132,7 @@ impl Storage {
 
 pub fn run() -> Result<()> {
     let Cli { command, storage, log_format, log } = Cli::parse();
-    let filter = EnvFilter::try_new(format!("sea_orm_migration=warn,sqlx=warn,{log}"))
+    let filter = EnvFilter::try_new(format!("{QUIET_LIBRARIES},{log}"))
         .map_err(|error| anyhow::anyhow!("--log: {error}"))?;
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     match log_format {
