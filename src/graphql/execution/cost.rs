@@ -15,6 +15,9 @@ use super::{
 const DEFAULT_PAGE: usize = 20;
 const LARGEST_PAGE: usize = 100;
 const LARGEST_SKIP: usize = 10_000;
+/// Each field gets its own copy of its arguments, however many share one variable.
+const ARGUMENT_BYTES_PER_POINT: usize = 100;
+const ITEM_BYTES: usize = size_of::<Constant>();
 
 pub fn of(types: &Types, plan: &Plan, variables: &Variables) -> usize {
     let operation = plan.operation();
@@ -70,16 +73,13 @@ impl Costing<'_> {
             ("Article", "tags") => 10,
             ("", "types") => 50,
             ("", "fields") => 6,
-            (
-                "",
-                "args" | "inputFields" | "interfaces" | "possibleTypes" | "enumValues"
-                | "directives",
-            ) => 2,
+            ("", "interfaces" | "possibleTypes" | "enumValues" | "directives") => 2,
             _ => 1,
         };
+        let bytes: usize = field.arguments.iter().map(|(_, value)| self.bytes(&value.node)).sum();
         times
             .saturating_mul(self.selections(object, &field.selection_set.node, size))
-            .saturating_add(own)
+            .saturating_add(own + bytes / ARGUMENT_BYTES_PER_POINT)
     }
 
     fn argument(&self, field: &Field, name: &str) -> Option<Constant> {
@@ -94,9 +94,33 @@ impl Costing<'_> {
     }
 
     fn length(&self, field: &Field, name: &str) -> usize {
-        match self.argument(field, name) {
-            Some(Constant::List(items)) => items.len().min(LARGEST_PAGE),
+        let length = match field.get_argument(name).map(|value| &value.node) {
+            Some(Value::List(items)) => items.len(),
+            Some(Value::Variable(name)) => match self.variables.get(name) {
+                Some(Constant::List(items)) => items.len(),
+                _ => 1,
+            },
             _ => 1,
+        };
+        length.min(LARGEST_PAGE)
+    }
+
+    fn bytes(&self, value: &Value) -> usize {
+        match value {
+            Value::Variable(name) => self.variables.get(name).map_or(0, constant_bytes),
+            Value::String(text) => text.len(),
+            Value::List(items) => items.iter().map(|item| ITEM_BYTES + self.bytes(item)).sum(),
+            Value::Object(fields) => fields.values().map(|field| self.bytes(field)).sum(),
+            _ => 0,
         }
+    }
+}
+
+fn constant_bytes(value: &Constant) -> usize {
+    match value {
+        Constant::String(text) => text.len(),
+        Constant::List(items) => items.iter().map(|item| ITEM_BYTES + constant_bytes(item)).sum(),
+        Constant::Object(fields) => fields.values().map(constant_bytes).sum(),
+        _ => 0,
     }
 }

@@ -23,6 +23,9 @@ use crate::{
     limits::Limits,
 };
 
+/// No field or argument has a longer name, and suggesting corrections for one is slow.
+const LONGEST_SCHEMA_NAME: usize = 40;
+
 /// A valid document.
 pub struct Document {
     /// Never used for another document.
@@ -84,7 +87,7 @@ impl Document {
         let refuse = |error| vec![error::of_request(error)];
         nesting::check(text.as_bytes(), limits.max_depth, limits.max_tokens).map_err(refuse)?;
         let parsed = parse_query(text)
-            .map_err(|error| vec![error::bad_input(shortened(error.into()), None)])?;
+            .map_err(|error| vec![error::bad_input(shortened(unquoted(error.into())), None)])?;
         let Survey { conditions, arguments, .. } = Survey::of(&parsed, limits).map_err(refuse)?;
 
         // Every operation is validated, whichever one is named.
@@ -127,6 +130,14 @@ impl Document {
     }
 }
 
+/// A syntax error quotes its whole line, which may hold a password. Its location says as much.
+fn unquoted(mut error: ServerError) -> ServerError {
+    if let Some((_, problem)) = error.message.rsplit_once(" = ") {
+        error.message = format!("the document's syntax is wrong: {problem}");
+    }
+    error
+}
+
 /// A message may quote the request, which can be megabytes long.
 fn shortened(mut error: ServerError) -> ServerError {
     error.message.truncate(error.message.floor_char_boundary(1000));
@@ -138,6 +149,8 @@ fn shortened(mut error: ServerError) -> ServerError {
 struct Size {
     fields: usize,
     aliases: usize,
+    /// In arguments. Validation looks at each once for every operation that reaches it.
+    values: usize,
     depth: usize,
 }
 
@@ -191,6 +204,7 @@ impl<'a> Survey<'a> {
             }
             let (inner, is_alias) = match &selection.node {
                 Selection::Field(field) => {
+                    check_names(&field.node)?;
                     self.note_arguments(&field.node);
                     (
                         self.measure(&field.node.selection_set.node, level + 1)?,
@@ -207,6 +221,7 @@ impl<'a> Survey<'a> {
             let size = Size {
                 fields: inner.fields + 1,
                 aliases: inner.aliases + usize::from(is_alias),
+                values: inner.values + values_in(&selection.node),
                 depth: inner.depth + 1,
             };
             self.grow(&mut total, size)?;
@@ -232,10 +247,12 @@ impl<'a> Survey<'a> {
         *total = Size {
             fields: total.fields + by.fields,
             aliases: total.aliases + by.aliases,
+            values: total.values + by.values,
             depth: total.depth.max(by.depth),
         };
         within(total.fields, self.limits.max_fields, "fields")?;
         within(total.aliases, self.limits.max_aliases, "aliases")?;
+        within(total.values, self.limits.max_tokens, "values once its fragments are spread")?;
         within(total.depth, self.limits.max_depth, "levels of nesting")
     }
 
@@ -260,6 +277,27 @@ impl<'a> Survey<'a> {
             _ => {}
         }
     }
+}
+
+fn check_names(field: &Field) -> Result<()> {
+    let mut names = field.arguments.iter().map(|(name, _)| name).chain([&field.name]);
+    match names.find(|name| name.node.len() > LONGEST_SCHEMA_NAME) {
+        Some(name) => Err(Error::invalid("query", format!("has an unknown name, {name}"))),
+        None => Ok(()),
+    }
+}
+
+fn values_in(selection: &Selection) -> usize {
+    fn count(value: &Value) -> usize {
+        1 + match value {
+            Value::List(items) => items.iter().map(count).sum(),
+            Value::Object(fields) => fields.values().map(count).sum(),
+            _ => 0,
+        }
+    }
+    let own = if let Selection::Field(field) = selection { &field.node.arguments[..] } else { &[] };
+    let of_directives = selection.directives().iter().flat_map(|it| &it.node.arguments);
+    own.iter().chain(of_directives).map(|(_, value)| count(&value.node)).sum()
 }
 
 fn within(count: usize, most: usize, what: &str) -> Result<()> {
