@@ -107,7 +107,7 @@ struct Drain {
 /// Drains when a writer asks and four times a lease. It tells writers when they may answer.
 pub(crate) async fn run(engine: Arc<Engine>, mut writers: Rounds<Instant>) {
     let mut drain = Drain { engine, tenure: None, anonymous_since: None };
-    let mut last_fault = String::new();
+    let mut last_fault = None;
     loop {
         // Only writers who committed before the log is read may share this drain.
         writers.begin();
@@ -118,7 +118,7 @@ pub(crate) async fn run(engine: Arc<Engine>, mut writers: Rounds<Instant>) {
         match outcome {
             Ok(settled_at) => {
                 writers.finish(&settled_at);
-                if !std::mem::take(&mut last_fault).is_empty() {
+                if last_fault.take().is_some() {
                     tracing::info!("the change log is being drained again");
                 }
             }
@@ -127,7 +127,7 @@ pub(crate) async fn run(engine: Arc<Engine>, mut writers: Rounds<Instant>) {
                 if matches!(fault, Fault::Database(_)) {
                     *drain.engine.database_answered.lock() = None;
                 }
-                if std::mem::replace(&mut last_fault, fault.to_string()) != last_fault {
+                if last_fault.replace(std::mem::discriminant(&fault)) != last_fault {
                     tracing::warn!("serving from the database: {fault}");
                 }
                 sleep(RETRY_DELAY).await;

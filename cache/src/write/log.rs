@@ -232,6 +232,8 @@ impl Log {
         db: &impl TransactionTrait,
         succession: Option<Succession<'_>>,
     ) -> Result<(), DbErr> {
+        // A reset may be nested in the caller's transaction, whose isolation cannot be changed.
+        let transaction = if succession.is_some() { self.begin(db).await? } else { db.begin().await? };
         let ([_, epoch], mut values) = (self.tables(), Bindings::new(&self.dialect));
         let mut sql = format!("UPDATE {epoch} SET epoch = {}", values.bind(new_epoch()));
         if let Some(Succession { ending, redis }) = succession {
@@ -244,7 +246,6 @@ impl Log {
             }
             sql += &format!(" WHERE epoch = {}", values.bind(ending));
         }
-        let transaction = self.begin(db).await?;
         if transaction.execute_raw(values.finish(sql)).await?.rows_affected() > 0 {
             self.purge(&transaction).await?;
         }
