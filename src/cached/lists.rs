@@ -7,8 +7,8 @@ use freshet_entity::{
 
 use crate::calendar::{Calendar, Millis, Unit};
 
-/// When it happened, the article, and the reposter or 0.
-pub type FeedKey = (Millis, i64, i64);
+/// The article, and the reposter or 0.
+pub type FeedKey = (i64, i64);
 /// The ids of one kind of row that belong to one article, comment or user.
 type Ids = List<i64, i64>;
 

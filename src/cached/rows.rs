@@ -3,7 +3,7 @@
 
 use freshet_cache::Catalog;
 use freshet_entity::{
-    activity, article, bookmark, comment, follow, like, repost, session, tag, user,
+    article, bookmark, comment, follow, like, repost, session, tag, user,
 };
 use sea_orm::DerivePartialModel;
 use serde::{Deserialize, Serialize};
@@ -28,8 +28,8 @@ pub struct Rows {
     pub handle: ByText<UserId>,
     pub session: ByText<session::Model>,
     pub tag: ByText<tag::Model>,
-    /// When an article was published or reposted, by its id and the reposter's or 0.
-    pub activity: freshet_cache::Rows<(i64, i64), Millis>,
+    /// By article and reposter.
+    pub reposted_at: freshet_cache::Rows<(i64, i64), Millis>,
     pub like: Pair,
     pub bookmark: Pair,
     pub repost: Pair,
@@ -66,10 +66,10 @@ impl Rows {
             handle: catalog.rows("handle", [user::Column::Handle]),
             session: catalog.rows("session", [session::Column::TokenHash]),
             tag: catalog.rows("tag", [tag::Column::Name]),
-            activity: catalog.computed_rows(
-                "activity",
-                [activity::Column::ArticleId, activity::Column::ReposterId],
-                |it: activity::Model| it.happened_at,
+            reposted_at: catalog.computed_rows(
+                "reposted_at",
+                [repost::Column::ArticleId, repost::Column::UserId],
+                |it: repost::Model| it.created_at,
             ),
             like: pair!(like, ArticleId),
             bookmark: pair!(bookmark, ArticleId),

@@ -122,19 +122,10 @@ impl Subscription {
             if scope.loader.load(scope.rows().follow, &(viewer_id, actor_id)).await?.is_none() {
                 return Ok(None);
             }
-            let Some(activity) =
-                scope.loader.load(scope.rows().activity, &(article_id, reposter_id)).await?
-            else {
-                return Ok(None);
-            };
-            Ok(FeedItem::load_many(
-                &scope,
-                &[(*activity, article_id, reposter_id)],
-                Ahead::default(),
-            )
-            .await?
-            .pop()
-            .flatten())
+            Ok(FeedItem::load_many(&scope, &[(article_id, reposter_id)], Ahead::default())
+                .await?
+                .pop()
+                .flatten())
         })
         .await
     }

@@ -4,6 +4,7 @@ use freshet_cache::{PageArgs, graphql::Connection};
 use super::{Ahead, Article, Articles, Nullable, User, nullable};
 use crate::{
     cached::FeedKey,
+    calendar::Millis,
     domain::{browsing, sessions},
     error::Result,
     graphql::{
@@ -105,6 +106,7 @@ pub struct FeedItem {
     key: FeedKey,
     article: Article,
     reposter: Option<User>,
+    at: Millis,
 }
 
 impl FeedItem {
@@ -113,22 +115,32 @@ impl FeedItem {
         keys: &[FeedKey],
         ahead: Ahead,
     ) -> Result<Vec<Option<Self>>> {
-        let ids: Vec<_> = keys.iter().map(|(_, article, _)| *article).collect();
-        let reposters = keys.iter().map(|(_, _, reposter)| Some(*reposter).filter(|id| *id != 0));
-        let (articles, reposters) =
-            tokio::join!(Article::load_many(scope, &ids, ahead), User::load_each(scope, reposters));
+        let ids: Vec<_> = keys.iter().map(|(article, _)| *article).collect();
+        let reposts: Vec<_> = keys.iter().copied().filter(is_repost).collect();
+        let (articles, reposters, times) = tokio::join!(
+            Article::load_many(scope, &ids, ahead),
+            User::load_each(scope, keys.iter().map(|key| is_repost(key).then_some(key.1))),
+            scope.loader.load_many(scope.rows().reposted_at, &reposts),
+        );
+        let mut times = times?.into_iter();
         let item = |((&key, article), reposter): ((&FeedKey, Option<Article>), Option<User>)| {
-            let article = article
-                .filter(|article| article.is_published() && (key.2 == 0 || reposter.is_some()))?;
-            Some(Self { key, article, reposter })
+            let reposted_at =
+                is_repost(&key).then(|| times.next().flatten().filter(|_| reposter.is_some()));
+            let published_at = article.as_ref()?.row.published_at?;
+            let at = reposted_at.map_or(Some(published_at), |at| at.as_deref().copied())?;
+            Some(Self { key, article: article?, reposter, at })
         };
         Ok(keys.iter().zip(articles?).zip(reposters?).map(item).collect())
     }
 }
 
+fn is_repost((_, reposter): &FeedKey) -> bool {
+    *reposter != 0
+}
+
 impl Reusable for FeedItem {
     fn identity(&self) -> [i64; 3] {
-        self.key.into()
+        [self.key.0, self.key.1, self.at]
     }
 
     async fn reread(&self, scope: &Scope) -> Result<()> {
@@ -144,7 +156,7 @@ impl Reusable for FeedItem {
 impl FeedItem {
     /// Differs from the id of every other object, of any type.
     async fn id(&self) -> ID {
-        let (_, article, reposter) = self.key;
+        let (article, reposter) = self.key;
         ID(format!("FeedItem:{article}:{reposter}"))
     }
 
@@ -160,6 +172,6 @@ impl FeedItem {
 
     /// When the article was published or reposted.
     async fn at(&self) -> DateTime {
-        self.key.0.into()
+        self.at.into()
     }
 }
