@@ -43,9 +43,8 @@ pub async fn apply(db: &Database) -> Result<()> {
 
 /// Fails unless the database has exactly this release's tables.
 pub async fn verify(db: &Database) -> Result<()> {
-    let is_new = Migrator::get_applied_migrations_read_only(db.connection())
-        .await
-        .is_ok_and(|applied| applied.is_empty());
+    let is_new =
+        db.connection().execute_unprepared("SELECT 1 FROM seaql_migrations").await.is_err();
     ensure!(
         !is_new && !has_pending(db.connection()).await?,
         "the database is not migrated; run `freshet migrate`"

@@ -11,15 +11,14 @@ use std::{
 
 use axum::{
     body::{Body, HttpBody},
-    extract::{ConnectInfo, Request, State},
-    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header, request::Parts},
+    extract::{ConnectInfo, Request},
+    http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header, request::Parts},
     response::Response,
 };
 use bytes::Bytes;
 use freshet_cache::Trace;
 use serde_json::value::RawValue;
 use tokio::time::timeout;
-use tracing::Instrument;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{
@@ -61,35 +60,43 @@ impl RequestIds {
 /// A reply, and its status if its verdict does not decide that.
 type Outcome = (Reply, Option<StatusCode>);
 
-pub(super) async fn get(State(http): State<Arc<Http>>, request: Request) -> Response {
-    let (parts, _) = request.into_parts();
-    if parts.headers.contains_key(header::UPGRADE) {
-        return Box::pin(websocket::upgrade(http, parts)).await;
-    }
-    let answering = async {
-        (
-            answer(&http, &parts, Source::QueryString(parts.uri.query().unwrap_or_default()), None)
-                .await,
-            None,
-        )
-    };
-    respond(&http, &parts, answering).await
-}
-
-pub(super) async fn post(State(http): State<Arc<Http>>, request: Request) -> Response {
+pub(super) async fn handle(http: &Arc<Http>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
-    let answering = async {
-        let body = match read(&http, &parts, body).await {
-            Ok(body) => body,
-            Err((refusal, status)) => return (refusal.into(), Some(status)),
-        };
-        let body = body.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&body);
-        if body.trim_ascii_start().starts_with(b"[") {
-            return Box::pin(answer_batch(&http, &parts, body)).await;
+    if parts.method == Method::GET && parts.headers.contains_key(header::UPGRADE) {
+        return Box::pin(websocket::upgrade(http.clone(), parts)).await;
+    }
+    let (id, accepted) =
+        (http.request_ids.assign(&parts.headers), MediaType::accepted(&parts.headers));
+    let client = &mut Client::new(network(http, &parts));
+    client.request_id = Some(id.clone());
+
+    let refuse = |problem, status| (Refusal::malformed(problem).into(), Some(status));
+    let json;
+    let source = match parts.method {
+        _ if accepted.is_none() => Err(refuse(
+            "accept application/graphql-response+json or application/json",
+            StatusCode::NOT_ACCEPTABLE,
+        )),
+        Method::GET | Method::HEAD => {
+            Ok(Source::QueryString(parts.uri.query().unwrap_or_default()))
         }
-        (answer(&http, &parts, Source::Json(body), None).await, None)
+        Method::POST => match read(http, &parts, body).await {
+            Ok(body) => {
+                json = body;
+                Ok(Source::Json(json.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&json)))
+            }
+            Err((refusal, status)) => Err((refusal.into(), Some(status))),
+        },
+        _ => Err(refuse("use GET or POST", StatusCode::METHOD_NOT_ALLOWED)),
     };
-    respond(&http, &parts, answering).await
+    let outcome = match source {
+        Ok(Source::Json(json)) if json.trim_ascii_start().starts_with(b"[") => {
+            Box::pin(answer_batch(http, &parts, json, client)).await
+        }
+        Ok(source) => (answer(http, &parts, source, client).await, None),
+        Err(refusal) => refusal,
+    };
+    respond(&parts, id, accepted.unwrap_or(MediaType::Json), outcome)
 }
 
 async fn read(http: &Http, parts: &Parts, body: Body) -> Result<Bytes, (Refusal, StatusCode)> {
@@ -120,17 +127,14 @@ async fn read(http: &Http, parts: &Parts, body: Body) -> Result<Bytes, (Refusal,
         .map_err(|_| too_large())
 }
 
-/// `batch` is the client whose limits the operation shares, if it is not alone.
-async fn answer(http: &Http, parts: &Parts, source: Source<'_>, batch: Option<&Client>) -> Reply {
+async fn answer(http: &Http, parts: &Parts, source: Source<'_>, client: &mut Client) -> Reply {
     let started = Instant::now();
-    let trace =
+    client.trace =
         (http.settings.cache_trace && parts.headers.contains_key(TRACE)).then(Trace::default);
-    let mut client = batch.map_or_else(|| Client::new(network(http, parts)), Client::clone);
-    client.trace = trace;
     let token =
         parts.headers.get(header::AUTHORIZATION).and_then(|value| bearer_token(value.as_bytes()));
 
-    let mut reply = http.api.answer(source, token, &client).await;
+    let mut reply = http.api.answer(source, token, client).await;
     http.metrics.count(reply.verdict, started.elapsed());
     if let Some(trace) = &client.trace {
         let mut cache = serde_json::json!(trace);
@@ -144,7 +148,7 @@ async fn answer(http: &Http, parts: &Parts, source: Source<'_>, batch: Option<&C
 }
 
 /// Runs the operations in order, so that each sees the mutations before it.
-async fn answer_batch(http: &Http, parts: &Parts, body: &[u8]) -> Outcome {
+async fn answer_batch(http: &Http, parts: &Parts, body: &[u8], client: &mut Client) -> Outcome {
     let limits = &http.api.limits;
     if let Err(error) = nesting::check(body, limits.max_depth, limits.max_tokens) {
         return (error.into(), Some(StatusCode::BAD_REQUEST));
@@ -168,35 +172,23 @@ async fn answer_batch(http: &Http, parts: &Parts, body: &[u8]) -> Outcome {
             );
         }
     };
-    let (client, mut json) = (Client::new(network(http, parts)), Vec::new());
+    let mut json = Vec::new();
     for operation in operations {
         json.push(if json.is_empty() { b'[' } else { b',' });
         json.extend_from_slice(
-            &answer(http, parts, Source::Json(operation.get().as_bytes()), Some(&client))
-                .await
-                .json,
+            &answer(http, parts, Source::Json(operation.get().as_bytes()), client).await.json,
         );
     }
     json.push(b']');
     (Reply { json: json.into(), verdict: Verdict::Queried }, None)
 }
 
-async fn respond(http: &Http, parts: &Parts, answering: impl Future<Output = Outcome>) -> Response {
-    let id = http.request_ids.assign(&parts.headers);
-    let accepted = MediaType::accepted(&parts.headers);
-    let (Reply { json, verdict }, status) = match accepted {
-        Some(_) => {
-            answering
-                .instrument(tracing::info_span!("request", id = id.to_str().unwrap_or_default()))
-                .await
-        }
-        None => (
-            Refusal::malformed("accept application/graphql-response+json or application/json")
-                .into(),
-            Some(StatusCode::NOT_ACCEPTABLE),
-        ),
-    };
-    let media_type = accepted.unwrap_or(MediaType::Json);
+fn respond(
+    parts: &Parts,
+    id: HeaderValue,
+    media_type: MediaType,
+    (Reply { json, verdict }, status): Outcome,
+) -> Response {
     let mut status = status.unwrap_or_else(|| media_type.status(verdict));
     tracing::debug!(id = id.to_str().unwrap_or_default(), method = %parts.method, status = status.as_u16(), ?verdict, "answered");
 
@@ -212,6 +204,9 @@ async fn respond(http: &Http, parts: &Parts, answering: impl Future<Output = Out
         }
         Verdict::Unauthenticated => {
             _ = headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
+        }
+        _ if status == StatusCode::METHOD_NOT_ALLOWED => {
+            _ = headers.insert(header::ALLOW, HeaderValue::from_static("GET, POST"))
         }
         _ => {}
     }

@@ -7,20 +7,22 @@ mod peer;
 mod server;
 mod websocket;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{convert::Infallible, path::PathBuf, sync::Arc, time::Duration};
 
 use axum::{
     Router,
+    body::Body,
     extract::State,
-    http::{HeaderValue, Method, StatusCode, header},
+    http::{HeaderValue, Method, Request, Response, StatusCode, header},
     response::{Html, IntoResponse},
     routing::get,
 };
 use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tower::{Service, ServiceBuilder, ServiceExt};
 use tower_http::{
-    compression::{CompressionLayer, CompressionLevel},
+    compression::{CompressionBody, CompressionLayer, CompressionLevel},
     cors::{AllowHeaders, AllowOrigin, CorsLayer},
     services::ServeDir,
 };
@@ -67,24 +69,61 @@ pub async fn serve(
         connections: TaskTracker::new(),
     });
     tokio::select! {
-        () = server::run(listener, router(&http), &http, shutdown) => {}
+        () = server::run(listener, routes(&http), &http, shutdown) => {}
         () = http.metrics.watch(&http.api.app) => {}
     }
 }
 
-fn router(http: &Arc<Http>) -> Router {
-    let mut router = Router::new()
+/// What a connection's requests go to.
+trait Routes:
+    Service<
+        Request<Body>,
+        Response = Response<CompressionBody<Body>>,
+        Error = Infallible,
+        Future: Send,
+    > + Clone
+    + Send
+    + 'static
+{
+}
+
+impl<S> Routes for S where
+    S: Service<
+            Request<Body>,
+            Response = Response<CompressionBody<Body>>,
+            Error = Infallible,
+            Future: Send,
+        > + Clone
+        + Send
+        + 'static
+{
+}
+
+fn routes(http: &Arc<Http>) -> impl Routes {
+    let others = Router::new()
         .route("/", get(Html(include_str!("graphiql.html"))))
         .nest_service("/assets", ServeDir::new(&http.settings.graphiql_packages))
-        .route("/graphql", get(graphql::get).post(graphql::post))
         .route("/health/live", get("live\n"))
         .route("/health/ready", get(ready))
         .route("/metrics", get(metrics::render))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)));
-    if !http.settings.cors_origins.is_empty() {
-        router = router.layer(cors(&http.settings.cors_origins));
-    }
-    router.with_state(http.clone())
+        .with_state(http.clone());
+    let shared = Arc::new((http.clone(), others));
+    // GraphQL goes past the router, whose boxing is a fair part of the cost of a remembered response.
+    let dispatch = move |request: Request<Body>| {
+        let shared = shared.clone();
+        async move {
+            let (http, others) = &*shared;
+            match request.uri().path() {
+                "/graphql" => Ok(graphql::handle(http, request).await),
+                _ => others.clone().oneshot(request).await,
+            }
+        }
+    };
+    let origins = &http.settings.cors_origins;
+    ServiceBuilder::new()
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
+        .option_layer((!origins.is_empty()).then(|| cors(origins)))
+        .service_fn(move |request| Box::pin(dispatch(request)))
 }
 
 /// Tokens travel in a header and never in a cookie, so no credentials are allowed.

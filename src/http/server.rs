@@ -3,13 +3,13 @@
 use std::{net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
 use axum::{
-    Router,
+    body::Body,
     extract::ConnectInfo,
     http::{HeaderValue, Request, StatusCode, header::CONNECTION},
     serve::Listener,
 };
 use futures_util::TryFutureExt;
-use hyper::{server::conn::http1, service::service_fn};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -17,14 +17,14 @@ use tokio::{
 };
 use tower::ServiceExt;
 
-use super::Http;
+use super::{Http, Routes};
 
 /// Bounds a request's head, and with it the query string of a GET.
 const HEAD_BYTES: usize = 128 << 10;
 
 pub(super) async fn run(
     mut listener: TcpListener,
-    router: Router,
+    routes: impl Routes,
     http: &Arc<Http>,
     shutdown: impl Future<Output = ()>,
 ) {
@@ -39,7 +39,7 @@ pub(super) async fn run(
     loop {
         tokio::select! {
             (stream, peer) = Listener::accept(&mut listener) => {
-                http.connections.spawn(converse(stream, peer, router.clone(), http.clone()));
+                http.connections.spawn(converse(stream, peer, routes.clone(), http.clone()));
             }
             () = &mut last_call => break,
         }
@@ -53,14 +53,18 @@ pub(super) async fn run(
     }
 }
 
-async fn converse(stream: TcpStream, peer: SocketAddr, router: Router, http: Arc<Http>) {
+async fn converse(stream: TcpStream, peer: SocketAddr, routes: impl Routes, http: Arc<Http>) {
     let _ = stream.set_nodelay(true);
+    // Otherwise a client that stops reading would keep its answer in memory for ever.
+    #[cfg(target_os = "linux")]
+    let _ =
+        socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(http.api.limits.answer_timeout));
     // A token of its own, so that checking it contends with no other connection.
     let (leaving, closing) = (Arc::new(http.leaving.child_token()), http.closing.child_token());
-    let service = service_fn(move |mut request: Request<_>| {
+    let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
         let leaving = leaving.clone();
-        router.clone().oneshot(request).map_ok(move |mut response| {
+        routes.clone().oneshot(request.map(Body::new)).map_ok(move |mut response| {
             if leaving.is_cancelled() && response.status() != StatusCode::SWITCHING_PROTOCOLS {
                 response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
             }

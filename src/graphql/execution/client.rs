@@ -5,6 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
+use axum::http::HeaderValue;
 use freshet_cache::{Loader, Trace};
 
 use crate::{
@@ -17,6 +18,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Client {
     pub network: Network,
+    pub request_id: Option<HeaderValue>,
     pub trace: Option<Trace>,
     spent: Arc<Spent>,
 }
@@ -29,7 +31,15 @@ struct Spent {
 
 impl Client {
     pub fn new(network: Network) -> Self {
-        Self { network, trace: None, spent: Arc::default() }
+        Self { network, request_id: None, trace: None, spent: Arc::default() }
+    }
+
+    /// Puts the request's id on whatever is logged inside it.
+    pub fn span(&self) -> tracing::Span {
+        tracing::info_span!(
+            "request",
+            id = self.request_id.as_ref().and_then(|id| id.to_str().ok())
+        )
     }
 
     pub async fn loader(&self, app: &App) -> Loader {

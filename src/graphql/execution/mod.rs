@@ -101,7 +101,11 @@ impl Api {
                 return Ok(Reply { json, verdict: Verdict::Remembered });
             }
             // Boxed, so that a remembered response does not pay for moving this large future.
-            Box::pin(async { self.execute(self.prepare(&visit).await?, visit).await }).await
+            Box::pin(
+                async { self.execute(self.prepare(&visit).await?, visit).await }
+                    .instrument(client.span()),
+            )
+            .await
         };
         answering.await.unwrap_or_else(Reply::from)
     }
