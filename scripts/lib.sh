@@ -4,7 +4,11 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Debian keeps these servers off an ordinary user's PATH.
-for folder in /usr/sbin /usr/lib/postgresql/*/bin; do PATH=$PATH:$folder; done
+extend_path() {
+  local folder
+  for folder in /usr/sbin /usr/lib/postgresql/*/bin; do PATH=$PATH:$folder; done
+}
+extend_path
 
 as_root() {
   if [[ $(id -u) == 0 ]]; then "$@"; else sudo "$@"; fi
@@ -46,6 +50,7 @@ need() {
     pacman) as_root pacman -S --needed --noconfirm "${packages[@]}" ;;
     brew) brew install "${packages[@]}" ;;
   esac >&2
+  extend_path
 }
 
 # Prints the path of a built server. Arguments go to `cargo build`.
