@@ -53,12 +53,11 @@ need() {
   extend_path
 }
 
-# Prints the path of a built server. Arguments go to `cargo build`.
+# Builds the server, with the profile `release` or by default `dev`, and prints its path.
 freshet_binary() {
   [[ ${FRESHET_BINARY:-} ]] && { echo "$FRESHET_BINARY"; return; }
-  local profile=debug
-  [[ $* == *--release* ]] && profile=release
+  local profile=${1:-dev}
   need cc
-  cargo build --locked --bin freshet "$@" >&2 || exit
-  echo "${CARGO_TARGET_DIR:-$PWD/target}/$profile/freshet"
+  cargo build --locked --bin freshet --profile "$profile" >&2 || exit
+  echo "${CARGO_TARGET_DIR:-$PWD/target}/${profile/dev/debug}/freshet"
 }
