@@ -44,7 +44,6 @@ macro_rules! on_every_database {
 /// A database that one test has to itself. Keep it for as long as its connections are in use.
 #[derive(Debug)]
 pub struct Database {
-    engine: Engine,
     url: String,
     home: Home,
 }
@@ -67,7 +66,7 @@ impl Database {
             Engine::Postgres => POSTGRES.get_or_init(postgres::start).await,
             Engine::Mysql => MYSQL.get_or_init(mysql::start).await,
         };
-        Self { engine, url: server.create_database().await, home: Home::SharedServer }
+        Self { url: server.create_database().await, home: Home::SharedServer }
     }
 
     /// Creates an empty database on a server of its own, which the test may [`kill`](Self::kill).
@@ -77,11 +76,7 @@ impl Database {
             Engine::Postgres => postgres::start().await,
             Engine::Mysql => mysql::start().await,
         };
-        Self {
-            engine,
-            url: server.create_database().await,
-            home: Home::OwnServer(Box::new(server)),
-        }
+        Self { url: server.create_database().await, home: Home::OwnServer(Box::new(server)) }
     }
 
     fn sqlite() -> Self {
@@ -89,16 +84,7 @@ impl Database {
         let file = folder.path().join("test.db");
         // An empty file is a valid database, so the URL works without `mode=rwc`.
         std::fs::File::create(&file).expect("an empty SQLite file");
-        Self {
-            engine: Engine::Sqlite,
-            url: format!("sqlite://{}", file.display()),
-            home: Home::File { _folder: folder },
-        }
-    }
-
-    /// The engine that it runs on.
-    pub fn engine(&self) -> Engine {
-        self.engine
+        Self { url: format!("sqlite://{}", file.display()), home: Home::File { _folder: folder } }
     }
 
     /// Its address, for a user with every privilege.

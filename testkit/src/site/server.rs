@@ -2,6 +2,7 @@
 
 use std::process::ExitStatus;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustix::process::Signal;
 use serde_json::json;
@@ -12,6 +13,9 @@ use crate::wait::PATIENCE;
 
 /// How many of its last log lines an instance adds to a failed test's output.
 const LOG_TAIL: usize = 40;
+
+/// Well below the server's own, so that no request meets a connection as it is being closed.
+const IDLE_LIMIT: Duration = Duration::from_secs(2);
 
 /// A running `freshet serve`, which is killed when this is dropped.
 #[derive(Debug)]
@@ -33,6 +37,7 @@ impl Server {
             http: reqwest::Client::builder()
                 .no_proxy()
                 .timeout(PATIENCE)
+                .pool_idle_timeout(IDLE_LIMIT)
                 .build()
                 .expect("an HTTP client"),
             process,

@@ -65,7 +65,7 @@ async fn no_read_is_stale(engine: Engine) {
         if !report.is_clean() || report.reads() >= reads.unwrap_or(0) {
             break;
         }
-        println!("{} reads so far", report.reads());
+        println!("\nSo far:\n\n{report}");
     }
     stage.workload.finish().await;
 }

@@ -42,18 +42,7 @@ pub enum List {
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Item {
     pub article: u64,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Kind {
-    Article,
-    /// In a feed. Its time is part of its identity, so a change of date ends one item and begins
-    /// another, and a read that overlaps the change may show either half alone.
-    Publication {
-        at: i64,
-    },
-    Repost,
+    pub is_repost: bool,
 }
 
 /// Lists are in descending order of this.
@@ -166,11 +155,9 @@ impl List {
                 Self::LikedBy(fan) => article.liked_by[fan].then_some(RECENT),
                 Self::FeedOf(fan) => author.followed_by[fan].then_some((0, at)),
             };
-            let is_feed = matches!(self, Self::FeedOf(_));
-            let kind = if is_feed { Kind::Publication { at } } else { Kind::Article };
-            items.extend(rank.map(|rank| (Item { article: id, kind }, rank)));
-            if article.reposted && is_feed {
-                items.push((Item { article: id, kind: Kind::Repost }, RECENT));
+            items.extend(rank.map(|rank| (Item { article: id, is_repost: false }, rank)));
+            if article.reposted && matches!(self, Self::FeedOf(_)) {
+                items.push((Item { article: id, is_repost: true }, RECENT));
             }
         }
         items
@@ -196,7 +183,7 @@ impl List {
             Self::WrittenBy(author) => of_user(Member::Author(author), "articles"),
             Self::LikedBy(fan) => of_user(Member::Fan(fan), "likedArticles"),
             Self::FeedOf(_) => {
-                let items = page("at article { id title } repostedBy { id }");
+                let items = page("article { id title } repostedBy { id }");
                 format!("viewer {{ page: feed(first: {PAGE}) {items} }}")
             }
         };

@@ -6,12 +6,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
 use serde_json::Value;
 
 use super::history::Possible;
 use super::model::{Article, text};
-use super::question::{Item, Kind, List, Question, Rank, Subject};
+use super::question::{Item, List, Question, Rank, Subject};
 use crate::support::row_id;
 
 /// Says what is wrong with `answer`, if anything is.
@@ -80,14 +79,8 @@ impl<'a> Page<'a> {
         }
         let item = |node: &'a Value| {
             let article = node.get("article").unwrap_or(node);
-            let kind = match node["at"].as_str() {
-                None => Kind::Article,
-                Some(_) if !node["repostedBy"].is_null() => Kind::Repost,
-                Some(at) => {
-                    Kind::Publication { at: at.parse::<Timestamp>().ok()?.as_millisecond() }
-                }
-            };
-            let item = Item { article: row_id(article["id"].as_str()?), kind };
+            let is_repost = !node["repostedBy"].is_null();
+            let item = Item { article: row_id(article["id"].as_str()?), is_repost };
             Some((item, article["title"].as_str()?))
         };
         let page = || {
