@@ -8,8 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 const EXCERPT_CHARACTERS: usize = 200;
 const WORDS_PER_MINUTE: usize = 230;
-/// The HTML parser's time grows with the square of the nesting.
-const DEEPEST_NESTING: usize = 100;
+const LONGEST_HTML: usize = 2 << 20;
 
 /// HTML that is safe to insert into a page, whatever the body holds.
 pub fn to_html(body: &str) -> String {
@@ -66,49 +65,27 @@ pub fn reading_minutes(text: &str) -> i32 {
 }
 
 fn events(body: &str) -> Parser<'_> {
-    Parser::new_ext(body, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+    let mut options = Options::ENABLE_STRIKETHROUGH;
+    options.set(Options::ENABLE_TABLES, most_cells(body) <= 2 * body.len());
+    Parser::new_ext(body, options)
 }
 
-/// Unsanitised HTML. A body that nests absurdly is shown as its source.
+/// Short rows are filled up to the header's width, so a few kilobytes can make a million cells.
+fn most_cells(body: &str) -> usize {
+    let lines = body.split(['\n', '\r']).filter(|line| !line.is_empty());
+    let rules = lines.clone().filter(|line| !line.contains(char::is_alphanumeric));
+    rules.map(|rule| rule.matches('|').count()).max().unwrap_or(0) * lines.count()
+}
+
+/// Unsanitised HTML. A body that would be absurdly costly to clean is shown as its source.
 fn render(body: &str) -> String {
     let mut html = String::with_capacity(body.len() * 3 / 2);
     pulldown_cmark::html::push_html(&mut html, events(body));
-    if nesting(&html) > DEEPEST_NESTING {
-        format!("<pre>{}</pre>", html_escape::encode_text(body))
-    } else {
+    if html.len() <= LONGEST_HTML && super::trial::is_cheap(&html) {
         html
+    } else {
+        format!("<pre>{}</pre>", html_escape::encode_text(body))
     }
-}
-
-/// The most elements that are open at once, leaving out those that need no end tag.
-fn nesting(html: &str) -> usize {
-    const UNCLOSED: [&str; 14] = [
-        "br", "hr", "img", "wbr", "col", "input", "source", "p", "li", "dt", "dd", "tr", "td", "th",
-    ];
-    let mut open = Vec::<&str>::new();
-    let mut deepest = 0;
-    for tag in html.split('<').skip(1) {
-        let (closes, tag) = tag.strip_prefix('/').map_or((false, tag), |rest| (true, rest));
-        let name = tag
-            .split(|c: char| c.is_ascii_whitespace() || matches!(c, '>' | '/'))
-            .next()
-            .unwrap_or_default();
-        if !name.starts_with(|c: char| c.is_ascii_alphabetic())
-            || UNCLOSED.iter().any(|it| it.eq_ignore_ascii_case(name))
-        {
-            continue;
-        }
-        match open.iter().rposition(|it| closes && it.eq_ignore_ascii_case(name)) {
-            Some(at) => _ = open.remove(at),
-            None if closes => {}
-            None => open.push(name),
-        }
-        deepest = deepest.max(open.len());
-        if deepest > DEEPEST_NESTING {
-            break;
-        }
-    }
-    deepest
 }
 
 #[cfg(test)]

@@ -2,4 +2,5 @@
 
 pub mod markdown;
 pub mod slug;
+mod trial;
 pub mod words;
