@@ -10,7 +10,10 @@ use async_graphql::{
     extensions::{Extension, ExtensionContext, ExtensionFactory, NextExecute},
     parser::{
         parse_query,
-        types::{ExecutableDocument, Field, OperationDefinition, Selection, SelectionSet},
+        types::{
+            DocumentOperations, ExecutableDocument, Field, InlineFragment, OperationDefinition,
+            Selection, SelectionSet,
+        },
     },
 };
 use async_graphql_value::Value;
@@ -70,7 +73,7 @@ impl Validator {
     pub fn new(limits: &Limits) -> Self {
         Self(
             crate::graphql::schema()
-                .limit_recursive_depth(limits.max_depth)
+                .limit_recursive_depth(limits.max_depth + 1)
                 .extension(SkipExecution)
                 .finish(),
         )
@@ -94,7 +97,7 @@ impl Document {
         let mut request = Request::new("");
         request.operation_name =
             parsed.operations.iter().find_map(|(name, _)| name.map(Name::to_string));
-        request.set_parsed_query(parsed.clone());
+        request.set_parsed_query(for_validation(parsed.clone()));
         let errors = validator.0.execute(request).await.errors;
 
         let document = Self { id: NEXT_ID.fetch_add(1, Relaxed), parsed, conditions, arguments };
@@ -128,6 +131,34 @@ impl Document {
     pub fn use_of<'a>(&'a self, variable: &'a Name) -> &'a Name {
         self.arguments.by_variable.get(variable).unwrap_or(variable)
     }
+}
+
+/// The validator never visits `__typename`, so its directives move to a fragment around it.
+fn for_validation(mut document: ExecutableDocument) -> ExecutableDocument {
+    fn lift(selections: &mut Positioned<SelectionSet>) {
+        for selection in &mut selections.node.items {
+            match &mut selection.node {
+                Selection::Field(field) if field.node.name.node == "__typename" => {
+                    let directives = std::mem::take(&mut field.node.directives);
+                    let items = vec![selection.clone()];
+                    let selection_set = selection.position_node(SelectionSet { items });
+                    let around = InlineFragment { type_condition: None, directives, selection_set };
+                    selection.node = Selection::InlineFragment(selection.position_node(around));
+                }
+                Selection::Field(field) => lift(&mut field.node.selection_set),
+                Selection::InlineFragment(fragment) => lift(&mut fragment.node.selection_set),
+                Selection::FragmentSpread(_) => {}
+            }
+        }
+    }
+    match &mut document.operations {
+        DocumentOperations::Single(operation) => lift(&mut operation.node.selection_set),
+        DocumentOperations::Multiple(operations) => {
+            operations.values_mut().for_each(|operation| lift(&mut operation.node.selection_set));
+        }
+    }
+    document.fragments.values_mut().for_each(|fragment| lift(&mut fragment.node.selection_set));
+    document
 }
 
 /// A syntax error quotes its whole line, which may hold a password. Its location says as much.
@@ -280,6 +311,11 @@ impl<'a> Survey<'a> {
 }
 
 fn check_names(field: &Field) -> Result<()> {
+    if field.name.node == "__typename"
+        && !(field.arguments.is_empty() && field.selection_set.node.items.is_empty())
+    {
+        return Err(Error::invalid("query", "gives `__typename` arguments or a selection"));
+    }
     let mut names = field.arguments.iter().map(|(name, _)| name).chain([&field.name]);
     match names.find(|name| name.node.len() > LONGEST_SCHEMA_NAME) {
         Some(name) => Err(Error::invalid("query", format!("has an unknown name, {name}"))),
