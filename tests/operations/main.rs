@@ -1,0 +1,19 @@
+//! What an operator relies on, tested from outside the real binary: moving data in and out, who may
+//! do what, the limits, both transports, and the commands.
+//!
+//! Most tests start from `community.jsonl`, which has every type of record, as `export` writes it.
+
+mod authorisation;
+mod check;
+mod commands;
+mod export;
+mod http;
+mod import;
+mod limits;
+mod monitoring;
+mod rate_limits;
+mod secrets;
+mod socket;
+mod socket_protocol;
+mod subscriptions;
+mod support;
