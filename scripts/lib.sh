@@ -53,10 +53,10 @@ need() {
   extend_path
 }
 
-# Builds the server, with the profile `release` or by default `dev`, and prints its path.
+# Builds the server, with the profile `dev` or `release`, and prints its path.
 freshet_binary() {
   [[ ${FRESHET_BINARY:-} ]] && { echo "$FRESHET_BINARY"; return; }
-  local profile=${1:-dev}
+  local profile=$1
   need cc
   cargo build --locked --bin freshet --profile "$profile" >&2 || exit
   echo "${CARGO_TARGET_DIR:-$PWD/target}/${profile/dev/debug}/freshet"
