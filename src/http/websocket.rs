@@ -209,7 +209,10 @@ impl Session {
         match (kind, id, payload) {
             (Kind::ConnectionInit, _, payload) => self.initialise(payload).await,
             (Kind::Subscribe, Some(id), Some(payload)) => self.subscribe(id, payload).await,
-            (Kind::Complete, Some(id), _) => ControlFlow::Continue(self.end(&id)),
+            (Kind::Complete, Some(id), _) => {
+                self.end(&id);
+                ControlFlow::Continue(())
+            }
             (Kind::Ping, ..) => self.send(r#"{"type":"pong"}"#.into()).await,
             (Kind::Pong, ..) => ControlFlow::Continue(()),
             (Kind::Subscribe | Kind::Complete, ..) => ControlFlow::Break(INVALID),
