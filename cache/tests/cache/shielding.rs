@@ -7,7 +7,7 @@ use freshet_testkit::{Engine, eventually};
 use futures_util::future::join_all;
 
 use crate::support::{
-    blog::{ADA, Blog},
+    blog::{ADA, BEN, Blog},
     site::{Instance, Layers},
     tap::{LISTS, ROWS},
 };
@@ -37,6 +37,20 @@ async fn stampede(blog: &Blog, app: &Instance) -> usize {
         assert!(matches!(posts.unwrap(), Ok(3) | Err(Error::Overloaded)));
     }
     app.sql.reads() - before
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn reads_that_are_awaited_together_share_a_statement() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::SqlOnly).await;
+    let (loader, before, ids) = (app.cache.loader().await, app.sql.reads(), [3, 9, 1, 3]);
+
+    let posts = join_all(ids.iter().map(|id| loader.load(blog.cached.posts, id))).await;
+    let lists = join_all([BEN, ADA].map(|author| blog.cached.top(&loader, author))).await;
+
+    let found: Vec<_> = posts.into_iter().map(|post| post.unwrap().map(|it| it.id)).collect();
+    assert_eq!(found, [Some(3), None, Some(1), Some(3)]);
+    assert_eq!(lists, [vec![], vec![1, 2, 3]]);
+    assert_eq!(app.sql.reads() - before, 2);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -25,8 +25,9 @@ async fn a_slow_fill_does_not_undo_another_readers_repair() {
     let (blog, [slow, quick]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
     let fill = blog.slow_top(&slow).await;
     blog.edit("score = 25").await;
-    quick.cache.settle().await;
-    slow.cache.settle().await;
+    blog.swept().await;
+    // Each may still be clearing the change a second time, which would renew the mark.
+    tokio::join!(quick.cache.settle(), slow.cache.settle());
 
     assert_eq!(blog.cached.top(&quick.cached_loader().await, ADA).await, [2, 1, 3]);
     fill.finish().await;

@@ -9,7 +9,7 @@ use crate::support::{
     tap::SWEEP,
 };
 
-on_every_database!(a_change_made_during_a_sweep_is_neither_blocked_nor_lost);
+on_every_database!(a_change_made_during_a_sweep_is_not_lost);
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_change_outlives_a_drain_that_fails_to_clear_it() {
@@ -37,7 +37,7 @@ async fn another_instance_finishes_a_drain_cut_off_at(script: &str) {
 }
 
 /// The sweeper still remembers the deleted id, so a change that reused it would pass for drained.
-async fn a_change_made_during_a_sweep_is_neither_blocked_nor_lost(engine: Engine) {
+async fn a_change_made_during_a_sweep_is_not_lost(engine: Engine) {
     let (blog, [app]) = Blog::start(engine, Layers::RedisOnly).await;
     let sweep = app.sql.hold_after(SWEEP);
     blog.edit("title = 'newer'").await;
@@ -50,6 +50,25 @@ async fn a_change_made_during_a_sweep_is_neither_blocked_nor_lost(engine: Engine
     assert_eq!(blog.title(&app).await, "newest");
 }
 
+/// At MySQL's default isolation, deleting a row that is gone locks the gap where triggers append.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_second_sweep_of_a_change_blocks_no_writer() {
+    let (blog, [late, prompt]) = Blog::start(Engine::Mysql, Layers::RedisOnly).await;
+    let (late_drain, prompt_drain) = tokio::join!(late.stall_drain(), prompt.stall_drain());
+    blog.edit("title = 'newer'").await;
+    let has_read_the_change = late_drain.step().await;
+    prompt_drain.release();
+    blog.swept().await;
+    let sweep = late.sql.hold_after(SWEEP);
+    has_read_the_change.release();
+    let _sweep = sweep.reached().await;
+
+    blog.edit("title = 'newest'").await;
+
+    prompt.cache.settle().await;
+    assert_eq!(blog.title(&prompt).await, "newest");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_change_that_commits_after_a_later_id_is_not_swept_with_it() {
     let (blog, [app]) = Blog::start(Engine::Postgres, Layers::RedisOnly).await;
@@ -57,13 +76,17 @@ async fn a_change_that_commits_after_a_later_id_is_not_swept_with_it() {
     let stalled = app.stall_drain().await;
     let slow = blog.db.begin().await.unwrap();
     slow.execute_unprepared("UPDATE posts SET title = 'new' WHERE id = 1").await.unwrap();
-    blog.publish([4]).await;
+    blog.execute("UPDATE posts SET title = 'new' WHERE id = 2").await;
     let reading_the_later_id = stalled.step().await;
 
     slow.commit().await.unwrap();
     let sweep = app.sql.hold_after(SWEEP);
-    reading_the_later_id.release();
+    let overtaking_the_sweep = reading_the_later_id.step().await;
     sweep.reached().await.release();
+    // That drain may have read the change in time, so it must fail.
+    app.link.cut();
+    app.link.restore();
+    overtaking_the_sweep.release();
     app.cache.settle().await;
 
     assert_eq!(blog.title(&app).await, "new");

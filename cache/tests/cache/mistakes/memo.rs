@@ -1,7 +1,7 @@
 //! What the process keeps is served only if nothing that it read was announced since it began.
 
 use freshet_cache::Memo;
-use freshet_testkit::Engine;
+use freshet_testkit::{Engine, eventually};
 
 use crate::support::{
     blog::Blog,
@@ -63,6 +63,25 @@ async fn a_value_computed_across_a_write_is_not_served() {
     app.cache.settle().await;
     assert_eq!(blog.title(&app).await, "new");
     memo.keep(&recording, "page", old, 0);
+
+    assert_eq!(memo.get(&app.cached_loader().await, &"page"), None);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_value_is_served_until_something_that_it_read_changes() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    let memo = Memo::new(1 << 20);
+    eventually("a value outlasts a write to another row", || async {
+        let recording = app.cached_loader().await.recording();
+        memo.keep(&recording, "page", blog.cached.title(&recording).await, 0);
+        blog.execute("UPDATE posts SET score = score + 1 WHERE id = 2").await;
+        app.cache.settle().await;
+        memo.get(&app.cached_loader().await, &"page").is_some()
+    })
+    .await;
+
+    blog.edit("title = 'new'").await;
+    app.cache.settle().await;
 
     assert_eq!(memo.get(&app.cached_loader().await, &"page"), None);
 }
