@@ -25,6 +25,9 @@ async fn variables_are_coerced_as_the_specification_says() {
     assert_eq!(ask(&ada, defaults).await, json!({ "a": "" }));
     assert_eq!(ada.data(defaults, json!({ "yes": false })).await, json!({ "b": "" }));
 
+    let only_on_typename = "query($yes: Boolean = true) { __typename @include(if: $yes) }";
+    assert_eq!(ask(&ada, only_on_typename).await, json!({ "__typename": "Query" }));
+
     let sized = "query($size: Int) { articles(first: $size) { totalCount } }";
     for size in [json!(1.5), json!("1"), json!(1_u64 << 32)] {
         let reply = ada.request(sized, json!({ "size": size })).await;
