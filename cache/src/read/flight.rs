@@ -26,6 +26,8 @@ const LINGER: Duration = Duration::from_millis(250);
 /// A subject, and bytes that begin with the token under which it is being loaded.
 pub(crate) type Ticket = (Subject, Vec<u8>);
 type Flight<T> = Shared<BoxFuture<'static, Result<Arc<[T]>>>>;
+/// A flight, and the index of one item's answer in it.
+type Seat<T> = (Flight<T>, usize);
 
 #[derive(Default)]
 pub(crate) struct InFlight {
@@ -36,7 +38,7 @@ pub(crate) struct InFlight {
     pub calls: Calls,
 }
 
-pub(crate) struct Flights<T>(Arc<Mutex<HashMap<Ticket, (Flight<T>, usize)>>>);
+pub(crate) struct Flights<T>(Arc<Mutex<HashMap<Ticket, Seat<T>>>>);
 
 impl<T> Default for Flights<T> {
     fn default() -> Self {
@@ -66,7 +68,7 @@ impl<T: Clone + Send + Sync + 'static> Flights<T> {
         &self,
         wanted: Vec<(Option<Ticket>, I)>,
         load: impl FnOnce(Vec<I>) -> F,
-    ) -> Vec<(Flight<T>, usize)>
+    ) -> Vec<Seat<T>>
     where
         F: Future<Output = Result<Vec<T>>> + Send + 'static,
     {
@@ -108,7 +110,7 @@ impl<T: Clone + Send + Sync + 'static> Flights<T> {
 
 /// Removes a flight's tickets, however its task ends.
 struct Boarded<T> {
-    flights: Arc<Mutex<HashMap<Ticket, (Flight<T>, usize)>>>,
+    flights: Arc<Mutex<HashMap<Ticket, Seat<T>>>>,
     tickets: Vec<Ticket>,
 }
 

@@ -11,6 +11,9 @@ const NONCE_BYTES: usize = 8;
 const ENTRIES_KEPT: usize = 2048;
 const DIGESTS_PER_ENTRY: usize = 4096;
 
+/// The name and the value of an entry's one field.
+type Field = (Vec<u8>, Vec<u8>);
+
 /// The last entry that an instance has seen.
 pub(crate) struct Bookmark {
     id: String,
@@ -51,7 +54,7 @@ impl Store {
     /// later ones may be too.
     pub async fn announced_since(&self, bookmark: &mut Bookmark) -> RedisResult<Option<Vec<u32>>> {
         let call = Call::command("XRANGE", &self.stream_key()).arg(&bookmark.id).arg("+");
-        let entries: Vec<(String, (Vec<u8>, Vec<u8>))> = self.link.send(call).await?;
+        let entries: Vec<(String, Field)> = self.link.send(call).await?;
         let mut entries = entries.into_iter().map(|(id, (_field, entry))| (id, entry));
         if !entries.next().is_some_and(|(_, entry)| entry.starts_with(&bookmark.nonce)) {
             return Ok(None);

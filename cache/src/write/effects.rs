@@ -18,6 +18,9 @@ use crate::{
 /// With more lists than this to reach through joins, a new epoch is quicker.
 const WIDEST_FAN_OUT: usize = 200_000;
 
+/// `None` in place of a mark drops the list.
+type MarksByValue = HashMap<Encoded, Vec<Option<Mark>>>;
+
 /// Clearing is idempotent and needs no order, so anyone may apply these any number of times.
 #[derive(Default)]
 pub(crate) struct Effects {
@@ -26,7 +29,7 @@ pub(crate) struct Effects {
     marked: HashMap<Subject, HashMap<Encoded, bool>>,
     /// Changes whose partitions are in another table: by list, whether that table is the ordered one,
     /// and join value.
-    joined: HashMap<(usize, bool), HashMap<Encoded, Vec<Option<Mark>>>>,
+    joined: HashMap<(usize, bool), MarksByValue>,
 }
 
 impl Effects {
