@@ -44,10 +44,17 @@ async fn a_change_behind_a_long_backlog_shows() {
     blog.warm_title(&app).await;
     let stalled = app.stall_drain().await;
 
-    blog.publish(10..20_020).await;
+    blog.execute(
+        "WITH RECURSIVE ids(id) AS (SELECT 10 UNION ALL SELECT id + 1 FROM ids WHERE id < 20020) \
+         INSERT INTO follows SELECT 9, id FROM ids",
+    )
+    .await;
     blog.edit("title = 'new'").await;
+    let mut settling = pin!(app.cache.settle());
+    assert!(poll!(&mut settling).is_pending());
     let reading_the_backlog = stalled.step().await;
     let _next = reading_the_backlog.step().await;
+    settling.await;
 
     assert_eq!(blog.title(&app).await, "new");
     assert_eq!(blog.logged_changes().await, 0, "a new epoch covers the whole log");

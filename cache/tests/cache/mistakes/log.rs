@@ -50,23 +50,19 @@ async fn a_change_made_during_a_sweep_is_not_lost(engine: Engine) {
     assert_eq!(blog.title(&app).await, "newest");
 }
 
-/// At MySQL's default isolation, deleting a row that is gone locks the gap where triggers append.
+/// At MySQL's default isolation, a delete that scans the log locks the gap where triggers append.
 #[tokio::test(flavor = "multi_thread")]
-async fn a_second_sweep_of_a_change_blocks_no_writer() {
-    let (blog, [late, prompt]) = Blog::start(Engine::Mysql, Layers::RedisOnly).await;
-    let (late_drain, prompt_drain) = tokio::join!(late.stall_drain(), prompt.stall_drain());
-    blog.edit("title = 'newer'").await;
-    let has_read_the_change = late_drain.step().await;
-    prompt_drain.release();
-    blog.swept().await;
-    let sweep = late.sql.hold_after(SWEEP);
-    has_read_the_change.release();
+async fn a_sweep_on_mysql_blocks_no_writer() {
+    let (blog, [app]) = Blog::start(Engine::Mysql, Layers::RedisOnly).await;
+    let sweep = app.sql.hold_after(SWEEP);
+    blog.publish(4..=40).await;
     let _sweep = sweep.reached().await;
 
-    blog.edit("title = 'newest'").await;
+    let impatient = "SET innodb_lock_wait_timeout = 1; UPDATE posts SET title = 'new' WHERE id = 1";
+    blog.database.execute(impatient).await;
+    app.cache.settle().await;
 
-    prompt.cache.settle().await;
-    assert_eq!(blog.title(&prompt).await, "newest");
+    assert_eq!(blog.title(&app).await, "new");
 }
 
 #[tokio::test(flavor = "multi_thread")]
