@@ -51,7 +51,7 @@ pub struct Limits {
     #[arg(long, env = "FRESHET_MAX_SUBSCRIPTIONS", default_value_t = 100, value_name = "N")]
     pub max_subscriptions: usize,
 
-    /// Seconds to send a request's head, again its body, or a socket's first message
+    /// Seconds to send a connection's first head, any body, or a socket's first message
     #[arg(long, env = "FRESHET_READ_TIMEOUT", default_value = "10", value_name = "SECONDS", value_parser = seconds)]
     pub read_timeout: Duration,
 

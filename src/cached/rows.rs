@@ -2,9 +2,7 @@
 //! or a view refills a few bytes.
 
 use freshet_cache::Catalog;
-use freshet_entity::{
-    article, bookmark, comment, follow, like, repost, session, tag, user,
-};
+use freshet_entity::{article, bookmark, comment, follow, like, repost, session, tag, user};
 use sea_orm::DerivePartialModel;
 use serde::{Deserialize, Serialize};
 

@@ -21,7 +21,7 @@ pub async fn apply(db: &Database) -> Result<()> {
         }
         DbBackend::MySql => {
             _ = transaction
-                .execute_unprepared("DO GET_LOCK(MD5(CONCAT('freshet', DATABASE())), 3600)")
+                .execute_unprepared("DO GET_LOCK(SHA2(CONCAT('freshet', DATABASE()), 256), 3600)")
                 .await?
         }
         _ => {}

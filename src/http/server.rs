@@ -1,6 +1,14 @@
 //! Accepts connections, and winds them down without failing a request.
 
-use std::{net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{
+    net::SocketAddr,
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use axum::{
     body::Body,
@@ -21,6 +29,9 @@ use super::{Http, Routes};
 
 /// Bounds a request's head, and with it the query string of a GET.
 const HEAD_BYTES: usize = 128 << 10;
+/// The time from a reply to the end of the next head. It is longer than proxies keep a connection, so
+/// that closing one does not cross with their next request.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(super) async fn run(
     mut listener: TcpListener,
@@ -61,7 +72,9 @@ async fn converse(stream: TcpStream, peer: SocketAddr, routes: impl Routes, http
         socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(http.api.limits.answer_timeout));
     // A token of its own, so that checking it contends with no other connection.
     let (leaving, closing) = (Arc::new(http.leaving.child_token()), http.closing.child_token());
+    let has_asked = &AtomicBool::new(false);
     let service = service_fn(move |mut request: Request<Incoming>| {
+        has_asked.store(true, Relaxed);
         request.extensions_mut().insert(ConnectInfo(peer));
         let leaving = leaving.clone();
         routes.clone().oneshot(request.map(Body::new)).map_ok(move |mut response| {
@@ -72,13 +85,17 @@ async fn converse(stream: TcpStream, peer: SocketAddr, routes: impl Routes, http
         })
     });
     let mut builder = http1::Builder::new();
-    builder
-        .timer(TokioTimer::new())
-        .header_read_timeout(http.api.limits.read_timeout)
-        .max_buf_size(HEAD_BYTES);
+    builder.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT).max_buf_size(HEAD_BYTES);
     let mut connection =
         pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
-    if closing.run_until_cancelled(&mut connection).await.is_none() {
+    let first_wait =
+        timeout(http.api.limits.read_timeout, closing.run_until_cancelled(&mut connection)).await;
+    let ended = match first_wait {
+        Ok(ended) => ended,
+        Err(_) if has_asked.load(Relaxed) => closing.run_until_cancelled(&mut connection).await,
+        Err(_) => return,
+    };
+    if ended.is_none() {
         connection.as_mut().graceful_shutdown();
         let _ = connection.await;
     }

@@ -233,7 +233,8 @@ impl Log {
         succession: Option<Succession<'_>>,
     ) -> Result<(), DbErr> {
         // A reset may be nested in the caller's transaction, whose isolation cannot be changed.
-        let transaction = if succession.is_some() { self.begin(db).await? } else { db.begin().await? };
+        let transaction =
+            if succession.is_some() { self.begin(db).await? } else { db.begin().await? };
         let ([_, epoch], mut values) = (self.tables(), Bindings::new(&self.dialect));
         let mut sql = format!("UPDATE {epoch} SET epoch = {}", values.bind(new_epoch()));
         if let Some(Succession { ending, redis }) = succession {

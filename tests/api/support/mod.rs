@@ -16,8 +16,7 @@ pub use self::{
 
 /// An empty database and an empty Redis.
 pub async fn site(engine: Engine) -> Site {
-    // An idle connection is closed after this time, which could be just as a client uses it again.
-    Site::start(env!("CARGO_BIN_EXE_freshet"), engine).await.with_env("FRESHET_READ_TIMEOUT", "600")
+    Site::start(env!("CARGO_BIN_EXE_freshet"), engine).await
 }
 
 /// Starts an instance and waits until it uses the cache, without which nothing could be stale.
