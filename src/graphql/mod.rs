@@ -4,6 +4,8 @@
 //! - `execution` takes a request through its checks to async-graphql, and back as bytes.
 //! - `reuse` keeps responses and their parts, with the viewer's flags left open.
 
+#![allow(clippy::too_many_arguments, reason = "a resolver has one for each argument of its field")]
+
 mod error;
 mod execution;
 mod id;
