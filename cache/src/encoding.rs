@@ -43,7 +43,7 @@ pub(crate) fn encode_key<'a>(values: impl IntoIterator<Item = &'a Scalar>) -> En
     encode(values.into_iter().map(|value| (value, Direction::Ascending)))
 }
 
-/// Reads one value for each direction. Anything that [`encode`] could not have written is `None`.
+/// Reads one value for each direction. Bytes that hold no such values are `None`.
 pub(crate) fn decode(
     bytes: &[u8],
     directions: impl IntoIterator<Item = Direction>,

@@ -4,7 +4,7 @@ use freshet_entity::{article, comment, follow, like, repost, user};
 use sea_orm::{
     ActiveValue::{self, NotSet, Set},
     ColumnTrait, ConnectionTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryOrder,
-    QuerySelect, QueryTrait, SqlErr,
+    QuerySelect, QueryTrait,
     sea_query::{Expr, SelectStatement},
 };
 
@@ -19,6 +19,7 @@ use crate::{
 };
 
 const WRONG_PASSWORD: Error = Error::Unauthenticated("the password is wrong");
+const TAKEN: Error = Error::Conflict { field: "handle", problem: "is taken" };
 
 /// `None` keeps a field, and `Some(None)` clears it.
 pub struct ProfileEdit {
@@ -39,15 +40,9 @@ pub async fn sign_up(app: &App, handle: &str, name: &str, password: &str) -> Res
         ..Default::default()
     };
     app.write(|tx| async move {
+        let inserted = user::Entity::insert(account.clone()).exec(&*tx).await.map_err(Error::from);
         let inserted =
-            user::Entity::insert(account.clone()).exec(&*tx).await.map_err(|error| match error
-                .sql_err()
-            {
-                Some(SqlErr::UniqueConstraintViolation(_)) => {
-                    Error::Conflict { field: "handle", problem: "is taken" }
-                }
-                _ => error.into(),
-            })?;
+            inserted.map_err(|error| if error.is_duplicate() { TAKEN } else { error })?;
         sessions::open(&*tx, inserted.last_insert_id).await
     })
     .await
@@ -137,28 +132,25 @@ pub async fn delete(app: &App, caller: &Caller, password: &str) -> Result<()> {
     app.write(|tx| async move {
         lock_unchanged(&tx, account).await?;
         leave_articles(&tx, id).await?;
-        let followed =
-            ids::<follow::Entity>(follow::Column::TargetId, follow::Column::UserId.eq(id));
-        add::<user::Entity>(
-            &*tx,
-            user::Column::FollowerCount,
-            -1,
-            user::Column::Id.in_subquery(followed),
-        )
-        .await?;
-        let followers =
-            ids::<follow::Entity>(follow::Column::UserId, follow::Column::TargetId.eq(id));
-        add::<user::Entity>(
-            &*tx,
-            user::Column::FollowingCount,
-            -1,
-            user::Column::Id.in_subquery(followers),
-        )
-        .await?;
+        leave_follows(&tx, id).await?;
         user::Entity::delete_by_id(id).exec(&*tx).await?;
         Ok(())
     })
     .await
+}
+
+async fn leave_follows(tx: &DatabaseTransaction, id: i64) -> Result<()> {
+    use {
+        follow::Column::{TargetId, UserId},
+        user::Column::{FollowerCount, FollowingCount, Id},
+    };
+    for (counter, theirs, ours) in
+        [(FollowerCount, TargetId, UserId), (FollowingCount, UserId, TargetId)]
+    {
+        let others = Id.in_subquery(ids::<follow::Entity>(theirs, ours.eq(id)));
+        add::<user::Entity>(tx, counter, -1, others).await?;
+    }
+    Ok(())
 }
 
 async fn leave_articles(tx: &DatabaseTransaction, id: i64) -> Result<()> {

@@ -122,11 +122,7 @@ pub async fn warm_up(app: &App) -> Result<()> {
     }
     let articles = loader.load_many(rows.article, &ids).await?;
     loader.load_many(rows.article_counts, &ids).await?;
-    loader
-        .load_many(
-            rows.user,
-            &articles.iter().flatten().map(|article| article.author_id).collect::<Vec<_>>(),
-        )
-        .await?;
+    let authors: Vec<_> = articles.iter().flatten().map(|article| article.author_id).collect();
+    loader.load_many(rows.user, &authors).await?;
     Ok(())
 }

@@ -59,16 +59,12 @@ async fn move_to(
         if (published_at, scheduled_at) == (before.published_at, before.scheduled_at) {
             return Ok(());
         }
-        articles::revise(
-            &tx,
-            id,
-            article::ActiveModel {
-                published_at: Set(published_at),
-                scheduled_at: Set(scheduled_at),
-                ..Default::default()
-            },
-        )
-        .await?;
+        let changes = article::ActiveModel {
+            published_at: Set(published_at),
+            scheduled_at: Set(scheduled_at),
+            ..Default::default()
+        };
+        articles::revise(&tx, id, changes).await?;
         recount(&tx, Some(&before), Some(&Standing { published_at, ..before.clone() })).await
     })
     .await
@@ -81,33 +77,28 @@ pub async fn release_due(app: &App) -> Result<()> {
     let now = calendar::now();
     let due: Vec<_> = scheduled.into_iter().take_while(|(at, _)| *at <= now).collect();
     for &(_, id) in &due {
-        app.db
-            .transaction(|tx| async move {
-                let Some(before) = articles::lock(&tx, id).await? else { return Ok(()) };
-                let Some(at) = before.scheduled_at.filter(|at| *at <= now) else { return Ok(()) };
-                let published = article::ActiveModel {
-                    published_at: Set(Some(at)),
-                    scheduled_at: Set(None),
-                    ..Default::default()
-                };
-                article::Entity::update_many()
-                    .set(published)
-                    .filter(article::Column::Id.eq(id))
-                    .exec(&*tx)
-                    .await?;
-                recount(
-                    &tx,
-                    Some(&before),
-                    Some(&Standing { published_at: Some(at), ..before.clone() }),
-                )
-                .await
-            })
-            .await?;
+        app.db.transaction(|tx| async move { release(&tx, id, now).await }).await?;
     }
     if !due.is_empty() {
         app.cache.settle().await;
     }
     Ok(())
+}
+
+async fn release(tx: &DatabaseTransaction, id: i64, now: Millis) -> Result<()> {
+    let Some(before) = articles::lock(tx, id).await? else { return Ok(()) };
+    let Some(at) = before.scheduled_at.filter(|at| *at <= now) else { return Ok(()) };
+    let published = article::ActiveModel {
+        published_at: Set(Some(at)),
+        scheduled_at: Set(None),
+        ..Default::default()
+    };
+    article::Entity::update_many()
+        .set(published)
+        .filter(article::Column::Id.eq(id))
+        .exec(tx)
+        .await?;
+    recount(tx, Some(&before), Some(&Standing { published_at: Some(at), ..before.clone() })).await
 }
 
 /// Moves the counts from one state of an article to the next, and tells subscribers of a publication.

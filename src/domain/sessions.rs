@@ -56,7 +56,8 @@ pub async fn sign_in(app: &App, handle: &str, password: &str) -> Result<Session>
 
 pub async fn sign_out(app: &App, caller: &Caller) -> Result<()> {
     app.write(|tx| async move {
-        Ok(_ = session::Entity::delete_by_id(&caller.token_hash).exec(&*tx).await?)
+        session::Entity::delete_by_id(&caller.token_hash).exec(&*tx).await?;
+        Ok(())
     })
     .await
 }

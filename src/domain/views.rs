@@ -37,22 +37,19 @@ impl Views {
     }
 
     pub async fn record(&self, article_id: i64) {
-        let counted = match self.link() {
-            // A command that was cut off may have run, and a view is better lost than counted twice.
-            Some(link) => match link
-                .send::<i64>(
-                    Call::command("HINCRBY", &self.keys(&link)[..1]).arg(article_id).arg(1),
-                )
-                .await
-            {
-                Err(freshet_redis::Error::NotSent) => false,
-                Err(freshet_redis::Error::Failed(error)) => error.code().is_none(),
-                _ => true,
-            },
-            None => false,
-        };
-        if !counted {
+        if !self.count_in_redis(article_id).await {
             *self.local.lock().entry(article_id).or_default() += 1;
+        }
+    }
+
+    /// A command that was cut off may have run, and a view is better lost than counted twice.
+    async fn count_in_redis(&self, article_id: i64) -> bool {
+        let Some(link) = self.link() else { return false };
+        let [counting, _] = self.keys(&link);
+        match link.send::<i64>(Call::command("HINCRBY", &[counting]).arg(article_id).arg(1)).await {
+            Err(freshet_redis::Error::NotSent) => false,
+            Err(freshet_redis::Error::Failed(error)) => error.code().is_none(),
+            _ => true,
         }
     }
 

@@ -144,15 +144,8 @@ impl Query {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Articles> {
-        let scope = Scope::of(ctx);
-        Article::connection(
-            ctx,
-            scope
-                .loader
-                .page(scope.lists().newest, &(), &PageArgs { first, after, last, before, skip })
-                .await?,
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        Article::list(ctx, Scope::of(ctx).lists().newest, &(), &args).await
     }
 
     /// Articles published in one period: by `heat`, then newest first. An article whose rank changes between two pages can repeat or be passed over.
@@ -180,17 +173,9 @@ impl Query {
                 .unwrap_or(Period::Week)
                 .unit()
                 .map(|unit| (unit, at.unwrap_or_else(|| now(unit))));
-            Article::connection(
-                ctx,
-                browsing::trending(
-                    scope.app(),
-                    &scope.loader,
-                    period,
-                    &PageArgs { first, after, last, before, skip },
-                )
-                .await?,
-            )
-            .await
+            let args = PageArgs { first, after, last, before, skip };
+            let page = browsing::trending(scope.app(), &scope.loader, period, &args).await?;
+            Article::connection(ctx, page).await
         })
         .await
     }
@@ -212,17 +197,9 @@ impl Query {
         if to < from {
             return Err(Error::invalid("to", "must not be before `from`"));
         }
-        Article::connection(
-            ctx,
-            browsing::archive(
-                scope.app(),
-                &scope.loader,
-                from..=to,
-                &PageArgs { first, after, last, before, skip },
-            )
-            .await?,
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        let page = browsing::archive(scope.app(), &scope.loader, from..=to, &args).await?;
+        Article::connection(ctx, page).await
     }
 
     /// The months that have published articles, newest first.
@@ -268,20 +245,12 @@ impl Query {
     ) -> Nullable<Articles> {
         let scope = Scope::of(ctx);
         nullable(async {
-            let page = search::page(
-                scope.app(),
-                &scope.loader,
-                &query,
-                order != Some(SearchOrder::Newest),
-                &PageArgs { first, after, last, before, skip },
-            )
-            .await?;
-            Article::connection_of(
-                ctx,
-                page.edges.iter().map(|(_, (_, _, id))| *id).collect(),
-                page,
-            )
-            .await
+            let args = PageArgs { first, after, last, before, skip };
+            let by_relevance = order != Some(SearchOrder::Newest);
+            let page =
+                search::page(scope.app(), &scope.loader, &query, by_relevance, &args).await?;
+            let ids = page.edges.iter().map(|(_, (_, _, id))| *id).collect();
+            Article::connection_of(ctx, ids, page).await
         })
         .await
     }
@@ -297,10 +266,8 @@ impl Query {
         skip: Option<i32>,
     ) -> Result<Connection<Tag>> {
         let scope = Scope::of(ctx);
-        let page = scope
-            .loader
-            .page(scope.lists().tags, &(), &PageArgs { first, after, last, before, skip })
-            .await?;
+        let args = PageArgs { first, after, last, before, skip };
+        let page = scope.loader.page(scope.lists().tags, &(), &args).await?;
         let tags = page.ids().into_iter().map(Tag).map(Some);
         Ok(Connection::new(&scope.loader, page, tags))
     }

@@ -5,6 +5,7 @@ mod metrics;
 mod negotiation;
 mod peer;
 mod server;
+mod sockets;
 mod websocket;
 
 use std::{convert::Infallible, path::PathBuf, sync::Arc, time::Duration};
@@ -43,7 +44,7 @@ struct Http {
     settings: Settings,
     metrics: Metrics,
     request_ids: graphql::RequestIds,
-    sockets: websocket::Sockets,
+    sockets: sockets::Sockets,
     /// The instance is no longer ready, but still answers.
     leaving: CancellationToken,
     /// It takes no more requests.
@@ -63,7 +64,7 @@ pub async fn serve(
         api,
         settings,
         request_ids: graphql::RequestIds::new(),
-        sockets: websocket::Sockets::default(),
+        sockets: sockets::Sockets::default(),
         leaving: CancellationToken::new(),
         closing: CancellationToken::new(),
         connections: TaskTracker::new(),

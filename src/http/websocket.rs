@@ -3,7 +3,7 @@
 //! async-graphql's own loop parses a message before it can be measured, has no time limits, and closes
 //! with other codes than the protocol names, so this one calls its executor directly.
 
-use std::{collections::hash_map::Entry, ops::ControlFlow, sync::Arc, time::Duration};
+use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use async_graphql_axum::GraphQLProtocol;
 use axum::{
@@ -19,7 +19,6 @@ use futures_util::{
     StreamExt,
     stream::{self, AbortHandle, Abortable, BoxStream, SelectAll},
 };
-use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::time::{Instant, interval_at, timeout};
@@ -27,12 +26,12 @@ use tokio::time::{Instant, interval_at, timeout};
 use super::{
     Http,
     graphql::{bearer_token, network},
+    sockets::Seat,
 };
 use crate::{
     domain::sessions,
     error::Error,
     graphql::{Client, Reply, Source, Verdict, nesting},
-    rate_limit::Network,
 };
 
 const PROTOCOL: &str = "graphql-transport-ws";
@@ -54,40 +53,6 @@ const WRONG_PROTOCOL: Close = (4406, "Subprotocol not acceptable");
 const TOO_LATE: Close = (4408, "Connection initialisation timeout");
 const DUPLICATE_ID: Close = (4409, "Subscriber for this id already exists");
 const INITIALISED_TWICE: Close = (4429, "Too many initialisation requests");
-
-/// How many sockets each address has open.
-#[derive(Default)]
-pub(super) struct Sockets(Mutex<HashMap<Network, usize>>);
-
-impl Sockets {
-    pub fn total(&self) -> usize {
-        self.0.lock().values().sum()
-    }
-}
-
-/// One of an address's sockets, until it is dropped.
-struct Seat {
-    http: Arc<Http>,
-    network: Network,
-}
-
-impl Seat {
-    fn take(http: Arc<Http>, network: Network) -> Option<Self> {
-        let open = *http.sockets.0.lock().entry(network).and_modify(|open| *open += 1).or_insert(1);
-        Some(Self { http, network }).filter(|seat| open <= seat.http.api.limits.max_sockets)
-    }
-}
-
-impl Drop for Seat {
-    fn drop(&mut self) {
-        if let Entry::Occupied(open) =
-            self.http.sockets.0.lock().entry(self.network).and_modify(|open| *open -= 1)
-            && *open.get() == 0
-        {
-            open.remove();
-        }
-    }
-}
 
 pub(super) async fn upgrade(http: Arc<Http>, mut parts: Parts) -> Response {
     let upgrade =
@@ -175,7 +140,8 @@ impl Session {
                     let was_initialised = self.token.is_some();
                     self.receive(message).await?;
                     if let (false, Some(Some(token))) = (was_initialised, &self.token) {
-                        revocation = stream::once(until_revoked(http.clone(), sessions::digest(token))).boxed();
+                        let revoked = until_revoked(http.clone(), sessions::digest(token));
+                        revocation = stream::once(revoked).boxed();
                     }
                 }
                 Some(step) = self.results.next() => self.forward(step).await?,
@@ -268,14 +234,9 @@ impl Session {
                 ControlFlow::Break(FORBIDDEN)
             }
             Err(refusal) => {
-                self.send(
-                    format!(
-                        r#"{{"type":"error","id":{id},"payload":{}}}"#,
-                        serde_json::json!(refusal.errors)
-                    )
-                    .into(),
-                )
-                .await
+                let errors = serde_json::json!(refusal.errors);
+                self.send(format!(r#"{{"type":"error","id":{id},"payload":{errors}}}"#).into())
+                    .await
             }
         }
     }
@@ -284,14 +245,8 @@ impl Session {
         match reply {
             Some(Reply { verdict: Verdict::Failed, .. }) => ControlFlow::Break(TRY_AGAIN),
             Some(Reply { json, .. }) => {
-                self.send(
-                    format!(
-                        r#"{{"type":"next","id":{id},"payload":{}}}"#,
-                        String::from_utf8_lossy(&json)
-                    )
-                    .into(),
-                )
-                .await
+                let json = String::from_utf8_lossy(&json);
+                self.send(format!(r#"{{"type":"next","id":{id},"payload":{json}}}"#).into()).await
             }
             None => {
                 self.end(&id);

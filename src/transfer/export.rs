@@ -80,18 +80,16 @@ async fn table<E: EntityTrait>(
     Ok(())
 }
 
-fn user_record(
-    user::Model { id, handle, name, bio, avatar_url, moderator, password_hash, created_at, .. }: user::Model,
-) -> Record {
+fn user_record(row: user::Model) -> Record {
     Record::User(User {
-        id: Id(id),
-        handle,
-        name,
-        created_at: Time(created_at),
-        bio,
-        avatar_url,
-        moderator,
-        password_hash,
+        id: Id(row.id),
+        handle: row.handle,
+        name: row.name,
+        created_at: Time(row.created_at),
+        bio: row.bio,
+        avatar_url: row.avatar_url,
+        moderator: row.moderator,
+        password_hash: row.password_hash,
     })
 }
 

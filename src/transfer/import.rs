@@ -142,19 +142,11 @@ async fn blame(
 ) -> Result<Option<anyhow::Error>> {
     for line in batch {
         for (field, table, id) in &line.references {
-            if tx
-                .query_one_raw(statement(
-                    tx,
-                    &format!("SELECT 1 FROM {table} WHERE id = ?"),
-                    [(*id).into()],
-                ))
-                .await?
-                .is_none()
-            {
-                return Ok(Some(anyhow!(
-                    "line {}: `{field}` is {id}, which is missing from the {table}",
-                    line.number
-                )));
+            let probe =
+                statement(tx, &format!("SELECT 1 FROM {table} WHERE id = ?"), [(*id).into()]);
+            if tx.query_one_raw(probe).await?.is_none() {
+                let problem = format!("`{field}` is {id}, which is missing from the {table}");
+                return Ok(Some(anyhow!("line {}: {problem}", line.number)));
             }
         }
         let Err(error) = insert(tx, index, std::slice::from_ref(line)).await else { continue };
@@ -191,13 +183,8 @@ async fn check_threads(
     ];
     for spool in spools.filter(|spool| spool.records > 0) {
         for (condition, problem) in faults {
-            let rows = tx
-                .query_all_raw(statement(
-                    tx,
-                    &format!("SELECT id FROM comments c WHERE {condition} LIMIT 1000"),
-                    [],
-                ))
-                .await?;
+            let sql = format!("SELECT id FROM comments c WHERE {condition} LIMIT 1000");
+            let rows = tx.query_all_raw(statement(tx, &sql, [])).await?;
             let ids =
                 rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<Vec<i64>, _>>()?;
             for record in spool.read()?.take_while(|_| !ids.is_empty()) {
@@ -216,7 +203,9 @@ async fn check_threads(
 async fn prepare_postgres(tx: &DatabaseTransaction) -> Result<(), DbErr> {
     for table in ["users", "articles", "comments"] {
         let sequence = format!("CAST(pg_get_serial_sequence('{table}', 'id') AS regclass)");
-        tx.execute_unprepared(&format!("SELECT setval({sequence}, GREATEST(MAX(id), pg_sequence_last_value({sequence}))) FROM {table}")).await?;
+        let highest = format!("GREATEST(MAX(id), pg_sequence_last_value({sequence}))");
+        tx.execute_unprepared(&format!("SELECT setval({sequence}, {highest}) FROM {table}"))
+            .await?;
     }
     let tables = TABLES.map(|(table, _)| table).join(", ");
     tx.execute_unprepared(&format!("ANALYZE {tables}, article_tags, activities, search_documents"))

@@ -130,12 +130,8 @@ impl Group<'_> {
             }
         }
         if !wanted.is_empty() {
-            self.batch
-                .engine()
-                .in_flight
-                .fills
-                .share(wanted, |lists| fill(self.batch.clone(), self.index, lists))
-                .await?;
+            let fills = &self.batch.engine().in_flight.fills;
+            fills.share(wanted, |lists| fill(self.batch.clone(), self.index, lists)).await?;
         }
         self.read_again(again).await;
         Ok(())
@@ -183,26 +179,14 @@ impl Group<'_> {
                 uses.push((at, is_probe));
             };
             let whole = Stretch::whole(scan.subject.key.clone());
-            want(
-                false,
-                Stretch { from: scan.from.clone(), backward: scan.backward, ..whole.clone() },
-                scan.offset,
-                scan.limit,
-            );
+            let ahead =
+                Stretch { from: scan.from.clone(), backward: scan.backward, ..whole.clone() };
+            let behind = Stretch { backward: !scan.backward, inclusive: true, ..ahead.clone() };
+            want(false, ahead, scan.offset, scan.limit);
             if scan.offset > 0 {
                 want(true, whole, 0, 1);
             } else if scan.from.is_some() {
-                want(
-                    true,
-                    Stretch {
-                        from: scan.from.clone(),
-                        backward: !scan.backward,
-                        inclusive: true,
-                        ..whole
-                    },
-                    0,
-                    1,
-                );
+                want(true, behind, 0, 1);
             }
         }
         for ((at, is_probe), members) in uses.into_iter().zip(self.ask(wanted).await?) {
@@ -308,14 +292,9 @@ async fn count(
 ) -> Result<Vec<u64>> {
     let engine = batch.engine();
     let (stretches, owners): (Vec<_>, Vec<_>) = lists.into_iter().unzip();
-    let counts = batch
-        .sql::<_, Error>(sql::count(
-            &engine.db,
-            &engine.dialect,
-            &engine.catalog.lists[index],
-            &stretches,
-        ))
-        .await?;
+    let counting =
+        sql::count(&engine.db, &engine.dialect, &engine.catalog.lists[index], &stretches);
+    let counts = batch.sql::<_, Error>(counting).await?;
     let owned: Vec<_> = owners
         .into_iter()
         .zip(&counts)

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Key, List, Loader, Result,
-    catalog::{ListDef, Partition},
+    catalog::{Column, ListDef, Partition},
     encoding::{self, Direction, Encoded},
     key,
     scalar::Scalar,
@@ -250,15 +250,17 @@ impl Loader {
         let partition = subject.filter(|_| def.variant().is_none());
         let tag = ListTag::new(&def.name, partition.map_or(&[], |subject| &subject.key));
 
-        let fits = |(value, (column, _)): (&Scalar, &(_, _))| match value.kind() {
+        let fits = |(value, (column, _)): (&Scalar, &(Column, _))| match value.kind() {
             Some(kind) => {
-                kind == crate::catalog::Column::checked_kind(column).stored_by(backend)
-                    && value.can_exist_in(backend)
+                kind == column.checked_kind().stored_by(backend) && value.can_exist_in(backend)
             }
             None => def.may_be_null(column),
         };
         let is_position = |position: &[u8]| {
-            def.decode_position(position).is_some_and(|it| it.iter().zip(&def.order).all(fits))
+            // Other bytes for the same values, such as those of -0, would sort elsewhere in Redis than in SQL.
+            def.decode_position(position).is_some_and(|values| {
+                values.iter().zip(&def.order).all(fits) && def.encode(&values)[..] == *position
+            })
         };
         Ok((def, tag, Paging::new(args, tag, is_position)?))
     }

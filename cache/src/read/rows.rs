@@ -118,14 +118,9 @@ async fn fill(
 ) -> Result<Vec<Option<Row>>> {
     let engine = batch.engine();
     let keys: Vec<_> = misses.iter().map(|(subject, _)| subject.key.clone()).collect();
-    let selected = batch
-        .sql::<_, Error>(sql::rows::select(
-            &engine.db,
-            &engine.dialect,
-            &engine.catalog.rows[index],
-            &keys,
-        ))
-        .await?;
+    let selecting =
+        sql::rows::select(&engine.db, &engine.dialect, &engine.catalog.rows[index], &keys);
+    let selected = batch.sql::<_, Error>(selecting).await?;
 
     let (mut rows, mut swaps) = (Vec::with_capacity(keys.len()), Vec::new());
     for ((subject, token), found) in misses.into_iter().zip(selected) {

@@ -118,12 +118,8 @@ impl Store {
             for indices in indices.chunks(KEYS_PER_CALL) {
                 let keys: Vec<_> =
                     indices.iter().map(|&index| self.key(*shard, subject(&items[index]))).collect();
-                calls.push(
-                    self.link.send::<Vec<R>>(call(
-                        &keys,
-                        &mut indices.iter().map(|&index| &items[index]),
-                    )),
-                );
+                let call = call(&keys, &mut indices.iter().map(|&index| &items[index]));
+                calls.push(self.link.send::<Vec<R>>(call));
             }
         }
         let replies: Vec<Vec<R>> = iter(calls).buffered(CALLS_IN_FLIGHT).try_collect().await?;

@@ -55,18 +55,10 @@ impl Work {
             return Ok(work);
         }
         // Most changes need no second query, so only now is a transaction worth its round trips.
-        let snapshot = match engine.dialect.backend {
-            DbBackend::Sqlite => engine.db.begin().await?,
-            _ => {
-                engine
-                    .db
-                    .begin_with_config(
-                        Some(IsolationLevel::RepeatableRead),
-                        Some(AccessMode::ReadOnly),
-                    )
-                    .await?
-            }
-        };
+        let has_levels = engine.dialect.backend != DbBackend::Sqlite;
+        let (level, access) =
+            has_levels.then_some((IsolationLevel::RepeatableRead, AccessMode::ReadOnly)).unzip();
+        let snapshot = engine.db.begin_with_config(level, access).await?;
         let mut work = Self::plan(engine, engine.log.read(&snapshot).await?)?;
         if let Some(effects) = work.effects.take() {
             work.effects = effects.follow_joins(engine, &snapshot).await?;

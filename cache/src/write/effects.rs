@@ -163,11 +163,8 @@ impl Effects {
         }
         store.clear(&subjects).await?;
         // Absent keys are announced too: an instance may still hold a copy of what Redis has evicted.
-        store
-            .announce(
-                &subjects.iter().map(|(subject, _)| subject.digest() as u32).collect::<Vec<_>>(),
-            )
-            .await
+        let digests: Vec<_> = subjects.iter().map(|(subject, _)| subject.digest() as u32).collect();
+        store.announce(&digests).await
     }
 }
 

@@ -12,6 +12,7 @@ mod parameters;
 mod plan;
 mod preparation;
 mod reply;
+mod survey;
 mod types;
 mod variables;
 

@@ -135,12 +135,8 @@ impl Preparer {
                 })
             }
             (Some(hash), Some(text)) => {
-                if hash
-                    != Sha256::digest(&*text)
-                        .iter()
-                        .map(|byte| format!("{byte:02x}"))
-                        .collect::<String>()
-                {
+                let digest = Sha256::digest(&*text);
+                if hash != digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>() {
                     return Err(Refusal::malformed("`sha256Hash` is not the hash of the query"));
                 }
                 self.persisted.insert(hash, (text.clone(), text.len()));

@@ -38,7 +38,8 @@ impl Types {
     }
 
     pub fn implements(&self, object: &str, interface: &str) -> bool {
-        matches!(self.kind(object), Some(TypeKind::Object(it)) if it.implements.iter().any(|name| name.node == interface))
+        let Some(TypeKind::Object(object)) = self.kind(object) else { return false };
+        object.implements.iter().any(|name| name.node == interface)
     }
 
     pub fn implementers<'a>(&'a self, interface: &'a str) -> impl Iterator<Item = &'a str> {

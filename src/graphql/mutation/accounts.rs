@@ -115,11 +115,8 @@ impl Accounts {
         let scope = Scope::of(ctx);
         nullable(async {
             scope.admit(Quota::SignIn).await?;
-            Ok(SessionPayload::new(
-                scope,
-                sessions::sign_in(scope.app(), &input.handle, &input.password).await?,
-            )
-            .await)
+            let session = sessions::sign_in(scope.app(), &input.handle, &input.password).await?;
+            Ok(SessionPayload::new(scope, session).await)
         })
         .await
     }

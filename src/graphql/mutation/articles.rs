@@ -116,13 +116,8 @@ impl Articles {
         let CreateArticleInput { title, body, tags, cover_url, draft, idempotency_key } = input;
         nullable(async {
             let new = NewArticle { title, body, tags, cover_url, draft };
-            let id = articles::create(
-                scope.app(),
-                scope.writer().await?,
-                new,
-                idempotency_key.as_deref(),
-            )
-            .await?;
+            let caller = scope.writer().await?;
+            let id = articles::create(scope.app(), caller, new, idempotency_key.as_deref()).await?;
             Ok(scope.payload(ArticlePayload(id)).await)
         })
         .await

@@ -36,6 +36,10 @@ impl Assembly {
         pieces.push(piece);
         Value::Binary(Bytes::copy_from_slice(&(pieces.len() - 1).to_ne_bytes()))
     }
+
+    fn index(deferred: &[u8]) -> usize {
+        deferred.first_chunk().map_or(0, |index| usize::from_ne_bytes(*index))
+    }
 }
 
 impl Template {
@@ -122,9 +126,7 @@ impl<'a> Writer<'a> {
                 writer.json.extend_from_slice(b"\":");
                 writer.value(value);
             }),
-            Value::Binary(index) => match &self.pieces
-                [index.first_chunk().map_or(0, |it| usize::from_ne_bytes(*it))]
-            {
+            Value::Binary(index) => match &self.pieces[Assembly::index(index)] {
                 Piece::Flag(flag) => {
                     self.holes.push((self.json.len(), *flag));
                     self.json.extend_from_slice(FALSE);

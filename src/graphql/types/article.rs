@@ -1,12 +1,9 @@
 use std::sync::Arc;
 
-use async_graphql::{
-    Context, Enum, ID, Object,
-    parser::types::{Selection, SelectionSet},
-};
-use freshet_cache::{Page, PageArgs, Rows, graphql::Connection};
+use async_graphql::{Context, Enum, ID, Object};
+use freshet_cache::{Key, List, Page, PageArgs, graphql::Connection};
 
-use super::{Articles, Comment, Comments, Tag, User, Users};
+use super::{Ahead, Articles, Comment, Comments, Tag, User, Users};
 use crate::{
     cached::{ArticleCounts, ArticleSummary},
     domain::relations::{Reaction, Relation},
@@ -46,66 +43,6 @@ enum CommentOrder {
     Newest,
 }
 
-/// The other rows that a selection will ask for, so that they can share the articles' round trip.
-#[derive(Clone, Copy, Default)]
-pub struct Ahead {
-    counts: bool,
-    body: bool,
-    html: bool,
-    views: bool,
-    likes: bool,
-}
-
-impl Ahead {
-    pub fn of(ctx: &Context<'_>) -> Self {
-        let mut ahead = Self::default();
-        ahead.look(&ctx.item.node.selection_set.node);
-        ahead
-    }
-
-    fn look(&mut self, selections: &SelectionSet) {
-        for selection in &selections.items {
-            let Selection::Field(field) = &selection.node else { continue };
-            match field.node.name.node.as_str() {
-                "edges" | "node" | "nodes" | "article" => self.look(&field.node.selection_set.node),
-                "likeCount" | "commentCount" | "repostCount" | "heat" => self.counts = true,
-                "body" => self.body = true,
-                "bodyHtml" => self.html = true,
-                "viewCount" => self.views = true,
-                "viewerHasLiked" => self.likes = true,
-                _ => {}
-            }
-        }
-    }
-
-    /// A failure here is left for the field that needs the row to report.
-    async fn load(self, scope: &Scope, ids: &[i64]) {
-        async fn load_if<K: freshet_cache::Key, V: Send + Sync + 'static>(
-            wanted: bool,
-            scope: &Scope,
-            rows: Rows<K, V>,
-            keys: &[K],
-        ) {
-            if wanted {
-                let _ = scope.loader.load_many(rows, keys).await;
-            }
-        }
-        let rows = scope.rows();
-        // A reused response has its flags filled in afterwards, and must not ask who the viewer is.
-        let viewer =
-            (self.likes && scope.assembly().is_none()).then(|| scope.viewer_id()).flatten();
-        let likes: Vec<_> =
-            viewer.iter().flat_map(|viewer| ids.iter().map(|id| (*viewer, *id))).collect();
-        tokio::join!(
-            load_if(self.counts, scope, rows.article_counts, ids),
-            load_if(self.body, scope, rows.article_body, ids),
-            load_if(self.html, scope, rows.article_html, ids),
-            load_if(self.views, scope, rows.article_views, ids),
-            load_if(viewer.is_some(), scope, rows.like, &likes),
-        );
-    }
-}
-
 impl Article {
     /// Those that the viewer may not see are `None`, like those that do not exist.
     pub async fn load_many(scope: &Scope, ids: &[i64], ahead: Ahead) -> Result<Vec<Option<Self>>> {
@@ -131,6 +68,15 @@ impl Article {
 
     pub async fn load_published(scope: &Scope, id: i64) -> Result<Option<Self>> {
         Ok(Self::load(scope, id, Ahead::default()).await?.filter(Self::is_published))
+    }
+
+    pub async fn list<P: Key>(
+        ctx: &Context<'_>,
+        list: List<P, i64>,
+        partition: &P,
+        args: &PageArgs,
+    ) -> Result<Articles> {
+        Self::connection(ctx, Scope::of(ctx).loader.page(list, partition, args).await?).await
     }
 
     pub async fn connection(ctx: &Context<'_>, page: Page<i64>) -> Result<Articles> {
@@ -332,21 +278,13 @@ impl Article {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Comments> {
-        let scope = Scope::of(ctx);
-        let list = if order == Some(CommentOrder::Newest) {
-            scope.lists().newest_comments
-        } else {
-            scope.lists().oldest_comments
+        let args = PageArgs { first, after, last, before, skip };
+        let lists = Scope::of(ctx).lists();
+        let list = match order {
+            Some(CommentOrder::Newest) => lists.newest_comments,
+            Some(CommentOrder::Oldest) | None => lists.oldest_comments,
         };
-        Comment::connection(
-            scope,
-            self,
-            scope
-                .loader
-                .page(list, &self.row.id, &PageArgs { first, after, last, before, skip })
-                .await?,
-        )
-        .await
+        Comment::list(ctx, self, list, self.row.id, &args).await
     }
 
     /// Latest first, then by user id descending.
@@ -359,13 +297,7 @@ impl Article {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Users> {
-        let scope = Scope::of(ctx);
-        User::connection(
-            scope,
-            scope.lists().likers,
-            self.row.id,
-            PageArgs { first, after, last, before, skip },
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        User::list(ctx, Scope::of(ctx).lists().likers, self.row.id, &args).await
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object};
-use freshet_cache::{Page, PageArgs, graphql::Connection};
+use freshet_cache::{List, PageArgs, graphql::Connection};
 use freshet_entity::comment;
 
 use super::{Ahead, Article, Comments, Nullable, User};
@@ -31,7 +31,16 @@ impl Comment {
             .map(|article| Self { row, article }))
     }
 
-    pub async fn connection(scope: &Scope, article: &Article, page: Page<i64>) -> Result<Comments> {
+    /// `owner` is the article, or one of its comments.
+    pub async fn list(
+        ctx: &Context<'_>,
+        article: &Article,
+        list: List<i64, i64>,
+        owner: i64,
+        args: &PageArgs,
+    ) -> Result<Comments> {
+        let scope = Scope::of(ctx);
+        let page = scope.loader.page(list, &owner, args).await?;
         let rows = scope.loader.load_many(scope.rows().comment, &page.ids()).await?;
         let node = |row: Option<_>| row.map(|row| Part(Self { row, article: article.clone() }));
         Ok(Connection::new(&scope.loader, page, rows.into_iter().map(node)))
@@ -146,19 +155,7 @@ impl Comment {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Comments> {
-        let scope = Scope::of(ctx);
-        Self::connection(
-            scope,
-            &self.article,
-            scope
-                .loader
-                .page(
-                    scope.lists().replies,
-                    &self.row.id,
-                    &PageArgs { first, after, last, before, skip },
-                )
-                .await?,
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        Self::list(ctx, &self.article, Scope::of(ctx).lists().replies, self.row.id, &args).await
     }
 }

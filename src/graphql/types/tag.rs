@@ -50,14 +50,7 @@ impl Tag {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Articles> {
-        let scope = Scope::of(ctx);
-        Article::connection(
-            ctx,
-            scope
-                .loader
-                .page(scope.lists().by_tag, &self.0, &PageArgs { first, after, last, before, skip })
-                .await?,
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        Article::list(ctx, Scope::of(ctx).lists().by_tag, &self.0, &args).await
     }
 }

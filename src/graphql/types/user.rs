@@ -43,19 +43,17 @@ impl User {
         Ok(ids.map(|id| id.and_then(|_| rows.next()?).map(Self)).collect())
     }
 
-    pub async fn connection(
-        scope: &Scope,
+    pub async fn list(
+        ctx: &Context<'_>,
         list: List<i64, i64>,
         owner: i64,
-        args: PageArgs,
+        args: &PageArgs,
     ) -> Result<Users> {
-        let page = scope.loader.page(list, &owner, &args).await?;
+        let scope = Scope::of(ctx);
+        let page = scope.loader.page(list, &owner, args).await?;
         let rows = scope.loader.load_many(scope.rows().user, &page.ids()).await?;
-        Ok(Connection::new(
-            &scope.loader,
-            page,
-            rows.into_iter().map(|row| row.map(Self).map(Part)),
-        ))
+        let nodes = rows.into_iter().map(|row| row.map(Self).map(Part));
+        Ok(Connection::new(&scope.loader, page, nodes))
     }
 
     async fn counts(&self, ctx: &Context<'_>) -> Result<UserCounts> {
@@ -146,19 +144,8 @@ impl User {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Articles> {
-        let scope = Scope::of(ctx);
-        Article::connection(
-            ctx,
-            scope
-                .loader
-                .page(
-                    scope.lists().by_author,
-                    &self.0.id,
-                    &PageArgs { first, after, last, before, skip },
-                )
-                .await?,
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        Article::list(ctx, Scope::of(ctx).lists().by_author, &self.0.id, &args).await
     }
 
     /// Last liked first, then by article id descending.
@@ -171,19 +158,8 @@ impl User {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Articles> {
-        let scope = Scope::of(ctx);
-        Article::connection(
-            ctx,
-            scope
-                .loader
-                .page(
-                    scope.lists().liked,
-                    &self.0.id,
-                    &PageArgs { first, after, last, before, skip },
-                )
-                .await?,
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        Article::list(ctx, Scope::of(ctx).lists().liked, &self.0.id, &args).await
     }
 
     /// Those who follow this user: latest first, then by user id descending.
@@ -196,14 +172,8 @@ impl User {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Users> {
-        let scope = Scope::of(ctx);
-        Self::connection(
-            scope,
-            scope.lists().followers,
-            self.0.id,
-            PageArgs { first, after, last, before, skip },
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        Self::list(ctx, Scope::of(ctx).lists().followers, self.0.id, &args).await
     }
 
     /// Those whom this user follows: latest first, then by user id descending.
@@ -216,13 +186,7 @@ impl User {
         before: Option<String>,
         skip: Option<i32>,
     ) -> Result<Users> {
-        let scope = Scope::of(ctx);
-        Self::connection(
-            scope,
-            scope.lists().following,
-            self.0.id,
-            PageArgs { first, after, last, before, skip },
-        )
-        .await
+        let args = PageArgs { first, after, last, before, skip };
+        Self::list(ctx, Scope::of(ctx).lists().following, self.0.id, &args).await
     }
 }

@@ -4,19 +4,20 @@
 //! Redis, then from SQL, then the log is drained, and then it is read from Redis again. If that very
 //! value is still there, no write explains the difference.
 
+mod keys;
+
 use std::fmt;
 
 use freshet_redis::Redis;
-use sea_orm::{ConnectionTrait, DatabaseConnection};
+use sea_orm::DatabaseConnection;
 
 use crate::{
     Catalog, Error, Options, Result,
-    catalog::{Column, ListDef, RowsDef},
+    catalog::{ListDef, RowsDef},
     encoding::{self, Encoded},
     engine::Engine,
-    scalar::Scalar,
     sql::{
-        self, Bindings, join,
+        self,
         lists::{Member, Question, Stretch},
     },
     store::{
@@ -24,13 +25,11 @@ use crate::{
         cell::Cell,
         window::{Contents, Length},
     },
-    write::drain::{Fault, Work},
+    write::drain::Work,
 };
+use keys::Keys;
 
-const KEYS_AT_ONCE: usize = 500;
-/// Keys are found in the tables, not by `SCAN`. To catch the ghosts of deleted rows, this many unused
-/// integers after each key are tried too.
-const LONGEST_GAP: i64 = 100;
+const LISTS_AT_ONCE: usize = 50;
 
 /// The outcome of [`Catalog::check`].
 #[derive(Clone, Debug, Default)]
@@ -118,16 +117,21 @@ impl Auditor<'_> {
 
         // Parsed, because a map need not serialise in the same order twice.
         let parsed = |json: &[u8]| serde_json::from_slice::<serde_json::Value>(json).ok();
-        let differs = |((_, cell), row): &((_, Cell), Option<(_, Vec<u8>)>)| !matches!(cell, Cell::Value { payload, .. } if parsed(payload) == row.as_ref().and_then(|(_, json)| parsed(json)));
-        let (suspects, before): (Vec<_>, Vec<_>) =
-            cached.into_iter().zip(rows).filter(differs).map(|(it, _)| it).unzip();
+        let (mut suspects, mut before) = (Vec::new(), Vec::new());
+        for ((subject, cell), row) in cached.into_iter().zip(rows) {
+            let actual = row.and_then(|(_, json)| parsed(&json));
+            if !matches!(&cell, Cell::Value { payload, .. } if parsed(payload) == actual) {
+                suspects.push(subject);
+                before.push(cell);
+            }
+        }
         self.convict(def.key.len(), &suspects, before, async |store| store.get(&suspects).await)
             .await
     }
 
     async fn lists(&mut self, def: &ListDef, subjects: Vec<Subject>) -> Result<()> {
         let (mut suspects, mut before) = (Vec::new(), Vec::new());
-        for subjects in subjects.chunks(KEYS_AT_ONCE / 10) {
+        for subjects in subjects.chunks(LISTS_AT_ONCE) {
             for (subject, contents) in
                 subjects.iter().zip(self.store.peek_windows(subjects).await.map_err(unusable)?)
             {
@@ -178,7 +182,7 @@ impl Auditor<'_> {
         if suspects.is_empty() {
             return Ok(());
         }
-        let work = Work::read(self.engine, true).await.map_err(|fault: Fault| unusable(fault))?;
+        let work = Work::read(self.engine, true).await.map_err(unusable)?;
         let effects = work.effects.filter(|_| work.epoch.id == self.store.epoch);
         effects
             .ok_or_else(|| unusable("a new epoch is beginning; try again"))?
@@ -196,70 +200,5 @@ impl Auditor<'_> {
             self.audit.stale.push(format!("{} {key:?}", subject.space.name(&self.engine.catalog)));
         }
         Ok(())
-    }
-}
-
-/// Walks the distinct values of some columns of one table.
-struct Keys<'a> {
-    columns: &'a [Column],
-    last: Option<Vec<Scalar>>,
-    done: bool,
-}
-
-impl<'a> Keys<'a> {
-    fn of(columns: &'a [Column]) -> Self {
-        Self { columns, last: None, done: false }
-    }
-
-    async fn next(&mut self, engine: &Engine) -> Result<Option<Vec<Vec<Scalar>>>> {
-        if std::mem::replace(&mut self.done, true) {
-            return Ok(None);
-        }
-        let Some(first) = self.columns.first() else { return Ok(Some(vec![Vec::new()])) };
-
-        let (dialect, mut bindings) = (&engine.dialect, Bindings::new(&engine.dialect));
-        let order = join(self.columns.iter().map(|column| dialect.column(column)), ", ");
-        let mut conditions: Vec<_> =
-            self.columns.iter().map(|it| format!("{} IS NOT NULL", dialect.column(it))).collect();
-        if let Some(last) = &self.last {
-            conditions.push(format!(
-                "({order}) > ({})",
-                join(last.iter().map(|it| bindings.bind(it.to_value())), ", ")
-            ));
-        }
-        let sql = format!(
-            "SELECT {} FROM {} WHERE {} GROUP BY {order} ORDER BY {order} LIMIT {KEYS_AT_ONCE}",
-            dialect.select_list(self.columns),
-            dialect.table(&first.table),
-            sql::all_of(conditions),
-        );
-        let rows = engine.db.query_all_raw(bindings.finish(sql)).await?;
-        self.done = rows.len() < KEYS_AT_ONCE;
-
-        let mut keys = Vec::new();
-        for row in rows {
-            let key = dialect.read(&row, 0, self.columns)?;
-            keys.extend(self.unused_before(Some(&key)));
-            keys.push(key.clone());
-            self.last = Some(key);
-        }
-        if self.done {
-            keys.extend(self.unused_before(None));
-        }
-        Ok(Some(keys))
-    }
-
-    fn unused_before(&self, next: Option<&[Scalar]>) -> Vec<Vec<Scalar>> {
-        let integer = |key: Option<&[Scalar]>, default| match key {
-            Some([Scalar::Int(value)]) => *value,
-            _ => default,
-        };
-        if !matches!(self.columns, [column] if column.kind == Some(crate::scalar::Kind::Int)) {
-            return Vec::new();
-        }
-        let first = integer(self.last.as_deref(), 0).saturating_add(1);
-        (first..integer(next, i64::MAX).min(first.saturating_add(LONGEST_GAP)))
-            .map(|key| vec![Scalar::Int(key)])
-            .collect()
     }
 }
