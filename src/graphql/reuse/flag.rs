@@ -78,6 +78,7 @@ impl Flag {
     }
 
     /// Answers a whole response's flags from one short list for each relation, where that reaches.
+    /// Without a memo that list would be read for every request, and single rows cost less.
     pub async fn answer_all(
         flags: impl Iterator<Item = Self>,
         api: &Api,
@@ -88,7 +89,9 @@ impl Flag {
             (Vec::new(), Vec::new(), Vec::<(Relation, Arc<Targets>)>::new());
         for flag in flags {
             let mut answer = None;
-            if let Self::Has(relation, target) = flag {
+            if let Self::Has(relation, target) = flag
+                && loader.can_memoise()
+            {
                 if lists.iter().all(|(known, _)| *known != relation) {
                     lists
                         .push((relation, Targets::load(api, loader, (relation, viewer_id)).await?));
@@ -132,6 +135,8 @@ impl OutputType for Flag {
             return Ok(assembly.defer(Piece::Flag(*self)));
         }
         let Some(viewer_id) = scope.viewer_id() else { return Ok(false.into()) };
-        self.answer(scope.app(), &scope.loader, viewer_id).await.resolve(ctx, field).await
+        let answers =
+            Self::answer_all([*self].into_iter(), scope.api(), &scope.loader, viewer_id).await;
+        answers.map(|answers| answers[0]).resolve(ctx, field).await
     }
 }

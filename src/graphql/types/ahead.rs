@@ -53,9 +53,9 @@ impl Ahead {
             }
         }
         let rows = scope.rows();
-        // A reused response has its flags filled in afterwards, and must not ask who the viewer is.
+        // With a memo, flags come from the viewer's own lists, and the response may serve everyone.
         let viewer =
-            (self.likes && scope.assembly().is_none()).then(|| scope.viewer_id()).flatten();
+            (self.likes && !scope.loader.can_memoise()).then(|| scope.viewer_id()).flatten();
         let likes: Vec<_> =
             viewer.iter().flat_map(|viewer| ids.iter().map(|id| (*viewer, *id))).collect();
         tokio::join!(
