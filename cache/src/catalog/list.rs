@@ -244,6 +244,14 @@ impl ListDef {
         }
     }
 
+    /// The join, if each row of the partition's table brings in a whole run of members.
+    pub fn fan_in(&self) -> Option<&(Column, Column)> {
+        self.join.as_ref().filter(|(near, far)| {
+            self.partition_columns().first().is_some_and(|column| column.table == far.table)
+                && !near.table.is_identified_by(std::iter::once(near))
+        })
+    }
+
     pub fn variant(&self) -> Option<&str> {
         match &self.partition {
             Partition::Columns(_) => None,

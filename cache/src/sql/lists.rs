@@ -157,8 +157,14 @@ impl Question {
     fn source(&self, bindings: &mut Bindings<'_>, def: &ListDef) -> String {
         match self {
             Self::Positions { stretch, offset, limit } => {
-                let source = stretch.source(bindings, def);
                 let order = order_by(bindings.dialect, def, stretch.backward);
+                let source = match def
+                    .fan_in()
+                    .filter(|_| bindings.dialect.backend == DbBackend::Postgres)
+                {
+                    Some(join) => stretch.heads(bindings, def, join, &order, offset + limit),
+                    None => stretch.source(bindings, def),
+                };
                 let offset = if *offset > 0 {
                     format!(" OFFSET {}", bindings.bind(*offset as i64))
                 } else {
@@ -186,10 +192,42 @@ impl Stretch {
 
     fn source(&self, bindings: &mut Bindings<'_>, def: &ListDef) -> String {
         let members = members(bindings, def, &self.partition);
-        match self.from.as_ref().and_then(|position| def.decode_position(position)) {
-            Some(values) => format!("{members} AND {}", self.beyond(bindings, def, &values)),
-            None => members,
-        }
+        format!("{members} AND {}", all_of(self.start(bindings, def)))
+    }
+
+    /// Like `source`, with only the first `count` rows of each run that the join brings together. So a
+    /// page of a feed costs the same however much its authors have written.
+    fn heads(
+        &self,
+        bindings: &mut Bindings<'_>,
+        def: &ListDef,
+        (near, far): &(Column, Column),
+        order: &str,
+        count: usize,
+    ) -> String {
+        let dialect = bindings.dialect;
+        let joined = format!("{} = {}", dialect.column(near), dialect.column(far));
+        let run = all_of(
+            filter(dialect, def, Some(&near.table))
+                .chain([joined])
+                .chain(self.start(bindings, def)),
+        );
+        let head = format!(
+            "SELECT * FROM {} WHERE {run} ORDER BY {order} LIMIT {count}",
+            dialect.table(&near.table)
+        );
+        let runs = all_of(filter(dialect, def, Some(&far.table)).chain(in_partition(
+            bindings,
+            def,
+            &self.partition,
+        )));
+        let (far, near) = (dialect.table(&far.table), dialect.quote(near.table.name));
+        format!("FROM {far}, LATERAL ({head}) AS {near} WHERE {runs}")
+    }
+
+    fn start(&self, bindings: &mut Bindings<'_>, def: &ListDef) -> Option<String> {
+        let values = def.decode_position(self.from.as_ref()?)?;
+        Some(self.beyond(bindings, def, &values))
     }
 
     fn beyond(&self, bindings: &mut Bindings<'_>, def: &ListDef, values: &[Scalar]) -> String {
@@ -259,7 +297,12 @@ fn members(bindings: &mut Bindings<'_>, def: &ListDef, partition: &Encoded) -> S
         );
     }
 
-    let mut conditions: Vec<_> = filter(dialect, def, None).collect();
+    let conditions = filter(dialect, def, None).chain(in_partition(bindings, def, partition));
+    format!("FROM {tables} WHERE {}", all_of(conditions))
+}
+
+fn in_partition(bindings: &mut Bindings<'_>, def: &ListDef, partition: &Encoded) -> Vec<String> {
+    let (dialect, mut conditions) = (bindings.dialect, Vec::new());
     let values = encoding::decode_key(partition, def.partition_columns().len()).unwrap_or_default();
     if let (Partition::Ranges { column, range_of, .. }, [Scalar::Int(start)]) =
         (&def.partition, &values[..])
@@ -283,7 +326,7 @@ fn members(bindings: &mut Bindings<'_>, def: &ListDef, partition: &Encoded) -> S
             }
         }
     }
-    format!("FROM {tables} WHERE {}", all_of(conditions))
+    conditions
 }
 
 fn filter<'a>(
