@@ -17,6 +17,7 @@ use sea_orm::{
     ConnectOptions, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
     IsolationLevel, RuntimeErr, SqliteTransactionMode, Statement, TransactionOptions,
     TransactionTrait, Value,
+    metric::Info,
     sqlx::{self, sqlite::SqliteJournalMode},
 };
 use tokio::{sync::Semaphore, time::timeout};
@@ -73,7 +74,13 @@ impl Database {
         })?;
         let statements = Arc::<AtomicU64>::default();
         let counter = statements.clone();
-        connection.set_metric_callback(move |_| _ = counter.fetch_add(1, Relaxed));
+        connection.set_metric_callback(move |Info { statement, elapsed, .. }| {
+            counter.fetch_add(1, Relaxed);
+            // The values of other statements may be drafts or the hashes of passwords.
+            if statement.sql.starts_with("SELECT") {
+                tracing::trace!(target: "freshet::sql", statement = statement.to_string(), ?elapsed);
+            }
+        });
         Ok(Self { connection, writers: Semaphore::new(writers), statements })
     }
 
