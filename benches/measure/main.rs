@@ -3,6 +3,7 @@
 
 mod feeds;
 mod load;
+mod plans;
 mod report;
 mod scale;
 mod subscribers;
@@ -11,8 +12,8 @@ mod triggers;
 
 use freshet_testkit::{Engine, Site};
 
-const NAMES: [&str; 7] =
-    ["throughput", "rate-limit", "eviction", "feeds", "subscribers", "triggers", "scale"];
+const NAMES: [&str; 8] =
+    ["throughput", "rate-limit", "eviction", "feeds", "subscribers", "triggers", "plans", "scale"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
@@ -29,6 +30,7 @@ async fn main() {
             "feeds" => feeds::run().await,
             "subscribers" => subscribers::run().await,
             "triggers" => triggers::run().await,
+            "plans" => plans::run().await,
             "scale" => scale::run().await,
             _ => panic!("there is no benchmark `{name}`; choose from {NAMES:?}"),
         }

@@ -1,6 +1,10 @@
 //! What a page costs with ten times the articles. The memo is off, or it would hide the answer.
 
-use std::time::Instant;
+use std::{
+    fs::File,
+    io::{BufRead, BufReader},
+    time::Instant,
+};
 
 use freshet_testkit::{Client, Site};
 use serde_json::{Value, json};
@@ -8,13 +12,16 @@ use serde_json::{Value, json};
 use crate::{empty_site, report, setting};
 
 const ROUNDS: usize = 100;
+/// The reader follows the most prolific authors, of whom the first does the writing.
+const FOLLOWED: u32 = 20;
 const LARGEST_SKIP: u64 = 10_000;
 const PUBLISH: &str = r#"mutation { createArticle(input: { title: "News", body: "Just in.", tags: ["pale-ale"], draft: false }) { article { id } } }"#;
 /// A name, the field that holds the list, if any, and the list with its own arguments.
-const LISTS: [(&str, Option<&str>, &str); 3] = [
+const LISTS: [(&str, Option<&str>, &str); 4] = [
     ("articles", None, "articles("),
     ("a tag", Some(r#"tag(name: "pale-ale")"#), "articles("),
     ("trending", None, "trending(period: ALL_TIME, "),
+    ("a feed", Some("viewer"), "feed("),
 ];
 
 struct Listing {
@@ -24,8 +31,10 @@ struct Listing {
 
 impl Listing {
     fn new(owner: Option<&str>, list: &str) -> Self {
+        let card = "title heat author { name }";
+        let node = if list == "feed(" { &format!("article {{ {card} }}") } else { card };
         let list = format!(
-            "list: {list}after: $after, skip: $skip) {{ totalCount pageInfo {{ startCursor }} nodes {{ title heat author {{ name }} }} }}"
+            "list: {list}after: $after, skip: $skip) {{ totalCount pageInfo {{ startCursor }} nodes {{ {node} }} }}"
         );
         let selection = owner.map_or(list.clone(), |owner| format!("owner: {owner} {{ {list} }}"));
         Self {
@@ -59,10 +68,8 @@ async fn import(articles: u32) -> Site {
     let site = empty_site().await;
     site.stdout(&["seed", "--articles", &articles.to_string(), "--output", "seed.jsonl"]).await;
     site.stdout(&["migrate"]).await;
-    let records = std::io::BufRead::lines(std::io::BufReader::new(
-        std::fs::File::open(site.folder().join("seed.jsonl")).unwrap(),
-    ))
-    .count();
+    let records =
+        BufReader::new(File::open(site.folder().join("seed.jsonl")).unwrap()).lines().count();
     let started = Instant::now();
     site.stdout(&["import", "seed.jsonl"]).await;
     let seconds = started.elapsed().as_secs_f64();
@@ -75,11 +82,22 @@ async fn import(articles: u32) -> Site {
 
 pub async fn run() {
     let articles = setting("BENCH_ARTICLES", 100_000);
-    let (mut clients, mut running) = (Vec::new(), Vec::new());
+    let (mut clients, mut authors, mut running) = (Vec::new(), Vec::new(), Vec::new());
     for articles in [articles, 10 * articles] {
         let site = import(articles).await;
         let server = site.serve(&["--memo", "off"]).await;
-        clients.push(server.sign_up("reader").await);
+        let (reader, author) =
+            (server.sign_up("reader").await, site.stdout(&["token", "ada"]).await);
+        for id in 1..=FOLLOWED {
+            reader
+                .data(
+                    &format!(r#"mutation {{ followUser(id: "User:{id}") {{ __typename }} }}"#),
+                    json!({}),
+                )
+                .await;
+        }
+        clients.push(reader);
+        authors.push(server.client(author.trim()));
         running.push((server, site));
     }
 
@@ -97,7 +115,7 @@ pub async fn run() {
             report::time(listing.page(&clients[side], after, 0)).await
         };
         let read_after = async |side: usize, mutation: &str| {
-            clients[side].data(mutation, json!({})).await;
+            authors[side].data(mutation, json!({})).await;
             read(side, &Value::Null).await
         };
         let like = |round: usize| {

@@ -40,6 +40,9 @@ async fn subscribe(server: &Server, token: &str) -> Socket {
         socket.send(message.to_string().into()).await.unwrap();
     }
     assert_eq!(next(&mut socket).await["type"], "connection_ack");
+    // The protocol does not confirm a subscription, but the server takes a socket's messages in order.
+    socket.send(r#"{"type":"ping"}"#.into()).await.unwrap();
+    assert_eq!(next(&mut socket).await["type"], "pong");
     socket
 }
 
@@ -68,8 +71,6 @@ pub async fn run() {
         for token in tokens.by_ref().take(count - sockets.len()) {
             sockets.push(subscribe(&listener, token).await);
         }
-        // The protocol does not confirm a subscription, so the last one is given a moment.
-        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
         let (mut milliseconds, mut statements) = (Vec::new(), Vec::new());
         for _ in 0..5 {
             let (before, started) =
