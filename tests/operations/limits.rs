@@ -1,12 +1,14 @@
 //! Whatever is past a limit is refused, over both transports, and the next request is answered.
 
-use freshet_testkit::{Server, eventually};
+use freshet_testkit::{Engine, Proxy, Server, eventually};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::{net::TcpStream, time::timeout};
 
 use crate::socket::{PROTOCOL, Socket};
-use crate::support::{ADA, PATIENCE, TITLE, code, community, numbered, post, send, tides};
+use crate::support::{
+    ADA, COMMUNITY, PATIENCE, TITLE, code, community, numbered, post, send, site_with, tides,
+};
 
 const TOO_COMPLEX: Option<&str> = Some("QUERY_TOO_COMPLEX");
 const HEAD: &str =
@@ -250,6 +252,28 @@ async fn a_caller_who_stops_sending_is_cut_off() {
     assert!(body.starts_with("HTTP/1.1 408"), "{body}");
     assert_eq!(close_code, 4408);
     assert_answers(&server).await;
+}
+
+#[tokio::test]
+async fn a_silent_database_cannot_hold_an_answer_past_its_time() {
+    let site = site_with(Engine::Postgres, COMMUNITY).await;
+    let proxy = Proxy::to(site.database().url()).await;
+    let server = site.serve(&["--database-url", &proxy.url(), "--answer-timeout=2"]).await;
+    let edit =
+        r#"mutation { updateArticle(input: { id: "Article:1", title: "Ebb" }) { __typename } }"#;
+
+    for (needle, document) in
+        [("nobody_here", r#"{ user(handle: "nobody_here") { id } }"#), ("Ebb", edit)]
+    {
+        let _held = proxy.hold_request(needle.as_bytes());
+        let (status, reply) =
+            send(post(&server, &json!({ "query": document })).bearer_auth(ADA)).await;
+        assert_eq!((status, code(&reply)), (503, Some("UNAVAILABLE")), "{reply}");
+    }
+
+    let has_landed =
+        || async { server.anonymous().data(TITLE, json!({})).await["article"]["title"] == "Ebb" };
+    eventually("the released edit shows", has_landed).await;
 }
 
 async fn assert_answers(server: &Server) {
