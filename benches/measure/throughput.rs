@@ -13,7 +13,9 @@ const CARD: &str =
     "id slug title excerpt publishedAt heat viewerHasLiked tags { name } author { id name }";
 const SCRIPT_LENGTH: usize = 200_000;
 const VIEWERS: i32 = 100;
+const WARM_UP: Duration = Duration::from_secs(10);
 const ROUND: Duration = Duration::from_secs(1);
+const ROUNDS: usize = 5;
 
 fn page(node: &str) -> String {
     format!("edges {{ cursor node {{ {node} }} }} pageInfo {{ hasNextPage endCursor }} totalCount")
@@ -84,13 +86,14 @@ async fn tokens(site: &Site, server: &Server) -> Vec<String> {
         .collect()
 }
 
-/// The median of some rounds, after as many to warm up.
-async fn steady_rate(server: &Server, script: &[Vec<u8>], rounds: usize) -> f64 {
+/// The median of some rounds, after a warm-up.
+async fn steady_rate(server: &Server, script: &[Vec<u8>]) -> f64 {
     let (mut script, mut rates) = (script.iter().cycle(), Vec::new());
-    for _ in 0..2 * rounds {
+    load::rate(server, &mut script, WARM_UP).await;
+    for _ in 0..ROUNDS {
         rates.push(load::rate(server, &mut script, ROUND).await);
     }
-    report::median(rates.split_off(rounds))
+    report::median(rates)
 }
 
 pub async fn by_layer() {
@@ -107,7 +110,7 @@ pub async fn by_layer() {
         for script in
             [front(), mixed(articles, &[]), mixed(articles, &tokens(&site, &server).await)]
         {
-            print!(" {:.0} |", steady_rate(&server, &script, 3).await);
+            print!(" {:.0} |", steady_rate(&server, &script).await);
         }
         println!();
     }
@@ -139,16 +142,16 @@ pub async fn under_eviction() {
             .unwrap()
     };
     let cached = site.serve(&["--memo-megabytes", "8"]).await;
-    steady_rate(&cached, &script, 5).await;
+    steady_rate(&cached, &script).await;
     let working_set = used().await;
     let limit = (working_set / 2).to_string();
     site.redis()
         .command::<()>(&["CONFIG", "SET", "maxmemory-policy", "allkeys-lru", "maxmemory", &limit])
         .await;
-    let evicting = steady_rate(&cached, &script, 5).await;
+    let evicting = steady_rate(&cached, &script).await;
     drop(cached);
 
-    let uncached = steady_rate(&site.serve(&["--redis-url", "off"]).await, &script, 3).await;
+    let uncached = steady_rate(&site.serve(&["--redis-url", "off"]).await, &script).await;
     report::header(&[
         "working set, MB",
         "requests a second: --redis-url off",
