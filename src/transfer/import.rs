@@ -11,8 +11,9 @@ use sea_orm::{
 use tokio::{sync::mpsc, task::spawn_blocking};
 
 use super::{
+    deferred::Deferred,
     record::{Record, TYPES},
-    rows::TABLES,
+    rows::{self, TABLES},
     spool::{self, Spool},
 };
 use crate::{
@@ -48,19 +49,44 @@ pub async fn import(
     progress.set_length(records);
 
     let tx = db.begin().await?;
-    for spool in &spools {
+    let deferred = Deferred::begin(&tx).await?;
+    match load_and_commit(tx, deferred, &spools, progress).await {
+        // Only a load that checks each row can name the line.
+        Err(error) if is_missing_reference(&error) => {
+            load_and_commit(db.begin().await?, Deferred::default(), &spools, progress).await?;
+        }
+        outcome => outcome?,
+    }
+    Ok(records)
+}
+
+fn is_missing_reference(error: &anyhow::Error) -> bool {
+    let cause = error.downcast_ref().and_then(DbErr::sql_err);
+    matches!(cause, Some(SqlErr::ForeignKeyConstraintViolation(_)))
+}
+
+async fn load_and_commit(
+    tx: DatabaseTransaction,
+    deferred: Deferred,
+    spools: &[Spool],
+    progress: &ProgressBar,
+) -> Result<()> {
+    progress.set_position(0);
+    for spool in spools {
         progress.set_message(TABLES[spool.index].0);
         load(&tx, spool, progress).await?;
     }
+    progress.set_message("indexing");
+    deferred.restore_indexes_and_keys(&tx).await?;
     progress.set_message("counting");
-    if db.backend() == DbBackend::Postgres {
+    if tx.get_database_backend() == DbBackend::Postgres {
         prepare_postgres(&tx).await?;
     }
     check_threads(&tx, spools.iter().filter(|spool| TYPES[spool.index] == "comment")).await?;
     counts::compute(&tx).await?;
+    deferred.restore_logging(&tx).await?;
     Cached::catalog().reset(&tx).await?;
-    tx.commit().await?;
-    Ok(records)
+    Ok(tx.commit().await?)
 }
 
 /// One thread prepares the next batch while the database takes this one.
@@ -207,8 +233,7 @@ async fn prepare_postgres(tx: &DatabaseTransaction) -> Result<(), DbErr> {
         tx.execute_unprepared(&format!("SELECT setval({sequence}, {highest}) FROM {table}"))
             .await?;
     }
-    let tables = TABLES.map(|(table, _)| table).join(", ");
-    tx.execute_unprepared(&format!("ANALYZE {tables}, article_tags, activities, search_documents"))
-        .await
-        .map(drop)
+    // Compiling the statements that count would take longer than it saves.
+    let sql = format!("SET LOCAL jit = off; ANALYZE {}", rows::filled_tables());
+    tx.execute_unprepared(&sql).await.map(drop)
 }

@@ -2,8 +2,10 @@
 //!
 //! - `record` is the format.
 //! - `spool` checks a file's lines and sorts them by type, and `import` loads those.
+//!   `deferred` speeds up a first import into PostgreSQL.
 //! - `export` writes everything stored, and `seed` makes up a community.
 
+mod deferred;
 mod export;
 mod import;
 mod record;

@@ -25,6 +25,11 @@ pub const TABLES: [(&str, &str); 9] = [
     ("idempotency_keys", "user_id, key_hash, input_hash, result_id, created_at"),
 ];
 
+/// Every table that an import fills, those that it derives included, with commas between.
+pub fn filled_tables() -> String {
+    TABLES.map(|(table, _)| table).join(", ") + ", article_tags, activities, search_documents"
+}
+
 macro_rules! row {
     ($($value:expr),* $(,)?) => { vec![$(Value::from($value)),*] };
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
 use freshet_testkit::{Engine, Proxy, Site, eventually, on_every_database};
+use sea_orm::{ConnectionTrait, DbBackend, Statement};
 use serde_json::json;
 
 use crate::support::{
@@ -184,6 +185,42 @@ async fn a_second_file_adds_to_a_live_site() {
     site.stdout(&["import", save(&site, "more.jsonl", like)]).await;
 
     assert_eq!(likes().await, json!({ "likeCount": 2 }));
+}
+
+#[tokio::test]
+async fn a_first_import_leaves_every_index_key_and_trigger_in_place() {
+    let site = empty_site(Engine::Postgres).await;
+    site.stdout(&["migrate"]).await;
+    let db = site.database().connect().await;
+    let sql = "SELECT string_agg(it, '; ' ORDER BY it) FROM (
+        SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
+        UNION SELECT concat(conname, convalidated, pg_get_constraintdef(oid)) FROM pg_constraint
+        UNION SELECT concat(tgname, tgenabled) FROM pg_trigger WHERE NOT tgisinternal) AS parts (it)";
+    let structure = async || {
+        let row = db.query_one_raw(Statement::from_string(DbBackend::Postgres, sql)).await;
+        row.unwrap().unwrap().try_get_by_index::<String>(0).unwrap()
+    };
+    let before = structure().await;
+
+    site.stdout(&["import", save(&site, "all.jsonl", COMMUNITY)]).await;
+
+    assert_eq!(structure().await, before);
+}
+
+#[tokio::test]
+async fn a_role_that_does_not_own_the_tables_can_import() {
+    let site = empty_site(Engine::Postgres).await;
+    site.stdout(&["migrate"]).await;
+    let grants = "CREATE ROLE importer LOGIN; GRANT ALL ON SCHEMA public TO importer;
+        GRANT ALL ON ALL TABLES IN SCHEMA public TO importer;
+        GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO importer";
+    site.database().execute(grants).await;
+    let url = site.database().url().replace("postgres@", "importer@");
+
+    let file = save(&site, "all.jsonl", COMMUNITY);
+    site.stdout(&["import", file, "--no-migrate", "--database-url", &url]).await;
+
+    assert_eq!(site.stdout(&["export"]).await, COMMUNITY);
 }
 
 #[tokio::test]
