@@ -73,11 +73,11 @@ pub async fn run() {
         for line in
             server.logs().lines().filter_map(|line| serde_json::from_str::<Value>(line).ok())
         {
-            let sql = line["fields"]["statement"].as_str().unwrap_or_default();
-            statements.insert(sql.replace(|c: char| c.is_ascii_digit(), ""), sql.to_owned());
+            if let Some(sql) = line["fields"]["statement"].as_str() {
+                statements.insert(sql.replace(|c: char| c.is_ascii_digit(), ""), sql.to_owned());
+            }
         }
     }
-    statements.retain(|_, sql| !sql.is_empty());
 
     let (db, mut scans) = (site.database().connect().await, 0);
     for sql in statements.values() {
