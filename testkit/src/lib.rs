@@ -24,7 +24,7 @@ mod redis;
 mod site;
 mod wait;
 
-pub use self::database::{Database, Engine};
+pub use self::database::{Database, Engine, POOL_SIZE};
 pub use self::proxy::{Gate, Proxy};
 pub use self::redis::{Cluster, Redis, Security, Sentinel, Snapshot};
 pub use self::site::{Client, Server, Site};

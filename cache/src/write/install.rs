@@ -2,7 +2,10 @@
 
 use std::fmt::Write;
 
-use sea_orm::{ConnectionTrait, DbBackend, DbErr, TransactionTrait};
+use sea_orm::{
+    ConnectionTrait, DbBackend, DbErr, SqliteTransactionMode, TransactionOptions,
+    TransactionSession, TransactionTrait,
+};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{
@@ -27,8 +30,24 @@ impl Catalog {
     /// or after each run of your migrations: if nothing changed, it changes nothing.
     ///
     /// A change starts a new epoch. Running instances with other declarations then serve from SQL.
-    pub async fn install(&self, db: &impl ConnectionTrait) -> Result<()> {
+    pub async fn install(&self, db: &(impl ConnectionTrait + TransactionTrait)) -> Result<()> {
         self.validate()?;
+        if db.get_database_backend() != DbBackend::Sqlite {
+            return self.bring_up_to_date(db).await;
+        }
+        // SQLite checks a new trigger's name against the connection's own copy of the schema, so one
+        // connection of a pool would refuse a name that another has just dropped. A transaction keeps
+        // to one. It locks at once, for after a read it could not wait for a running instance's write.
+        let options = TransactionOptions {
+            sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
+            ..TransactionOptions::default()
+        };
+        let transaction = db.begin_with_options(options).await?;
+        self.bring_up_to_date(&transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    async fn bring_up_to_date(&self, db: &impl ConnectionTrait) -> Result<()> {
         let tables = tracking::track(self);
         let dialect = inspect::verify(db, self, &tables).await?;
         let log = Log::new(self, dialect.backend);

@@ -1,7 +1,8 @@
 //! Installing, changing and removing the triggers, beside other schemas and applications.
 
 use freshet_cache::{Cache, Catalog, Error, Loader, Options, Rows};
-use freshet_testkit::{Engine, eventually, on_every_database};
+use freshet_testkit::{Engine, POOL_SIZE, eventually, on_every_database};
+use futures_util::future::try_join_all;
 use sea_orm::{ConnectionTrait, TransactionTrait};
 
 use crate::support::{
@@ -12,6 +13,7 @@ use crate::support::{
 
 on_every_database!(
     installing_again_changes_nothing,
+    an_upgrade_installs_through_a_pool_whose_connections_know_the_old_triggers,
     uninstalling_leaves_writes_working_and_instances_on_sql,
     an_instance_with_other_declarations_serves_from_sql,
     two_applications_share_a_database_and_a_redis,
@@ -26,6 +28,14 @@ entity!(note,
     pub text: String,
 });
 
+/// The blog's declarations and one more.
+fn upgraded() -> Catalog {
+    let mut catalog = Catalog::new("blog");
+    Handles::declare(&mut catalog);
+    catalog.list("everything").asc(post::Column::Id).declare::<(), i64>();
+    catalog
+}
+
 async fn installing_again_changes_nothing(engine: Engine) {
     let blog = Blog::install(engine).await;
     let epoch = blog.number("SELECT epoch FROM blog_epoch").await;
@@ -35,6 +45,26 @@ async fn installing_again_changes_nothing(engine: Engine) {
     migration.commit().await.unwrap();
 
     assert_eq!(blog.number("SELECT epoch FROM blog_epoch").await, epoch);
+}
+
+async fn an_upgrade_installs_through_a_pool_whose_connections_know_the_old_triggers(
+    engine: Engine,
+) {
+    let (blog, upgraded) = (Blog::install(engine).await, upgraded());
+    // Held all at once, each transaction is on a connection of its own.
+    let held = try_join_all((0..POOL_SIZE).map(|_| blog.db.begin())).await.unwrap();
+    for transaction in held {
+        transaction.execute_unprepared("SELECT * FROM posts").await.unwrap();
+        transaction.commit().await.unwrap();
+    }
+
+    upgraded.install(&blog.db).await.unwrap();
+
+    let app = blog.instance(&upgraded, Layers::CopiesAndRedis).await;
+    assert_eq!(blog.warm_title(&app).await, "old");
+    blog.edit("title = 'new'").await;
+    app.cache.settle().await;
+    assert_eq!(blog.title(&app).await, "new");
 }
 
 async fn uninstalling_leaves_writes_working_and_instances_on_sql(engine: Engine) {
@@ -56,9 +86,7 @@ async fn uninstalling_leaves_writes_working_and_instances_on_sql(engine: Engine)
 async fn an_instance_with_other_declarations_serves_from_sql(engine: Engine) {
     let (blog, [old]) = Blog::start(engine, Layers::CopiesAndRedis).await;
     blog.warm_title(&old).await;
-    let mut upgraded = Catalog::new("blog");
-    Handles::declare(&mut upgraded);
-    upgraded.list("everything").asc(post::Column::Id).declare::<(), i64>();
+    let upgraded = upgraded();
 
     upgraded.install(&blog.db).await.unwrap();
     let new = blog.instance(&upgraded, Layers::CopiesAndRedis).await;

@@ -11,6 +11,9 @@ use self::server::DatabaseServer;
 use crate::os::Folder;
 use crate::wait::PATIENCE;
 
+/// The most connections in a pool from [`Database::connect`].
+pub const POOL_SIZE: u32 = 8;
+
 /// A kind of database that Freshet runs on.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Engine {
@@ -92,7 +95,7 @@ impl Database {
         self.url.clone()
     }
 
-    /// Opens a new pool of up to eight connections. On SQLite it turns on the write-ahead log.
+    /// Opens a new pool. On SQLite it turns on the write-ahead log.
     pub async fn connect(&self) -> DatabaseConnection {
         connect(&self.url)
             .await
@@ -133,11 +136,13 @@ impl Database {
 
 async fn connect(url: &str) -> Result<DatabaseConnection, DbErr> {
     let mut options = ConnectOptions::new(url);
-    options.max_connections(8).acquire_timeout(PATIENCE).sqlx_logging(false).map_sqlx_sqlite_opts(
-        |sqlite| {
+    options
+        .max_connections(POOL_SIZE)
+        .acquire_timeout(PATIENCE)
+        .sqlx_logging(false)
+        .map_sqlx_sqlite_opts(|sqlite| {
             sqlite.busy_timeout(PATIENCE).pragma("journal_mode", "WAL").pragma("synchronous", "OFF")
-        },
-    );
+        });
     // Unboxed, this future nests so deeply that a test which awaits it overflows rustc's limit.
     Box::pin(sea_orm::Database::connect(options)).await
 }
