@@ -7,7 +7,7 @@ use freshet_cache::{Cache, Options, Redis};
 use crate::{
     cached::Cached,
     calendar::Calendar,
-    database::{Database, Tx},
+    database::{Database, Row, Tx},
     domain::{events::Events, passwords::Passwords, views::Views},
     error::Result,
 };
@@ -18,8 +18,6 @@ pub struct App(Arc<Services>);
 
 pub struct Services {
     pub db: Database,
-    /// Keeps the views and rate limits of two sites on one Redis apart.
-    pub site: String,
     pub cache: Cache,
     pub cached: Cached,
     pub calendar: Calendar,
@@ -37,19 +35,19 @@ impl App {
     ) -> Result<Self> {
         let (catalog, cached) = Cached::declare(&calendar);
         let options = redis.clone().into_iter().fold(options, Options::redis);
-        let cache = Cache::connect(&catalog, db.connection().clone(), options).await?;
-        let site = db.site_name().await?;
+        let cache = Cache::with_pool(&catalog, db.pool().clone(), options).await?;
         let (passwords, views, events) =
-            (Passwords::new(), Views::new(redis, site.clone()), Events::new());
-        Ok(Self(Arc::new(Services { db, site, cache, cached, calendar, passwords, views, events })))
+            (Passwords::new(), Views::new(redis, cache.clone()), Events::new());
+        Ok(Self(Arc::new(Services { db, cache, cached, calendar, passwords, views, events })))
     }
 
     /// Runs a transaction, and returns once every instance shows it.
     pub async fn write<T, F: Future<Output = Result<T>>>(
         &self,
+        row: Row,
         work: impl Fn(Tx) -> F,
     ) -> Result<T> {
-        self.settled(self.db.transaction(work)).await
+        self.settled(self.db.transaction(row, work)).await
     }
 
     /// Waits for freshness even after a failure or a write that changed nothing. The first may have

@@ -25,6 +25,9 @@ pub enum Error {
     Unavailable(&'static str),
     #[error(transparent)]
     Storage(#[from] freshet_cache::Error),
+    /// It came during a mutation's commit or after it, so the mutation must not simply be sent again.
+    #[error("the mutation may have taken effect; read before you send it again")]
+    AfterPossibleCommit(Box<Self>),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -40,6 +43,13 @@ impl Error {
         Self::NotFound { field, kind }
     }
 
+    pub fn after_possible_commit(self) -> Self {
+        match self {
+            Self::AfterPossibleCommit(_) => self,
+            _ => Self::AfterPossibleCommit(Box::new(self)),
+        }
+    }
+
     /// Whether the database refused a second row with the same key.
     pub fn is_duplicate(&self) -> bool {
         matches!(
@@ -51,6 +61,7 @@ impl Error {
     pub fn database_cause(&self) -> Option<&DbErr> {
         match self {
             Self::Storage(freshet_cache::Error::Database(cause)) => Some(cause),
+            Self::AfterPossibleCommit(error) => error.database_cause(),
             _ => None,
         }
     }

@@ -11,6 +11,7 @@ use std::{
 };
 
 use clap::Args;
+use freshet_cache::Cache;
 use freshet_redis::{Redis, script};
 use parking_lot::Mutex;
 
@@ -70,7 +71,7 @@ pub struct RateLimiter {
     /// `None` turns it off.
     rates: Option<Rates>,
     redis: Option<Redis>,
-    site: String,
+    cache: Cache,
     allowances: quick_cache::sync::Cache<Quota, Arc<Mutex<Allowance>>>,
 }
 
@@ -105,8 +106,8 @@ impl Allowance {
 }
 
 impl RateLimiter {
-    pub fn new(rates: Option<Rates>, redis: Option<Redis>, site: String) -> Self {
-        Self { rates, redis, site, allowances: quick_cache::sync::Cache::new(CALLERS_KEPT) }
+    pub fn new(rates: Option<Rates>, redis: Option<Redis>, cache: Cache) -> Self {
+        Self { rates, redis, cache, allowances: quick_cache::sync::Cache::new(CALLERS_KEPT) }
     }
 
     pub async fn admit(&self, quota: impl FnOnce() -> Quota) -> Result<()> {
@@ -136,7 +137,7 @@ impl RateLimiter {
 
     /// Returns how many calls Redis grants, and when their minute ends.
     async fn take(&self, quota: &Quota, limit: u32, share: u32) -> Option<(u32, Instant)> {
-        let key = [format!("freshet:{}:rate:{quota:?}", self.site)];
+        let key = [format!("freshet:{:x}:rate:{quota:?}", self.cache.status().incarnation?)];
         let call =
             script!("rate_limit.lua", &key).arg(limit).arg(share).arg(WINDOW.as_millis() as u64);
         let (granted, milliseconds) =

@@ -10,16 +10,13 @@ use tokio::{
 };
 
 use crate::{
-    Catalog, Loader, Result, Trace,
+    Catalog, Loader, Pool, Result, Trace,
     engine::Engine,
     process::announcements::{self, Position},
     read::trace::Origin,
     rounds::{self, Asker},
-    write::{drain, lease::LEASE, sweeper},
+    write::{drain, lease::LEASE},
 };
-
-/// A drain may spend three seconds on an absent Redis before it asks the database again.
-const DATABASE_SILENCE: Duration = Duration::from_secs(5);
 
 /// How a [`Cache`] runs. By default it has no Redis, so every read goes to the database.
 #[derive(Clone, Debug)]
@@ -73,8 +70,13 @@ struct Running {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Status {
-    /// The database answers, and the first lease is over, so writes do not wait for it.
+    /// The database answers as a primary, and the first lease is over, so writes do not wait for it.
     pub ready: bool,
+    /// Why it is not ready, in words fit for a health check.
+    pub problem: Option<&'static str>,
+    /// The same on all instances of one database, and never on a copy of it. Put it in Redis keys of
+    /// your own. It changes when the database restarts, fails over, is restored or is migrated.
+    pub incarnation: Option<u64>,
     /// The epoch whose keys reads use, or `None` while they go to the database. A new one starts empty.
     pub epoch: Option<i64>,
     /// The time since the last complete drain began. Past [`LEASE`], reads go to the database.
@@ -91,12 +93,19 @@ impl Cache {
         db: DatabaseConnection,
         options: Options,
     ) -> Result<Self> {
-        let engine = Arc::new(Engine::new(catalog, db, options).await?);
+        Self::with_pool(catalog, db.into(), options).await
+    }
+
+    /// Like [`connect`](Self::connect), and recovers by itself when connections go silent for good or
+    /// stay with a primary that has been demoted.
+    pub async fn with_pool(catalog: &Catalog, pool: Pool, options: Options) -> Result<Self> {
+        let engine = Arc::new(Engine::new(catalog, pool, options).await?);
         let (drains, writers) = rounds::channel();
         let (catch_ups, readers) = rounds::channel();
         let mut tasks = JoinSet::new();
         tasks.spawn(drain::run(engine.clone(), writers));
-        tasks.spawn(sweeper::run(engine.clone()));
+        let swept = engine.clone();
+        tasks.spawn(async move { swept.sweeper.run(&swept.log, &swept.db).await });
         tasks.spawn(announcements::follow(engine.clone(), readers));
 
         // The first drain brings the lease, so that the first read is cached.
@@ -152,10 +161,11 @@ impl Cache {
     /// Reports without waiting for Redis or the database.
     pub fn status(&self) -> Status {
         let engine = &self.0.engine;
-        let database_is_up =
-            engine.database_answered.lock().is_some_and(|at| at.elapsed() < DATABASE_SILENCE);
+        let problem = engine.health.problem();
         Status {
-            ready: database_is_up && engine.ready_at.get().is_some_and(|at| *at <= Instant::now()),
+            ready: problem.is_none(),
+            problem,
+            incarnation: engine.health.incarnation(),
             epoch: engine.lease.store().map(|store| store.epoch),
             drain_lag: engine.lease.age(),
             loads: engine.counters.totals(),

@@ -1,24 +1,20 @@
 //! The state that one instance's tasks and loaders share.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use freshet_redis::Redis;
-use parking_lot::Mutex;
-use sea_orm::DatabaseConnection;
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
-    time::{Instant, timeout},
+    time::timeout,
 };
 
 use crate::{
-    Catalog, Error, Options, Result,
+    Catalog, Error, Options, Pool, Result,
     process::{Copies, announcements::Announcements},
     read::{flight::InFlight, trace::Counters},
     sql::{Dialect, inspect},
     write::{
+        health::Health,
         install::not_installed,
         lease::Lease,
         log::Log,
@@ -36,15 +32,14 @@ pub(crate) struct Engine {
     pub fingerprint: String,
     pub variant: String,
 
-    pub db: DatabaseConnection,
+    pub db: Pool,
     pub dialect: Dialect,
     pub log: Log,
     pub redis: Option<Redis>,
 
     pub lease: Lease,
     pub sweeper: Sweeper,
-    pub ready_at: OnceLock<Instant>,
-    pub database_answered: Mutex<Option<Instant>>,
+    pub health: Health,
 
     pub announcements: Announcements,
     pub copies: Option<Copies>,
@@ -54,7 +49,7 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub async fn new(catalog: &Catalog, db: DatabaseConnection, options: Options) -> Result<Self> {
+    pub async fn new(catalog: &Catalog, db: Pool, options: Options) -> Result<Self> {
         catalog.validate()?;
         let tables = tracking::track(catalog);
         let dialect = inspect::verify(&db, catalog, &tables).await?;
@@ -71,8 +66,7 @@ impl Engine {
             redis: options.redis,
             lease: Lease::new(),
             sweeper: Sweeper::default(),
-            ready_at: OnceLock::new(),
-            database_answered: Mutex::new(None),
+            health: Health::default(),
             announcements: Announcements::new(),
             copies: (options.copy_bytes > 0).then(|| Copies::new(options.copy_bytes)),
             in_flight: InFlight::default(),

@@ -10,6 +10,7 @@
 //! | `process` | copies in the process, and the announcements that end them |
 //! | `store` | the keys, values and scripts in Redis |
 //! | `sql` | the queries and triggers for each database |
+//! | `pool` | connections to the database, and their deadlines |
 
 mod cache;
 mod catalog;
@@ -20,6 +21,7 @@ mod error;
 #[cfg(feature = "async-graphql")]
 pub mod graphql;
 mod key;
+mod pool;
 mod process;
 mod read;
 mod rounds;
@@ -34,6 +36,7 @@ pub use check::Audit;
 pub use error::{Error, Result};
 pub use freshet_redis::Redis;
 pub use key::Key;
+pub use pool::Pool;
 pub use process::memo::Memo;
 pub use read::{
     Cursor,
@@ -42,4 +45,5 @@ pub use read::{
     paging::PageArgs,
     trace::{Origin, Trace},
 };
+pub use sql::witness::is_primary;
 pub use write::lease::LEASE;

@@ -2,11 +2,13 @@
 //!
 //! - `m001_tables` creates the tables and their indexes.
 //! - `m002_derived_rows` creates the triggers that keep derived rows true for every writer.
+//! - Each later one adds what its name says.
 //!
 //! A released migration is never edited. The cache installs its own triggers after these have run.
 
 mod m001_tables;
 mod m002_derived_rows;
+mod m003_deferred_work;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -17,6 +19,10 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m001_tables::Migration), Box::new(m002_derived_rows::Migration)]
+        vec![
+            Box::new(m001_tables::Migration),
+            Box::new(m002_derived_rows::Migration),
+            Box::new(m003_deferred_work::Migration),
+        ]
     }
 }

@@ -27,7 +27,7 @@ pub(crate) fn primary_id(reply: &Value) -> Result<&str, Error> {
     let field = |name| text.lines().find_map(|line| line.strip_prefix(name));
     match (field("role:"), field("master_replid:")) {
         (Some("master"), Some(id)) => Ok(id),
-        (Some(_), Some(_)) => Err(Error::Replaced),
-        _ => Err(Error::Anonymous),
+        (Some("master") | None, None) => Err(Error::Unidentified),
+        _ => Err(Error::Replaced),
     }
 }

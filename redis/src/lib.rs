@@ -4,13 +4,14 @@
 //! incarnation of one Redis, proves that in every round trip, and stays broken after its first fault.
 //!
 //! - `target` reads the URL forms and finds the primaries.
-//! - `identity` tells a Redis from its successor.
+//! - `identity` tells a Redis from its successor, and `nickname` does what it can where that fails.
 //! - `link` sends commands.
 //!
 //! Applications need only [`Redis::open`], which `freshet-cache` re-exports.
 
 mod identity;
 mod link;
+mod nickname;
 mod target;
 
 use std::{fmt, sync::Arc};
@@ -37,8 +38,17 @@ pub enum Error {
     #[error("Redis is no longer the primary that it was")]
     Replaced,
     /// The server refuses `INFO replication`.
-    #[error("Redis hides INFO, so it cannot be told from its successor")]
+    #[error(
+        "Redis hides INFO, so it cannot be told from its successor; allow INFO for this user, \
+         or accept a second of stale reads after a failover with --trust-unidentified-redis"
+    )]
     Anonymous,
+    /// The server's `INFO replication` has no replication id, as with many hosted services.
+    #[error(
+        "Redis shows no master_replid, so it cannot be told from its successor; use one that does, \
+         or accept a second of stale reads after a failover with --trust-unidentified-redis"
+    )]
+    Unidentified,
     /// The connection failed, or the server refused the command.
     #[error("Redis failed: {0}")]
     Failed(#[from] redis::RedisError),
@@ -49,7 +59,9 @@ pub enum Error {
 pub struct Redis(Arc<Shared>);
 
 struct Shared {
-    target: Target,
+    target: Arc<Target>,
+    /// The prefix of the keys that stand in for an identity, if that is allowed.
+    nickname_prefix: Option<String>,
     link: RwLock<Option<Link>>,
 }
 
@@ -65,7 +77,18 @@ impl Redis {
     ///
     /// `rediss` in place of `redis` turns on TLS.
     pub fn open(url: &str) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Shared { target: Target::parse(url)?, link: RwLock::default() })))
+        Ok(Self::new(Arc::new(Target::parse(url)?), None))
+    }
+
+    /// Also uses a Redis that shows no replication id. For up to a second after such a one has failed
+    /// over, reads may be stale. A few keys that start with `prefix` and a colon keep it that short.
+    #[must_use]
+    pub fn trusting_unidentified(&self, prefix: &str) -> Self {
+        Self::new(self.0.target.clone(), Some(prefix.to_owned()))
+    }
+
+    fn new(target: Arc<Target>, nickname_prefix: Option<String>) -> Self {
+        Self(Arc::new(Shared { target, nickname_prefix, link: RwLock::default() }))
     }
 
     /// The URL without its credentials, fit for logs.
@@ -83,7 +106,8 @@ impl Redis {
         if let Some(link) = self.link() {
             return Ok(link);
         }
-        let link = Link::open(&self.0.target).await?;
+        let former = self.0.link.read().clone();
+        let link = Link::open(&self.0.target, self.0.nickname_prefix.as_deref(), former).await?;
         *self.0.link.write() = Some(link.clone());
         Ok(link)
     }

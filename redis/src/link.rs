@@ -9,7 +9,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -26,6 +26,7 @@ use tokio::time::timeout;
 
 use crate::{
     Error, identity,
+    nickname::Beacon,
     target::{Connection, Target},
 };
 
@@ -41,9 +42,16 @@ pub struct Link(Arc<Shared>);
 
 struct Shared {
     connection: Connection,
-    primaries: Vec<String>,
-    identity: String,
+    proof: Proof,
+    identity: OnceLock<String>,
     broken: AtomicBool,
+}
+
+/// How the link knows that it still leads to the same Redis.
+enum Proof {
+    /// Each reply comes with one of these replication ids.
+    Primaries(Vec<String>),
+    Afterwards(Beacon),
 }
 
 /// A command whose keys all have one hash tag.
@@ -101,35 +109,70 @@ macro_rules! script {
 }
 
 impl Link {
-    pub(crate) async fn open(target: &Target) -> Result<Self, Error> {
+    pub(crate) async fn open(
+        target: &Target,
+        nickname_prefix: Option<&str>,
+        former: Option<Self>,
+    ) -> Result<Self, Error> {
         let opening = async {
             let mut connection = target.connect().await?;
-            let mut primaries = Vec::new();
-            for reply in ask_every_primary(&mut connection).await? {
-                primaries.push(identity::primary_id(&reply)?.to_owned());
-            }
-            primaries.sort();
-            let identity = format!("{}/{}", primaries.join("+"), target.database);
-            Ok(Self(Arc::new(Shared {
-                connection,
-                primaries,
-                identity,
-                broken: AtomicBool::new(false),
-            })))
+            let replies = ask_every_primary(&mut connection).await?;
+            let ids = replies.iter().map(|reply| identity::primary_id(reply).map(str::to_owned));
+            let proof = match (ids.collect::<Result<Vec<_>, _>>(), nickname_prefix) {
+                (Err(Error::Anonymous | Error::Unidentified), Some(prefix)) => {
+                    Proof::Afterwards(Beacon::new(prefix))
+                }
+                (ids, _) => Proof::Primaries(ids?),
+            };
+            let (identity, broken) = (OnceLock::new(), AtomicBool::new(false));
+            let link = Self(Arc::new(Shared { connection, proof, identity, broken }));
+            let identity = match &link.0.proof {
+                Proof::Primaries(ids) => {
+                    let mut ids = ids.clone();
+                    ids.sort();
+                    format!("{}/{}", ids.join("+"), target.database)
+                }
+                Proof::Afterwards(beacon) => {
+                    let former = former.filter(|link| matches!(&link.0.proof, Proof::Afterwards(it) if it.was_just_confirmed()));
+                    beacon.nickname(&link, former.as_ref().map(Self::identity)).await?
+                }
+            };
+            link.0.identity.get_or_init(|| identity);
+            Ok(link)
         };
         timeout(CONNECT_TIMEOUT, opening).await.map_err(|_| Error::Timeout)?
     }
 
     /// Changes whenever the server may have gone back to an earlier state.
     pub fn identity(&self) -> &str {
-        &self.0.identity
+        self.0.identity.get().map_or("", String::as_str)
+    }
+
+    /// Whether each reply proves that the server is still the same. If not, only
+    /// [`confirm`](Self::confirm) does.
+    pub fn is_identified(&self) -> bool {
+        matches!(self.0.proof, Proof::Primaries(_))
+    }
+
+    /// Fails, and breaks the link, if the server has lost a command that came before an earlier call of
+    /// this. It costs nothing on a link that [is identified](Self::is_identified).
+    pub async fn confirm(&self) -> Result<(), Error> {
+        let Proof::Afterwards(beacon) = &self.0.proof else { return Ok(()) };
+        let confirmed = beacon.is_unbroken(self).await;
+        confirmed
+            .and_then(|it| it.then_some(()).ok_or(Error::Replaced))
+            .inspect_err(|_| self.close())
     }
 
     /// The hash tag for a key with this hash. Keys that share a tag can share a command.
     pub fn shard(&self, hash: u64) -> u64 {
+        hash % self.shards()
+    }
+
+    pub(crate) fn shards(&self) -> u64 {
         match self.0.connection {
-            Connection::Single(_) => 0,
-            Connection::Cluster(_) => hash % CLUSTER_SHARDS,
+            Connection::Single(_) => 1,
+            Connection::Cluster(_) => CLUSTER_SHARDS,
         }
     }
 
@@ -145,20 +188,28 @@ impl Link {
 
     /// Makes one round trip. If the future is dropped or fails, the command may run or not, but once.
     pub async fn send<T: FromRedisValue>(&self, call: Call) -> Result<T, Error> {
-        let mut pipeline = Pipeline::with_capacity(2);
-        pipeline.add_command(call.command).add_command(identity::command());
+        let pipeline = self.with_check(call.command);
         let mut reply = self.exchange(&pipeline, &call.first_key).await?;
 
         // NOSCRIPT is the one failure that proves that the command did not run.
         if let (Value::ServerError(error), Some(source)) = (&reply, call.script)
             && error.code() == "NOSCRIPT"
         {
-            let mut load = redis::pipe();
-            load.cmd("SCRIPT").arg("LOAD").arg(source).add_command(identity::command());
-            self.exchange(&load, &call.first_key).await?;
+            let mut load = redis::cmd("SCRIPT");
+            load.arg("LOAD").arg(source);
+            self.exchange(&self.with_check(load), &call.first_key).await?;
             reply = self.exchange(&pipeline, &call.first_key).await?;
         }
         Ok(T::from_redis_value(reply.extract_error()?).map_err(RedisError::from)?)
+    }
+
+    fn with_check(&self, command: Cmd) -> Pipeline {
+        let mut pipeline = Pipeline::with_capacity(2);
+        pipeline.add_command(command);
+        if self.is_identified() {
+            pipeline.add_command(identity::command());
+        }
+        pipeline
     }
 
     /// Sends a command followed by the identity check, and returns the command's reply.
@@ -169,21 +220,22 @@ impl Link {
         let checked = async {
             let replies = match self.0.connection.clone() {
                 Connection::Single(mut server) => {
-                    server.req_packed_commands(pipeline, 0, 2).await?
+                    server.req_packed_commands(pipeline, 0, pipeline.len()).await?
                 }
                 Connection::Cluster(mut cluster) => {
                     let primary =
                         SingleNodeRoutingInfo::SpecificNode(Route::with_key(key, SlotAddr::Master));
-                    cluster.route_pipeline(pipeline.clone(), 0, 2, primary).await?
+                    cluster.route_pipeline(pipeline.clone(), 0, pipeline.len(), primary).await?
                 }
             };
-            let [reply, info] = <[Value; 2]>::try_from(replies).map_err(|_| Error::Replaced)?;
-            let id = identity::primary_id(&info)?;
-            if self.0.primaries.iter().any(|known| known == id) {
-                Ok(reply)
-            } else {
-                Err(Error::Replaced)
+            let mut replies = replies.into_iter();
+            let reply = replies.next().ok_or(Error::Replaced)?;
+            if let Proof::Primaries(known) = &self.0.proof {
+                let info = replies.next().ok_or(Error::Replaced)?;
+                let id = identity::primary_id(&info)?;
+                known.iter().find(|known| *known == id).ok_or(Error::Replaced)?;
             }
+            Ok(reply)
         };
         timeout(TIMEOUT, checked).await.unwrap_or(Err(Error::Timeout)).inspect_err(|_| self.close())
     }

@@ -7,7 +7,10 @@ use clap::{Args, Subcommand, ValueEnum};
 use sea_orm::ConnectionTrait;
 
 use super::{Storage, wait_for_instances};
-use crate::domain::{accounts, passwords::Passwords, rules, sessions};
+use crate::{
+    database::Row,
+    domain::{accounts, passwords::Passwords, rules, sessions},
+};
 
 #[derive(Args)]
 pub struct Token {
@@ -72,19 +75,21 @@ impl User {
         let db = storage.open().await?;
         let (Action::Role { handle, .. } | Action::Password { handle } | Action::Revoke { handle }) =
             &self.action;
-        let id = find(db.connection(), handle).await?;
+        let id = find(db.pool(), handle).await?;
         match self.action {
             Action::Role { role, .. } => {
-                accounts::set_moderator(db.connection(), id, role == Role::Moderator).await?
+                accounts::set_moderator(db.pool(), id, role == Role::Moderator).await?
             }
-            Action::Revoke { .. } => sessions::revoke_all(db.connection(), id).await?,
+            Action::Revoke { .. } => sessions::revoke_all(db.pool(), id).await?,
             Action::Password { .. } => {
                 let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
                 let password = line.trim_start_matches('\u{feff}');
                 rules::password("password", password)?;
                 let hash = &Passwords::new().turn().await?.hash(password).await?;
-                db.transaction(|tx| async move { accounts::set_password(&*tx, id, hash).await })
-                    .await?;
+                db.transaction(Row::None, |tx| async move {
+                    accounts::set_password(&tx, id, hash).await
+                })
+                .await?;
             }
         }
         wait_for_instances().await;

@@ -67,7 +67,7 @@ impl Import {
             path if is_compressed(path) => Box::new(MultiGzDecoder::new(open()?)),
             _ => Box::new(open()?),
         };
-        load(&storage.prepare(0).await?, input).await
+        load(&storage.prepare().await?, input).await
     }
 }
 
@@ -91,8 +91,8 @@ impl Seed {
             return write_to(path, async |mut output| Ok(plan.write(&mut output)?)).await;
         }
 
-        let db = storage.prepare(0).await?;
-        if user::Entity::find().one(db.connection()).await?.is_some() {
+        let db = storage.prepare().await?;
+        if user::Entity::find().one(db.pool()).await?.is_some() {
             ensure!(self.if_empty, "the database has content already; seed an empty one");
             return Ok(());
         }

@@ -8,7 +8,7 @@ use super::{Storage, wait_for_instances};
 use crate::{
     cached::Cached,
     calendar::Calendar,
-    database::{self, Database},
+    database::{self, Database, Purpose},
     domain::counts,
 };
 
@@ -30,13 +30,13 @@ pub struct Check {
 }
 
 pub async fn migrate(storage: &Storage) -> Result<()> {
-    database::migrate::apply(&Database::connect(&storage.url()?, 0).await?).await?;
+    database::migrate::apply(&Database::connect(&storage.url()?, Purpose::Command).await?).await?;
     wait_for_instances().await;
     Ok(())
 }
 
 pub async fn reset_cache(storage: &Storage) -> Result<()> {
-    Cached::catalog().reset(storage.open().await?.connection()).await?;
+    Cached::catalog().reset(&storage.open().await?.pool().connection()).await?;
     wait_for_instances().await;
     Ok(())
 }
@@ -48,7 +48,7 @@ impl Check {
             Some(off) if off.eq_ignore_ascii_case("off") => Default::default(),
             url => {
                 let redis = url.map(Redis::open).transpose()?;
-                let checked = catalog.check(db.connection().clone(), redis).await;
+                let checked = catalog.check(db.pool().connection(), redis).await;
                 checked.context("give the instances' --redis-url (or `off`) and --time-zone")?
             }
         };
@@ -73,7 +73,7 @@ impl Check {
             fault.mend(&db).await?;
         }
         if !cache.stale.is_empty() {
-            catalog.reset(db.connection()).await?;
+            catalog.reset(&db.pool().connection()).await?;
         }
         wait_for_instances().await;
         println!("Mended them.");

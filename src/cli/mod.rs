@@ -12,7 +12,7 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum, builder::BoolishValueParser};
 use tracing_subscriber::EnvFilter;
 
-use crate::database::{Database, DatabaseUrl, migrate};
+use crate::database::{Database, DatabaseUrl, Purpose, migrate};
 
 /// A response nests one future in another for each level of its document.
 const STACK_BYTES: usize = 16 << 20;
@@ -76,7 +76,7 @@ enum Command {
     /// Compare the cache, the counts and the search index with the tables
     #[command(after_help = "Example:\n  freshet check --repair")]
     Check(maintenance::Check),
-    /// Abandon everything cached, as is needed after restoring the database
+    /// Abandon everything cached, as is needed after a write that no trigger saw
     #[command(after_help = "Example:\n  freshet reset-cache")]
     ResetCache,
 }
@@ -112,9 +112,11 @@ impl Storage {
     }
 
     /// Opens the database, and migrates it if that is allowed.
-    async fn prepare(&self, readers: usize) -> Result<Database> {
-        let db = Database::connect(&self.url()?, readers).await?;
-        if self.no_migrate { migrate::verify(&db).await } else { migrate::apply(&db).await }
+    async fn prepare(&self) -> Result<Database> {
+        let db = Database::connect(&self.url()?, Purpose::Command).await?;
+        // A replica may yet become the primary, and until then the instance says what is wrong.
+        let may_migrate = !self.no_migrate && freshet_cache::is_primary(db.pool()).await?;
+        if may_migrate { migrate::apply(&db).await } else { migrate::verify(&db).await }
             .map(|()| db)
     }
 
@@ -125,7 +127,7 @@ impl Storage {
             url.may_exist(),
             "there is no database at {url}; run `freshet migrate`, or correct --database-url"
         );
-        let db = Database::connect(&url, 0).await?;
+        let db = Database::connect(&url, Purpose::Command).await?;
         migrate::verify(&db).await.map(|()| db)
     }
 }

@@ -4,7 +4,7 @@ use std::{net::IpAddr, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
 use axum::http::HeaderValue;
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use freshet_cache::{Options, Redis};
 use ipnet::IpNet;
 use tokio::{
@@ -16,6 +16,7 @@ use super::{Storage, private_redis::PrivateRedis};
 use crate::{
     app::App,
     calendar::Calendar,
+    database::{Database, Purpose},
     domain::housekeeping,
     graphql::Api,
     http,
@@ -39,6 +40,10 @@ pub struct Serve {
     #[arg(long, env = "FRESHET_REDIS_URL", hide_env_values = true, value_name = "URL")]
     redis_url: Option<String>,
 
+    /// Also cache in a Redis whose INFO has no master_replid; after it fails over, reads may be stale for up to a second
+    #[arg(long, env = "FRESHET_TRUST_UNIDENTIFIED_REDIS", value_parser = BoolishValueParser::new())]
+    trust_unidentified_redis: bool,
+
     /// Keep responses, rows and pages in the process too
     #[arg(long, env = "FRESHET_MEMO", default_value = "on", ignore_case = true)]
     memo: Switch,
@@ -50,6 +55,10 @@ pub struct Serve {
     /// How many reads may run SQL at once; others wait a second, and then get UNAVAILABLE
     #[arg(long, env = "FRESHET_SQL_CONCURRENCY", default_value_t = 16, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     sql_concurrency: u16,
+
+    /// Seconds for the database to answer one statement, after which its connections are replaced
+    #[arg(long, env = "FRESHET_STATEMENT_TIMEOUT", default_value = "10", value_name = "SECONDS", value_parser = limits::seconds)]
+    statement_timeout: Duration,
 
     /// The IANA zone of the rankings' periods and the archive's months, the same on all instances
     #[arg(long, env = "FRESHET_TIME_ZONE", default_value = "UTC", value_name = "NAME")]
@@ -97,8 +106,14 @@ impl Serve {
             format!("cannot listen on {}; choose another --listen", self.listen)
         })?;
         let address = listener.local_addr()?;
-        let db = storage.prepare(self.sql_concurrency.into()).await?;
-        let (redis, private, cache) = choose_redis(self.redis_url.as_deref()).await?;
+        let (url, migrated) = (storage.url()?, storage.prepare().await?);
+        let (readers, deadline) = (self.sql_concurrency.into(), self.statement_timeout);
+        let db = Database::connect(&url, Purpose::Serving { readers, deadline }).await?;
+        migrated.pool().connection().close().await?;
+        let (mut redis, private, cache) = choose_redis(self.redis_url.as_deref()).await?;
+        if self.trust_unidentified_redis {
+            redis = redis.map(|redis| redis.trusting_unidentified("freshet"));
+        }
 
         let memo_bytes =
             if self.memo == Switch::On { usize::from(self.memo_megabytes) << 20 } else { 0 };
@@ -109,7 +124,7 @@ impl Serve {
         let limiter = RateLimiter::new(
             (self.rate_limit == Switch::On).then_some(self.rates),
             redis,
-            app.site.clone(),
+            app.cache.clone(),
         );
         let api = Api::new(app.clone(), self.limits, limiter, memo_bytes / 2);
 
@@ -123,8 +138,7 @@ impl Serve {
         };
         let shutdown = termination()?;
         println!(
-            "Freshet is serving GraphiQL at http://{address}\n  GraphQL:  /graphql\n  database: {}\n  cache:    {cache}",
-            storage.url()?
+            "Freshet is serving GraphiQL at http://{address}\n  GraphQL:  /graphql\n  database: {url}\n  cache:    {cache}"
         );
 
         let housekeeping = tokio::spawn(housekeeping::run(app.clone()));

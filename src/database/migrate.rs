@@ -1,10 +1,12 @@
 //! Brings the tables and the cache's triggers up to date, once, however many instances start together.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, anyhow, ensure};
 use freshet_migration::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, DbBackend, DbErr};
 
-use super::{Database, statement};
+use super::{Database, Failure, statement};
 use crate::cached::Cached;
 
 /// "freshet" in ASCII.
@@ -28,6 +30,9 @@ pub async fn apply(db: &Database) -> Result<()> {
     }
     let migrated = async {
         Migrator::install(&transaction).await?;
+        if db.backend() == DbBackend::MySql && has_orphaned_triggers(db).await {
+            adopt_triggers(&transaction).await?;
+        }
         if has_pending(&transaction).await? {
             Migrator::up(&transaction, None).await.map_err(explain)?;
         }
@@ -43,13 +48,38 @@ pub async fn apply(db: &Database) -> Result<()> {
 
 /// Fails unless the database has exactly this release's tables.
 pub async fn verify(db: &Database) -> Result<()> {
-    let is_new =
-        db.connection().execute_unprepared("SELECT 1 FROM seaql_migrations").await.is_err();
+    let is_new = db.pool().execute_unprepared("SELECT 1 FROM seaql_migrations").await.is_err();
     ensure!(
-        !is_new && !has_pending(db.connection()).await?,
+        !is_new && !has_pending(db.pool()).await?,
         "the database is not migrated; run `freshet migrate`"
     );
     Ok(())
+}
+
+async fn has_orphaned_triggers(db: &Database) -> bool {
+    let failure = db.probe().await.err().and_then(|error| error.database_cause().map(Failure::of));
+    failure == Some(Failure::TriggerOwnerGone)
+}
+
+/// Makes each of MySQL's triggers anew, as the present user. The lock keeps writes out in between.
+async fn adopt_triggers(db: &impl ConnectionTrait) -> Result<(), DbErr> {
+    let sql = "SELECT CAST(event_object_table AS CHAR), CAST(trigger_name AS CHAR), \
+               CAST(CONCAT_WS(' ', action_timing, event_manipulation) AS CHAR), CAST(action_statement AS CHAR) \
+               FROM information_schema.triggers WHERE trigger_schema = DATABASE() ORDER BY action_order";
+    let rows = db.query_all_raw(statement(db, sql, [])).await?;
+    let triggers: Vec<(String, String, String, String)> =
+        rows.iter().map(|row| row.try_get_many_by_index()).collect::<Result<_, _>>()?;
+    let tables: BTreeSet<_> =
+        triggers.iter().map(|(table, ..)| format!("`{table}` WRITE")).collect();
+    db.execute_unprepared(&format!("LOCK TABLES {}", Vec::from_iter(tables).join(", "))).await?;
+    for (table, name, event, body) in triggers {
+        db.execute_unprepared(&format!("DROP TRIGGER `{name}`")).await?;
+        db.execute_unprepared(&format!(
+            "CREATE TRIGGER `{name}` {event} ON `{table}` FOR EACH ROW {body}"
+        ))
+        .await?;
+    }
+    db.execute_unprepared("UNLOCK TABLES").await.map(drop)
 }
 
 async fn has_pending(db: &impl ConnectionTrait) -> Result<bool> {

@@ -1,10 +1,18 @@
-//! Connects to the database, and runs transactions that behave alike on each kind.
+//! Connects to the database, and runs writes that behave alike on each kind.
+//!
+//! - `url` and `pool` open connections.
+//! - `turns` decides which write goes next, and `transaction` runs it.
+//! - `failure` reads each database's errors.
+//! - `migrate` brings the tables up to date.
 
+mod failure;
 pub mod migrate;
+mod pool;
+mod transaction;
+mod turns;
 mod url;
 
 use std::{
-    ops::Deref,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -12,160 +20,156 @@ use std::{
     time::Duration,
 };
 
-use anyhow::anyhow;
+use freshet_cache::Pool;
+use freshet_entity::tag;
+use parking_lot::Mutex;
 use sea_orm::{
-    ConnectOptions, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
-    IsolationLevel, RuntimeErr, SqliteTransactionMode, Statement, TransactionOptions,
-    TransactionTrait, Value,
-    metric::Info,
-    sqlx::{self, sqlite::SqliteJournalMode},
+    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, IntoActiveModel,
+    IsolationLevel, Statement, TransactionTrait, Value,
 };
-use tokio::{sync::Semaphore, time::timeout};
+use tokio::{sync::Notify, time::timeout};
 
 use crate::error::{Error, Result};
+pub use failure::Failure;
+pub use pool::Purpose;
+pub use transaction::{POSTGRES_LOCK_TIMEOUT, Tx};
+pub use turns::Row;
+use turns::Turns;
 pub use url::DatabaseUrl;
 
-const CONCURRENT_WRITERS: usize = 8;
-/// For draining and sweeping the change log and for background work, whatever the load.
-const SPARE_CONNECTIONS: usize = 4;
-const PATIENCE: Duration = Duration::from_secs(5);
-const ATTEMPTS: usize = 6;
+/// How often an instance that has had no failure checks that it could write.
+const PROBE_INTERVAL: Duration = Duration::from_secs(10);
+const PROBE_PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Database {
-    connection: DatabaseConnection,
-    writers: Semaphore,
+    pool: Pool,
+    deadline: Duration,
+    turns: Turns,
     statements: Arc<AtomicU64>,
-}
-
-/// A transaction, owned so that the closure that uses it can run again.
-#[derive(Clone)]
-pub struct Tx(Arc<DatabaseTransaction>);
-
-impl Deref for Tx {
-    type Target = DatabaseTransaction;
-
-    fn deref(&self) -> &DatabaseTransaction {
-        &self.0
-    }
+    write_failed: Notify,
+    write_problem: Mutex<Option<&'static str>>,
 }
 
 impl Database {
-    pub async fn connect(url: &DatabaseUrl, readers: usize) -> anyhow::Result<Self> {
-        // SQLite has one writer, and a queue here is fairer than its busy handler.
-        let writers = if url.backend() == DbBackend::Sqlite { 1 } else { CONCURRENT_WRITERS };
-        let mut options = ConnectOptions::new(url.expose());
-        options
-            .max_connections((readers + writers + SPARE_CONNECTIONS).try_into()?)
-            .acquire_timeout(PATIENCE)
-            .test_before_acquire_if_idle_for(Duration::from_secs(1))
-            .sqlx_logging(false)
-            .map_sqlx_sqlite_opts(|it| {
-                it.create_if_missing(true)
-                    .journal_mode(SqliteJournalMode::Wal)
-                    .busy_timeout(PATIENCE)
-            });
-
-        let mut connection = open(options).await.map_err(|error| {
-            let cause = match sqlx_error(&error) {
-                Some(sqlx::Error::PoolTimedOut) | None => "nothing answers there".to_owned(),
-                Some(cause) => cause.to_string(),
-            };
-            anyhow!("cannot connect to the database at {url}: {cause}; start it, or correct --database-url")
-        })?;
-        let statements = Arc::<AtomicU64>::default();
-        let counter = statements.clone();
-        connection.set_metric_callback(move |Info { statement, elapsed, .. }| {
-            counter.fetch_add(1, Relaxed);
-            // The values of other statements may be drafts or the hashes of passwords.
-            if statement.sql.starts_with("SELECT") {
-                tracing::trace!(target: "freshet::sql", statement = statement.to_string(), ?elapsed);
-            }
-        });
-        Ok(Self { connection, writers: Semaphore::new(writers), statements })
+    pub async fn connect(url: &DatabaseUrl, purpose: Purpose) -> anyhow::Result<Self> {
+        let (turns, statements) = (Turns::new(url.backend()), Arc::<AtomicU64>::default());
+        Ok(Self {
+            pool: pool::open(url, purpose, turns.count(), statements.clone()).await?,
+            deadline: purpose.deadline(),
+            turns,
+            statements,
+            write_failed: Notify::new(),
+            write_problem: Mutex::new(None),
+        })
     }
 
-    pub fn connection(&self) -> &DatabaseConnection {
-        &self.connection
+    pub fn pool(&self) -> &Pool {
+        &self.pool
     }
 
     pub fn backend(&self) -> DbBackend {
-        self.connection.get_database_backend()
+        self.pool.get_database_backend()
     }
 
     pub fn statements(&self) -> u64 {
         self.statements.load(Relaxed)
     }
 
-    /// The random name that the database was given when it was created.
-    pub async fn site_name(&self) -> Result<String, DbErr> {
-        let row = self
-            .connection
-            .query_one_raw(statement(&self.connection, "SELECT name FROM site", []))
-            .await?;
-        row.ok_or_else(|| DbErr::RecordNotFound("the site's name".into()))?.try_get_by_index(0)
-    }
-
-    /// Commits what `work` does, or nothing. It runs again if the database picks it to end a deadlock.
+    /// Commits what `work` does, or nothing. `row` is the one that it is likeliest to wait for.
     pub async fn transaction<T, F: Future<Output = Result<T>>>(
         &self,
+        row: Row,
         work: impl Fn(Tx) -> F,
     ) -> Result<T> {
-        self.attempt(|| async {
-            let transaction = Arc::new(self.begin().await?);
-            let value = work(Tx(transaction.clone())).await?;
-            let transaction = Arc::into_inner(transaction)
-                .ok_or(DbErr::Custom("a transaction outlived its work".into()))?;
-            transaction.commit().await?;
-            Ok(value)
-        })
-        .await
+        self.attempt(row, |_| self.once(&work)).await
     }
 
-    /// Runs a write when it has its turn, and again after a deadlock.
+    /// One try at a transaction, for a write that has its turn.
+    pub async fn once<T, F: Future<Output = Result<T>>>(
+        &self,
+        work: impl FnOnce(Tx) -> F,
+    ) -> Result<T> {
+        Tx::run(&self.pool, self.deadline, work).await
+    }
+
+    /// Runs a write when it has its turn, and again for as long as the database says that it may be.
+    /// `write` is told whether it is being repeated.
     pub async fn attempt<T, F: Future<Output = Result<T>>>(
         &self,
-        write: impl Fn() -> F,
+        row: Row,
+        write: impl Fn(bool) -> F,
     ) -> Result<T> {
-        let _turn = timeout(PATIENCE, self.writers.acquire()).await.map_err(|_| Error::BUSY)?;
-        for _ in 0..ATTEMPTS {
-            match write().await {
-                Err(error) if error.database_cause().is_some_and(is_contention) => {}
-                outcome => return outcome,
+        let (mut place, mut is_repeat) = (self.turns.queue_for(row).await?, false);
+        loop {
+            let turn = place.turn().await?;
+            let error = match write(std::mem::replace(&mut is_repeat, true)).await {
+                Ok(value) => return Ok(value),
+                Err(error) => error,
+            };
+            drop(turn);
+            match error.database_cause().map(Failure::of) {
+                Some(Failure::Conflict | Failure::NotSent) => {}
+                Some(Failure::Locked) => place.note_blocked(),
+                None | Some(Failure::Constraint) => return Err(error),
+                Some(failure) => {
+                    if failure == Failure::ReadOnly {
+                        self.pool.reconnect();
+                    }
+                    self.write_failed.notify_one();
+                    return Err(error);
+                }
             }
         }
-        Err(Error::BUSY)
     }
 
-    /// A transaction that will write. Each statement in it sees what others have committed.
-    pub async fn begin(&self) -> Result<DatabaseTransaction, DbErr> {
-        let options = TransactionOptions {
-            isolation_level: (self.backend() == DbBackend::MySql)
-                .then_some(IsolationLevel::ReadCommitted),
-            access_mode: None,
-            // A transaction that reads first could not take the write lock later.
-            sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
+    /// Why writes fail, if they do.
+    pub fn write_problem(&self) -> Option<&'static str> {
+        *self.write_problem.lock()
+    }
+
+    /// Tries a write of its own now and then, and after any has failed. A caller's failure alone must
+    /// not count, or one bad request could take every instance out of service.
+    pub async fn watch_writes(&self) {
+        loop {
+            let cause = self.probe().await.err().and_then(|it| it.database_cause().cloned());
+            let problem = cause.as_ref().and_then(|cause| Failure::of(cause).problem());
+            match (std::mem::replace(&mut *self.write_problem.lock(), problem), problem, cause) {
+                (None, Some(problem), Some(cause)) => {
+                    tracing::warn!(%cause, "not ready: {problem}")
+                }
+                (Some(_), None, _) => tracing::info!("writes work again"),
+                _ => {}
+            }
+            tokio::time::sleep(PROBE_PAUSE).await;
+            if problem.is_none() {
+                let _ = timeout(PROBE_INTERVAL, self.write_failed.notified()).await;
+            }
+        }
+    }
+
+    /// Adds a row and removes it, which runs the triggers and waits for nobody. No tag has a space.
+    async fn probe(&self) -> Result<()> {
+        let name = &format!("probe {:x}", rand::random::<u64>());
+        let write = |tx: Tx| async move {
+            let row = tag::Model { name: name.clone(), article_count: 0 };
+            tag::Entity::insert(row.into_active_model()).exec_without_returning(&tx).await?;
+            tag::Entity::delete_by_id(name).exec(&tx).await?;
+            Ok::<_, Error>(())
         };
-        self.connection.begin_with_options(options).await
+        self.once(write).await
+    }
+
+    /// A transaction for a command's long work, whose statements have no deadline.
+    pub async fn begin(&self) -> anyhow::Result<DatabaseTransaction> {
+        anyhow::ensure!(freshet_cache::is_primary(&self.pool).await?, failure::READ_ONLY);
+        Ok(transaction::begin(&self.pool, Some(IsolationLevel::ReadCommitted)).await?)
     }
 
     /// A transaction that reads one state throughout, and blocks no writer.
     pub async fn snapshot(&self) -> Result<DatabaseTransaction, DbErr> {
         let level = (self.backend() != DbBackend::Sqlite).then_some(IsolationLevel::RepeatableRead);
-        self.connection.begin_with_config(level, None).await
+        self.pool.connection().begin_with_config(level, None).await
     }
-}
-
-/// SQLite does not wait for its lock while another instance is switching a new file to WAL.
-async fn open(options: ConnectOptions) -> Result<DatabaseConnection, DbErr> {
-    for _ in 1..ATTEMPTS {
-        match sea_orm::Database::connect(options.clone()).await {
-            Err(error) if is_contention(&error) => {
-                tokio::time::sleep(Duration::from_millis(100)).await
-            }
-            outcome => return outcome,
-        }
-    }
-    sea_orm::Database::connect(options).await
 }
 
 /// A statement whose text has `?` for each value, on any database.
@@ -183,30 +187,4 @@ pub fn statement(
         sql.to_owned()
     };
     Statement::from_sql_and_values(backend, sql, values)
-}
-
-fn sqlx_error(error: &DbErr) -> Option<&sqlx::Error> {
-    match error {
-        DbErr::Conn(RuntimeErr::SqlxError(cause))
-        | DbErr::Exec(RuntimeErr::SqlxError(cause))
-        | DbErr::Query(RuntimeErr::SqlxError(cause)) => Some(cause),
-        _ => None,
-    }
-}
-
-/// A deadlock in PostgreSQL or MySQL, or SQLite's `BUSY`. The transaction has been rolled back.
-fn is_contention(error: &DbErr) -> bool {
-    let code =
-        sqlx_error(error).and_then(sqlx::Error::as_database_error).and_then(|error| error.code());
-    matches!(code.as_deref(), Some("40P01" | "40001" | "5"))
-}
-
-/// Whether the connection broke or the server is going down, as opposed to refusing a statement.
-pub fn is_outage(error: &DbErr) -> bool {
-    match sqlx_error(error) {
-        Some(sqlx::Error::Database(error)) => {
-            error.code().is_some_and(|code| code.starts_with("57P") || code.starts_with("08"))
-        }
-        cause => matches!(cause, Some(sqlx::Error::Io(_))),
-    }
 }

@@ -5,6 +5,9 @@ use std::{fmt, str::FromStr};
 use sea_orm::DbBackend;
 use url::Url;
 
+const POSTGRES_PARAMETERS: &str = "sslmode ssl-mode sslrootcert ssl-root-cert ssl-ca sslcert ssl-cert sslkey \
+    ssl-key statement-cache-capacity host hostaddr port dbname user password application_name options";
+
 pub struct DatabaseUrl {
     backend: DbBackend,
     full: String,
@@ -26,13 +29,37 @@ impl FromStr for DatabaseUrl {
             }
             _ => return Self::sqlite(text),
         };
-        let full = format!("{scheme}:{rest}");
-        let url = Url::parse(&full)
+        let mut url = Url::parse(&format!("{scheme}:{rest}"))
             .map_err(|error| anyhow::anyhow!("--database-url is not valid: {error}"))?;
+        if backend == DbBackend::Postgres {
+            translate_parameters(&mut url);
+        }
         let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
         let public =
             format!("{scheme}://{}{port}{}", url.host_str().unwrap_or_default(), url.path());
-        Ok(Self { backend, full, public })
+        Ok(Self { backend, full: url.into(), public })
+    }
+}
+
+/// SQLx would log an unknown parameter with its value, which may be a password, and would take `system`
+/// for the name of a file.
+fn translate_parameters(url: &mut Url) {
+    let given: Vec<_> = url.query_pairs().into_owned().collect();
+    let mut kept = url.query_pairs_mut();
+    kept.clear();
+    for (name, value) in &given {
+        if name == "sslrootcert" && value == "system" {
+            // The system's authorities are always trusted. As in libpq, naming them also asks for this.
+            if given.iter().all(|(name, _)| name != "sslmode") {
+                kept.append_pair("sslmode", "verify-full");
+            }
+        } else if name.starts_with("options[")
+            || POSTGRES_PARAMETERS.split(' ').any(|it| it == name)
+        {
+            kept.append_pair(name, value);
+        } else {
+            tracing::warn!("ignoring the parameter {name:?} of --database-url");
+        }
     }
 }
 

@@ -1,20 +1,21 @@
 //! Creates, changes and removes accounts.
 
-use freshet_entity::{article, comment, follow, like, repost, user};
+use freshet_entity::user;
 use sea_orm::{
     ActiveValue::{self, NotSet, Set},
-    ColumnTrait, ConnectionTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryOrder,
-    QuerySelect, QueryTrait,
-    sea_query::{Expr, SelectStatement},
+    ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect,
+    sea_query::Expr,
 };
 
 use super::{
-    add, comments, publishing, rules,
+    removal::Doomed,
+    rules,
     sessions::{self, Caller, Session},
 };
 use crate::{
     app::App,
     calendar,
+    database::{Row, Tx},
     error::{Error, Result},
 };
 
@@ -39,11 +40,11 @@ pub async fn sign_up(app: &App, handle: &str, name: &str, password: &str) -> Res
         created_at: Set(calendar::now()),
         ..Default::default()
     };
-    app.write(|tx| async move {
-        let inserted = user::Entity::insert(account.clone()).exec(&*tx).await.map_err(Error::from);
+    app.write(Row::None, |tx| async move {
+        let inserted = user::Entity::insert(account.clone()).exec(&tx).await.map_err(Error::from);
         let inserted =
             inserted.map_err(|error| if error.is_duplicate() { TAKEN } else { error })?;
-        sessions::open(&*tx, inserted.last_insert_id).await
+        sessions::open(&tx, inserted.last_insert_id).await
     })
     .await
 }
@@ -61,7 +62,10 @@ pub async fn update_profile(app: &App, caller: &Caller, edit: ProfileEdit) -> Re
         avatar_url: set(edit.avatar_url),
         ..Default::default()
     };
-    app.write(|tx| async move { update(&*tx, caller.user_id, changes.clone()).await }).await
+    app.write(Row::User(caller.user_id), |tx| async move {
+        update(&tx, caller.user_id, changes.clone()).await
+    })
+    .await
 }
 
 pub async fn change_password(
@@ -75,10 +79,10 @@ pub async fn change_password(
         .await?
         .ok_or(WRONG_PASSWORD)?;
     let hash = &app.passwords.turn().await?.hash(new).await?;
-    app.write(|tx| async move {
+    app.write(Row::User(caller.user_id), |tx| async move {
         lock_unchanged(&tx, account).await?;
-        set_password(&*tx, caller.user_id, hash).await?;
-        sessions::open(&*tx, caller.user_id).await
+        set_password(&tx, caller.user_id, hash).await?;
+        sessions::open(&tx, caller.user_id).await
     })
     .await
 }
@@ -118,74 +122,31 @@ pub(super) async fn check_password(
 ) -> Result<Option<user::Model>> {
     // Taking the turn first keeps a flood of attempts away from the database too.
     let turn = app.passwords.turn().await?;
-    let account = user::Entity::find().filter(which).one(app.db.connection()).await?;
+    let account = user::Entity::find().filter(which).one(app.db.pool()).await?;
     let matches =
         turn.verify(password, account.as_ref().and_then(|it| it.password_hash.as_deref())).await?;
     Ok(account.filter(|_| matches))
 }
 
-/// Takes the user out of every count. A trigger then deletes their rows along with the account.
+/// The user's tokens and password stop working first, so that nothing is added while the rest goes.
 pub async fn delete(app: &App, caller: &Caller, password: &str) -> Result<()> {
     let id = caller.user_id;
     let account =
         &check_password(app, user::Column::Id.eq(id), password).await?.ok_or(WRONG_PASSWORD)?;
-    app.write(|tx| async move {
+    app.write(Row::User(id), |tx| async move {
         lock_unchanged(&tx, account).await?;
-        leave_articles(&tx, id).await?;
-        leave_follows(&tx, id).await?;
-        user::Entity::delete_by_id(id).exec(&*tx).await?;
-        Ok(())
-    })
-    .await
-}
-
-async fn leave_follows(tx: &DatabaseTransaction, id: i64) -> Result<()> {
-    use {
-        follow::Column::{TargetId, UserId},
-        user::Column::{FollowerCount, FollowingCount, Id},
-    };
-    for (counter, theirs, ours) in
-        [(FollowerCount, TargetId, UserId), (FollowingCount, UserId, TargetId)]
-    {
-        let others = Id.in_subquery(ids::<follow::Entity>(theirs, ours.eq(id)));
-        add::<user::Entity>(tx, counter, -1, others).await?;
-    }
-    Ok(())
-}
-
-async fn leave_articles(tx: &DatabaseTransaction, id: i64) -> Result<()> {
-    let among = |ids| article::Column::Id.in_subquery(ids);
-    let liked = among(ids::<like::Entity>(like::Column::ArticleId, like::Column::UserId.eq(id)));
-    let reposted =
-        among(ids::<repost::Entity>(repost::Column::ArticleId, repost::Column::UserId.eq(id)));
-    let commented =
-        among(ids::<comment::Entity>(comment::Column::ArticleId, comment::Column::AuthorId.eq(id)));
-    // Whoever changes an article's likes or comments locks it first, so none of these can now change.
-    for touched in [&liked, &reposted, &commented] {
-        let articles = article::Entity::find()
-            .select_only()
-            .column(article::Column::Id)
-            .filter(touched.clone());
-        articles
-            .order_by_asc(article::Column::Id)
-            .lock_exclusive()
-            .into_tuple::<i64>()
-            .all(tx)
+        update(&tx, id, user::ActiveModel { password_hash: Set(None), ..Default::default() })
             .await?;
-    }
-    add::<article::Entity>(tx, article::Column::LikeCount, -1, liked).await?;
-    add::<article::Entity>(tx, article::Column::RepostCount, -1, reposted).await?;
-    comments::remove_all_by(tx, id).await?;
-    publishing::uncount_all_by(tx, id).await
-}
-
-fn ids<E: EntityTrait>(column: E::Column, rows: Expr) -> SelectStatement {
-    E::find().select_only().column(column).filter(rows).into_query()
+        sessions::revoke_all(&tx, id).await?;
+        Doomed::Account(id).record(&tx).await
+    })
+    .await?;
+    Doomed::Account(id).finish(app).await
 }
 
 /// Fails if the password has changed since it was checked. That change has revoked all tokens, and
 /// must not miss one that is being made.
-pub(super) async fn lock_unchanged(tx: &DatabaseTransaction, checked: &user::Model) -> Result<()> {
+pub(super) async fn lock_unchanged(tx: &Tx, checked: &user::Model) -> Result<()> {
     let current = user::Entity::find_by_id(checked.id).lock_exclusive().one(tx).await?;
     current
         .filter(|current| current.password_hash == checked.password_hash)

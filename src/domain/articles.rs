@@ -1,22 +1,21 @@
 //! Writes, edits and deletes articles.
 
 use freshet_entity::article;
-use sea_orm::{
-    ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, ExprTrait, QueryFilter,
-    QuerySelect,
-};
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, ExprTrait, QueryFilter};
 use serde::Serialize;
 
 use super::{
     accounts::{self, set},
     idempotency,
     publishing::{self, Standing},
+    removal::{self, Doomed},
     rules, search,
     sessions::Caller,
 };
 use crate::{
     app::App,
     calendar,
+    database::{Row, Tx},
     error::{Error, Result},
 };
 
@@ -52,33 +51,40 @@ pub async fn create(
     new.cover_url.iter().try_for_each(|address| rules::web_address("coverUrl", address))?;
     let (new, document) = (&new, &search::Document::prepare(&new.title, &new.body).await?);
 
-    idempotency::create_once(app, caller.user_id, idempotency_key, new, |tx| async move {
-        let now = calendar::now();
-        let published_at = (!new.draft).then_some(now);
-        let row = article::ActiveModel {
-            author_id: Set(caller.user_id),
-            title: Set(new.title.clone()),
-            body: Set(new.body.clone()),
-            tags: Set(tags_column(&new.tags)),
-            cover_url: Set(new.cover_url.clone()),
-            published_at: Set(published_at),
-            created_at: Set(now),
-            updated_at: Set(now),
-            ..Default::default()
-        };
-        let id = article::Entity::insert(row).exec(&*tx).await?.last_insert_id;
-        search::insert(&*tx, [(id, document)]).await?;
-        let standing = Standing {
-            id,
-            author_id: caller.user_id,
-            tags: tags_column(&new.tags),
-            published_at,
-            scheduled_at: None,
-            version: 1,
-        };
-        publishing::recount(&tx, None, Some(&standing)).await?;
-        Ok(id)
-    })
+    idempotency::create_once(
+        app,
+        Row::User(caller.user_id),
+        caller.user_id,
+        idempotency_key,
+        new,
+        |tx| async move {
+            let now = calendar::now();
+            let published_at = (!new.draft).then_some(now);
+            let row = article::ActiveModel {
+                author_id: Set(caller.user_id),
+                title: Set(new.title.clone()),
+                body: Set(new.body.clone()),
+                tags: Set(tags_column(&new.tags)),
+                cover_url: Set(new.cover_url.clone()),
+                published_at: Set(published_at),
+                created_at: Set(now),
+                updated_at: Set(now),
+                ..Default::default()
+            };
+            let id = article::Entity::insert(row).exec(&tx).await?.last_insert_id;
+            search::insert(&tx, [(id, document)]).await?;
+            let standing = Standing {
+                id,
+                author_id: caller.user_id,
+                tags: tags_column(&new.tags),
+                published_at,
+                scheduled_at: None,
+                version: 1,
+            };
+            publishing::recount(&tx, None, Some(&standing)).await?;
+            Ok(id)
+        },
+    )
     .await
 }
 
@@ -92,7 +98,7 @@ pub async fn update(app: &App, caller: &Caller, id: i64, edit: ArticleEdit) -> R
         .try_for_each(|address| rules::web_address("coverUrl", address))?;
 
     let edit = &edit;
-    app.write(|tx| async move {
+    app.write(Row::Article(id), |tx| async move {
         let before = lock_own(&tx, caller, id).await?;
         if edit.expected_version.is_some_and(|expected| expected != before.version) {
             return Err(Error::Conflict {
@@ -120,28 +126,29 @@ pub async fn update(app: &App, caller: &Caller, id: i64, edit: ArticleEdit) -> R
     .await
 }
 
-/// Returns the author's id. A trigger deletes the article's comments and likes.
+/// Returns the author's id.
 pub async fn delete(app: &App, caller: &Caller, id: i64) -> Result<i64> {
-    app.write(|tx| async move {
+    let first_step = app.write(Row::Article(id), |tx| async move {
         let standing = lock_visible(&tx, caller, id).await?.ok_or(NOT_FOUND)?;
-        if standing.author_id != caller.user_id
-            && !accounts::is_moderator(&*tx, caller.user_id).await?
-        {
+        let author_id = standing.author_id;
+        if author_id != caller.user_id && !accounts::is_moderator(&tx, caller.user_id).await? {
             return Err(Error::Forbidden("only its author or a moderator may delete an article"));
         }
-        article::Entity::delete_by_id(id).exec(&*tx).await?;
-        publishing::recount(&tx, Some(&standing), None).await?;
-        Ok(standing.author_id)
-    })
-    .await
+        let is_gone = removal::shrink_articles(&tx, &[standing]).await?;
+        if !is_gone {
+            Doomed::Article(id).record(&tx).await?;
+        }
+        Ok((author_id, is_gone))
+    });
+    let (author_id, is_gone) = first_step.await?;
+    if !is_gone {
+        Doomed::Article(id).finish(app).await?;
+    }
+    Ok(author_id)
 }
 
 /// Applies an author's change, which makes a new version.
-pub(super) async fn revise(
-    tx: &DatabaseTransaction,
-    id: i64,
-    changes: article::ActiveModel,
-) -> Result<()> {
+pub(super) async fn revise(tx: &Tx, id: i64, changes: article::ActiveModel) -> Result<()> {
     let update = article::Entity::update_many()
         .set(article::ActiveModel { updated_at: Set(calendar::now()), ..changes });
     let next_version = article::Column::Version.into_expr().add(1);
@@ -153,24 +160,13 @@ pub(super) async fn revise(
     Ok(())
 }
 
-/// Every write that concerns an article takes this lock first, so such writes cannot deadlock.
-pub(super) async fn lock(tx: &DatabaseTransaction, id: i64) -> Result<Option<Standing>> {
-    Ok(article::Entity::find_by_id(id).lock_exclusive().into_partial_model().one(tx).await?)
+async fn lock_visible(tx: &Tx, caller: &Caller, id: i64) -> Result<Option<Standing>> {
+    Ok(publishing::lock(tx, id)
+        .await?
+        .filter(|it| it.published_at.is_some() || it.author_id == caller.user_id))
 }
 
-async fn lock_visible(
-    tx: &DatabaseTransaction,
-    caller: &Caller,
-    id: i64,
-) -> Result<Option<Standing>> {
-    Ok(lock(tx, id).await?.filter(|it| it.published_at.is_some() || it.author_id == caller.user_id))
-}
-
-pub(super) async fn lock_own(
-    tx: &DatabaseTransaction,
-    caller: &Caller,
-    id: i64,
-) -> Result<Standing> {
+pub(super) async fn lock_own(tx: &Tx, caller: &Caller, id: i64) -> Result<Standing> {
     let standing = lock_visible(tx, caller, id).await?.ok_or(NOT_FOUND)?;
     if standing.author_id == caller.user_id {
         Ok(standing)

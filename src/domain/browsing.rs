@@ -2,8 +2,8 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use freshet_cache::{Loader, Page, PageArgs};
-use sea_orm::{ConnectionTrait, DatabaseConnection};
+use freshet_cache::{Loader, Page, PageArgs, Pool};
+use sea_orm::ConnectionTrait;
 
 use crate::{
     app::App,
@@ -69,14 +69,14 @@ pub async fn archive(
 /// An instant in each month that has a published article, newest first.
 pub async fn months(app: &App, loader: &Loader) -> Result<Arc<Vec<Millis>>> {
     loader
-        .call(app.cached.months, &app.calendar.name().to_owned(), |db| {
-            find_months(db, &app.calendar)
+        .call(app.cached.months, &app.calendar.name().to_owned(), |_| {
+            find_months(app.db.pool(), &app.calendar)
         })
         .await
 }
 
 /// Hops from month to month along the index, so that the cost does not depend on the articles in them.
-async fn find_months(db: DatabaseConnection, calendar: &Calendar) -> Result<Vec<Millis>> {
+async fn find_months(db: &Pool, calendar: &Calendar) -> Result<Vec<Millis>> {
     let probes =
         ["(SELECT MAX(published_at) FROM articles WHERE published_at < ?)"; MONTHS_PER_STATEMENT];
     let sql = format!("SELECT {}", probes.join(", "));
@@ -86,7 +86,7 @@ async fn find_months(db: DatabaseConnection, calendar: &Calendar) -> Result<Vec<
         let earliest = months.last().copied();
         let bounds = std::iter::successors(earliest, |bound| Some(month_start(bound - 1)))
             .take(MONTHS_PER_STATEMENT);
-        let row = db.query_one_raw(statement(&db, &sql, bounds.map(Into::into))).await?;
+        let row = db.query_one_raw(statement(db, &sql, bounds.map(Into::into))).await?;
         for probe in 0..MONTHS_PER_STATEMENT {
             let latest: Option<Millis> =
                 row.as_ref().map(|row| row.try_get_by_index(probe)).transpose()?.flatten();

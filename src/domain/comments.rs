@@ -1,19 +1,21 @@
 //! Comments and their one level of replies.
 
 use freshet_entity::{article, comment};
-use sea_orm::{
-    ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, ExprTrait, QueryFilter,
-    QuerySelect,
-};
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, ExprTrait, QueryFilter};
 use serde::Serialize;
 
 use super::{
-    accounts, add, articles, events::Event, idempotency, publishing::Standing, rules,
+    accounts, add,
+    events::Event,
+    idempotency,
+    publishing::{self, Standing},
+    rules,
     sessions::Caller,
 };
 use crate::{
     app::App,
     calendar,
+    database::{Row, Tx},
     error::{Error, Result},
 };
 
@@ -42,39 +44,48 @@ pub async fn create(
     idempotency_key: Option<&str>,
 ) -> Result<i64> {
     rules::comment_body(&new.body)?;
-    idempotency::create_once(app, caller.user_id, idempotency_key, new, |tx| async move {
-        // Counting first also takes the article's lock.
-        let published =
-            article::Column::Id.eq(new.article_id).and(article::Column::PublishedAt.is_not_null());
-        if add::<article::Entity>(&*tx, article::Column::CommentCount, 1, published).await? == 0 {
-            return Err(NO_ARTICLE);
-        }
-        let parent_id = match new.reply_to_id {
-            Some(answered) => Some(join_thread(&tx, new.article_id, answered).await?),
-            None => None,
-        };
-        let now = calendar::now();
-        let row = comment::ActiveModel {
-            article_id: Set(new.article_id),
-            author_id: Set(Some(caller.user_id)),
-            parent_id: Set(parent_id),
-            reply_to_id: Set(new.reply_to_id),
-            body: Set(new.body.clone()),
-            created_at: Set(now),
-            updated_at: Set(now),
-            ..Default::default()
-        };
-        let comment_id = comment::Entity::insert(row).exec(&*tx).await?.last_insert_id;
-        Event::Commented { article_id: new.article_id, author_id: caller.user_id, comment_id }
-            .record(&*tx)
-            .await?;
-        Ok(comment_id)
-    })
+    idempotency::create_once(
+        app,
+        Row::Article(new.article_id),
+        caller.user_id,
+        idempotency_key,
+        new,
+        |tx| async move {
+            // Counting first also takes the article's lock.
+            let published = article::Column::Id
+                .eq(new.article_id)
+                .and(article::Column::PublishedAt.is_not_null());
+            if add::<article::Entity>(&tx, article::Column::CommentCount, 1, published).await? == 0
+            {
+                return Err(NO_ARTICLE);
+            }
+            let parent_id = match new.reply_to_id {
+                Some(answered) => Some(join_thread(&tx, new.article_id, answered).await?),
+                None => None,
+            };
+            let now = calendar::now();
+            let row = comment::ActiveModel {
+                article_id: Set(new.article_id),
+                author_id: Set(Some(caller.user_id)),
+                parent_id: Set(parent_id),
+                reply_to_id: Set(new.reply_to_id),
+                body: Set(new.body.clone()),
+                created_at: Set(now),
+                updated_at: Set(now),
+                ..Default::default()
+            };
+            let comment_id = comment::Entity::insert(row).exec(&tx).await?.last_insert_id;
+            Event::Commented { article_id: new.article_id, author_id: caller.user_id, comment_id }
+                .record(&tx)
+                .await?;
+            Ok(comment_id)
+        },
+    )
     .await
 }
 
 /// Counts one more reply in the thread of the answered comment, and returns the thread's top.
-async fn join_thread(tx: &DatabaseTransaction, article_id: i64, answered: i64) -> Result<i64> {
+async fn join_thread(tx: &Tx, article_id: i64, answered: i64) -> Result<i64> {
     let answered = find_undeleted(tx, answered)
         .await?
         .filter(|it| it.article_id == article_id)
@@ -86,7 +97,7 @@ async fn join_thread(tx: &DatabaseTransaction, article_id: i64, answered: i64) -
 
 pub async fn update(app: &App, caller: &Caller, id: i64, body: &str) -> Result<()> {
     rules::comment_body(body)?;
-    app.write(|tx| async move {
+    app.write(Row::Comment(id), |tx| async move {
         let (comment, _) = lock(&tx, id).await?;
         if comment.author_id != Some(caller.user_id) {
             return Err(Error::Forbidden("only its author may change a comment"));
@@ -99,7 +110,7 @@ pub async fn update(app: &App, caller: &Caller, id: i64, body: &str) -> Result<(
         comment::Entity::update_many()
             .set(changes)
             .filter(comment::Column::Id.eq(id))
-            .exec(&*tx)
+            .exec(&tx)
             .await?;
         Ok(())
     })
@@ -107,11 +118,11 @@ pub async fn update(app: &App, caller: &Caller, id: i64, body: &str) -> Result<(
 }
 
 pub async fn delete(app: &App, caller: &Caller, id: i64) -> Result<Removal> {
-    app.write(|tx| async move {
+    app.write(Row::Comment(id), |tx| async move {
         let (comment, article) = lock(&tx, id).await?;
         let is_an_author =
             comment.author_id == Some(caller.user_id) || article.author_id == caller.user_id;
-        if !is_an_author && !accounts::is_moderator(&*tx, caller.user_id).await? {
+        if !is_an_author && !accounts::is_moderator(&tx, caller.user_id).await? {
             return Err(Error::Forbidden(
                 "only its author, the article's author or a moderator may delete a comment",
             ));
@@ -121,22 +132,15 @@ pub async fn delete(app: &App, caller: &Caller, id: i64) -> Result<Removal> {
     .await
 }
 
-/// The articles of these comments must be locked.
-pub(super) async fn remove_all_by(tx: &DatabaseTransaction, author_id: i64) -> Result<()> {
-    let own = comment::Entity::find()
-        .select_only()
-        .column(comment::Column::Id)
-        .filter(comment::Column::AuthorId.eq(author_id));
-    for id in own.into_tuple().all(tx).await? {
-        // Read one at a time, since removing a reply changes its parent.
-        if let Some(comment) = find_undeleted(tx, id).await? {
-            remove(tx, &comment).await?;
-        }
+/// Its article must be locked.
+pub(super) async fn remove_if_there(tx: &Tx, id: i64) -> Result<()> {
+    if let Some(comment) = find_undeleted(tx, id).await? {
+        remove(tx, &comment).await?;
     }
     Ok(())
 }
 
-async fn remove(tx: &DatabaseTransaction, comment: &comment::Model) -> Result<Removal> {
+async fn remove(tx: &Tx, comment: &comment::Model) -> Result<Removal> {
     use comment::{ActiveModel, Column, Entity};
     let stays = comment.reply_count > 0;
     add::<article::Entity>(
@@ -174,15 +178,15 @@ async fn remove(tx: &DatabaseTransaction, comment: &comment::Model) -> Result<Re
 }
 
 /// Locks the comment's published article, and then reads the comment as it now is.
-async fn lock(tx: &DatabaseTransaction, id: i64) -> Result<(comment::Model, Standing)> {
+async fn lock(tx: &Tx, id: i64) -> Result<(comment::Model, Standing)> {
     let article_id = find_undeleted(tx, id).await?.ok_or(NOT_FOUND)?.article_id;
-    let article = articles::lock(tx, article_id)
+    let article = publishing::lock(tx, article_id)
         .await?
         .filter(|it| it.published_at.is_some())
         .ok_or(NOT_FOUND)?;
     Ok((find_undeleted(tx, id).await?.ok_or(NOT_FOUND)?, article))
 }
 
-async fn find_undeleted(tx: &DatabaseTransaction, id: i64) -> Result<Option<comment::Model>> {
+async fn find_undeleted(tx: &Tx, id: i64) -> Result<Option<comment::Model>> {
     Ok(comment::Entity::find_by_id(id).one(tx).await?.filter(|comment| comment.author_id.is_some()))
 }

@@ -5,7 +5,7 @@ use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Value};
 
 use super::search::{self, Document};
 use crate::{
-    database::{Database, statement},
+    database::{Database, Row, Tx, statement},
     error::Result,
 };
 
@@ -91,7 +91,7 @@ pub enum Fault {
 
 /// One statement sees a count and its rows as of one moment, so live writes raise no false alarm.
 pub async fn audit(db: &Database) -> Result<Vec<Fault>> {
-    let db = db.connection();
+    let db = db.pool();
     let mut faults = Vec::new();
     for (index, tally) in TALLIES.iter().enumerate() {
         let mut sql =
@@ -129,7 +129,7 @@ pub async fn audit(db: &Database) -> Result<Vec<Fault>> {
 
 impl Fault {
     pub async fn mend(&self, db: &Database) -> Result<()> {
-        db.transaction(|tx| async move {
+        db.transaction(Row::None, |tx| async move {
             match self {
                 Self::Count { tally, key } => Ok(recount(&tx, &TALLIES[*tally], key).await?),
                 Self::SearchIndex { article_id } => search::reindex(&tx, *article_id).await,
@@ -141,7 +141,7 @@ impl Fault {
 
 /// Locks the row before counting, so that a write which commits meanwhile is counted exactly once.
 async fn recount(
-    tx: &DatabaseTransaction,
+    tx: &Tx,
     Tally { table, key: column, counters }: &Tally,
     key: &Value,
 ) -> Result<(), DbErr> {

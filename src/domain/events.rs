@@ -119,7 +119,7 @@ pub async fn deliver(app: &App) -> Result<()> {
         let mut progress = progress.lock().await;
         progress.take_if(|_| deliveries.receiver_count() == 0);
         let Some(known) = progress.as_mut() else { return Ok(()) };
-        known.advance(app.db.connection()).await.inspect_err(|_| {
+        known.advance(app.db.pool()).await.inspect_err(|_| {
             *progress = None;
             let _ = deliveries.send(None);
         })?
@@ -133,12 +133,10 @@ pub async fn deliver(app: &App) -> Result<()> {
     Ok(())
 }
 
-/// Spares the latest event, which tells a first subscriber's instance where to begin.
-pub(super) async fn prune(db: &impl ConnectionTrait) -> Result<()> {
-    let old = event::Entity::delete_many()
-        .filter(event::Column::CreatedAt.lt(calendar::now() - 10 * calendar::MINUTE));
-    old.filter(event::Column::Id.lt(highest_id(db).await?)).exec(db).await?;
-    Ok(())
+/// Which events have expired. It spares the latest, which tells a first subscriber's instance where to begin.
+pub(super) async fn expired(db: &impl ConnectionTrait) -> Result<String> {
+    let long_ago = calendar::now() - 10 * calendar::MINUTE;
+    Ok(format!("created_at < {long_ago} AND id < {}", highest_id(db).await?))
 }
 
 async fn highest_id(db: &impl ConnectionTrait) -> Result<i64> {

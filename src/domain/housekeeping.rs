@@ -5,18 +5,18 @@ use std::{
     time::Duration,
 };
 
-use freshet_entity::{idempotency_key, session, view_batch};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use tokio::time::sleep;
 
-use super::{browsing, events, idempotency, publishing};
+use super::{browsing, events, idempotency, publishing, removal};
 use crate::{
     app::App,
     calendar::{self, DAY},
+    database::Row,
     error::Result,
 };
 
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
+const ROWS_PER_PRUNE: u64 = 1000;
 
 /// Runs until it is dropped.
 pub async fn run(app: App) {
@@ -27,6 +27,8 @@ pub async fn run(app: App) {
         every(200, "publish scheduled articles", || publishing::release_due(app)),
         every(200, "warm the cache", || warm_new_epoch(app, warmed_epoch)),
         every(2000, "flush views", || app.views.flush(&app.db)),
+        every(2000, "go on with a deletion", || removal::resume_abandoned(app)),
+        app.db.watch_writes(),
         every(60_000, "delete expired rows", || prune(app)),
     );
 }
@@ -51,20 +53,15 @@ async fn warm_new_epoch(app: &App, warmed: &AtomicI64) -> Result<()> {
 
 async fn prune(app: &App) -> Result<()> {
     let now = calendar::now();
-    app.db
-        .transaction(|tx| async move {
-            session::Entity::delete_many()
-                .filter(session::Column::ExpiresAt.lt(now))
-                .exec(&*tx)
-                .await?;
-            events::prune(&*tx).await?;
-            view_batch::Entity::delete_many()
-                .filter(view_batch::Column::CreatedAt.lt(now - 2 * DAY))
-                .exec(&*tx)
-                .await?;
-            let expired = idempotency_key::Column::CreatedAt.lt(now - idempotency::LIFETIME);
-            idempotency_key::Entity::delete_many().filter(expired).exec(&*tx).await?;
-            Ok(())
-        })
-        .await
+    for (table, expired) in &[
+        ("sessions", format!("expires_at < {now}")),
+        ("events", events::expired(app.db.pool()).await?),
+        ("view_batches", format!("created_at < {}", now - 2 * DAY)),
+        ("idempotency_keys", format!("created_at < {}", now - idempotency::LIFETIME)),
+    ] {
+        let step =
+            |tx| async move { removal::delete_some(&tx, table, expired, ROWS_PER_PRUNE).await };
+        while app.db.transaction(Row::None, step).await? == ROWS_PER_PRUNE {}
+    }
+    Ok(())
 }

@@ -1,14 +1,14 @@
 //! Makes a retried request return its first result.
 
 use freshet_entity::idempotency_key;
-use sea_orm::{DatabaseTransaction, EntityTrait, IntoActiveModel};
+use sea_orm::{EntityTrait, IntoActiveModel};
 use serde::Serialize;
 
 use super::{rules, sessions::digest};
 use crate::{
     app::App,
     calendar::{self, DAY, Millis},
-    database::Tx,
+    database::{Row, Tx},
     error::{Error, Result},
 };
 
@@ -18,12 +18,13 @@ const FIELD: &str = "idempotencyKey";
 /// Runs a write that returns an id, unless this user has sent this key within a day.
 pub async fn create_once<F: Future<Output = Result<i64>>>(
     app: &App,
+    row: Row,
     user_id: i64,
     key: Option<&str>,
     input: &(impl Serialize + Sync),
     create: impl Fn(Tx) -> F,
 ) -> Result<i64> {
-    let Some(key) = key else { return app.write(create).await };
+    let Some(key) = key else { return app.write(row, create).await };
     rules::text(FIELD, key, 1..=255)?;
     let input_hash = digest(&serde_json::to_vec(input).unwrap_or_default());
     let request = &idempotency_key::Model {
@@ -42,21 +43,18 @@ pub async fn create_once<F: Future<Output = Result<i64>>>(
         let result_id = create(tx.clone()).await?;
         let row = idempotency_key::Model { result_id, ..request.clone() };
         idempotency_key::Entity::insert(row.into_active_model())
-            .exec_without_returning(&*tx)
+            .exec_without_returning(&tx)
             .await?;
         Ok(result_id)
     };
-    match app.write(attempt).await {
+    match app.write(row, attempt).await {
         // The same request committed first, so a second attempt finds its result.
-        Err(error) if error.is_duplicate() => app.write(attempt).await,
+        Err(error) if error.is_duplicate() => app.write(row, attempt).await,
         outcome => outcome,
     }
 }
 
-async fn earlier_result(
-    tx: &DatabaseTransaction,
-    request: &idempotency_key::Model,
-) -> Result<Option<i64>> {
+async fn earlier_result(tx: &Tx, request: &idempotency_key::Model) -> Result<Option<i64>> {
     let key = || (request.user_id, request.key_hash.clone());
     let Some(earlier) = idempotency_key::Entity::find_by_id(key()).one(tx).await? else {
         return Ok(None);

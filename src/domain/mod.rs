@@ -11,6 +11,7 @@ mod idempotency;
 pub mod passwords;
 pub mod publishing;
 pub mod relations;
+mod removal;
 pub mod rules;
 pub mod search;
 pub mod sessions;

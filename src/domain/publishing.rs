@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use freshet_entity::{article, tag, user};
 use sea_orm::{
-    ActiveValue::Set, ColumnTrait, DatabaseTransaction, DerivePartialModel, EntityTrait, ExprTrait,
-    QueryFilter, QuerySelect, sea_query::OnConflict,
+    ActiveValue::Set,
+    ColumnTrait, DerivePartialModel, EntityTrait, ExprTrait, QueryFilter, QuerySelect,
+    sea_query::{LockBehavior, LockType, OnConflict},
 };
 
 use super::{add, articles, events::Event, sessions::Caller};
 use crate::{
     app::App,
     calendar::{self, Millis},
+    database::{Row, Tx},
     error::Result,
 };
 
@@ -27,6 +29,11 @@ pub(super) struct Standing {
     pub published_at: Option<Millis>,
     pub scheduled_at: Option<Millis>,
     pub version: i32,
+}
+
+/// Every write that concerns an article takes this lock first, so such writes cannot deadlock.
+pub(super) async fn lock(tx: &Tx, id: i64) -> Result<Option<Standing>> {
+    Ok(article::Entity::find_by_id(id).lock_exclusive().into_partial_model().one(tx).await?)
 }
 
 /// Without `at`, an article that is already published stays as it is.
@@ -53,7 +60,7 @@ async fn move_to(
     times: impl Fn(&Standing) -> (Option<Millis>, Option<Millis>),
 ) -> Result<()> {
     let times = &times;
-    app.write(|tx| async move {
+    app.write(Row::Article(id), |tx| async move {
         let before = articles::lock_own(&tx, caller, id).await?;
         let (published_at, scheduled_at) = times(&before);
         if (published_at, scheduled_at) == (before.published_at, before.scheduled_at) {
@@ -77,7 +84,7 @@ pub async fn release_due(app: &App) -> Result<()> {
     let now = calendar::now();
     let due: Vec<_> = scheduled.into_iter().take_while(|(at, _)| *at <= now).collect();
     for &(_, id) in &due {
-        app.db.transaction(|tx| async move { release(&tx, id, now).await }).await?;
+        app.db.transaction(Row::None, |tx| async move { release(&tx, id, now).await }).await?;
     }
     if !due.is_empty() {
         app.cache.settle().await;
@@ -85,8 +92,11 @@ pub async fn release_due(app: &App) -> Result<()> {
     Ok(())
 }
 
-async fn release(tx: &DatabaseTransaction, id: i64, now: Millis) -> Result<()> {
-    let Some(before) = articles::lock(tx, id).await? else { return Ok(()) };
+async fn release(tx: &Tx, id: i64, now: Millis) -> Result<()> {
+    // One that is locked must not hold up the others, and is tried again shortly.
+    let free = article::Entity::find_by_id(id)
+        .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
+    let Some(before) = free.into_partial_model::<Standing>().one(tx).await? else { return Ok(()) };
     let Some(at) = before.scheduled_at.filter(|at| *at <= now) else { return Ok(()) };
     let published = article::ActiveModel {
         published_at: Set(Some(at)),
@@ -103,7 +113,7 @@ async fn release(tx: &DatabaseTransaction, id: i64, now: Millis) -> Result<()> {
 
 /// Moves the counts from one state of an article to the next, and tells subscribers of a publication.
 pub(super) async fn recount(
-    tx: &DatabaseTransaction,
+    tx: &Tx,
     before: Option<&Standing>,
     after: Option<&Standing>,
 ) -> Result<()> {
@@ -127,19 +137,31 @@ pub(super) async fn recount(
     count_tags(tx, before.map(|it| (it, -1)).into_iter().chain(after.map(|it| (it, 1)))).await
 }
 
-pub(super) async fn uncount_all_by(tx: &DatabaseTransaction, author_id: i64) -> Result<()> {
-    let own =
-        article::Entity::find().filter(article::Column::AuthorId.eq(author_id)).lock_exclusive();
-    let own: Vec<Standing> = own.into_partial_model().all(tx).await?;
+/// Makes drafts of one author's locked articles.
+pub(super) async fn withdraw(tx: &Tx, articles: &[Standing]) -> Result<()> {
+    let draft = article::ActiveModel {
+        published_at: Set(None),
+        scheduled_at: Set(None),
+        ..Default::default()
+    };
+    let shown = articles.iter().filter(|it| it.published_at.or(it.scheduled_at).is_some());
+    let shown = article::Column::Id.is_in(shown.map(|it| it.id));
+    article::Entity::update_many().set(draft).filter(shown).exec(tx).await?;
+    uncount(tx, articles).await
+}
+
+/// Takes one author's articles out of the counts.
+pub(super) async fn uncount(tx: &Tx, articles: &[Standing]) -> Result<()> {
     let published: Vec<_> =
-        own.iter().filter(|it| it.published_at.is_some()).map(|it| (it, -1)).collect();
+        articles.iter().filter(|it| it.published_at.is_some()).map(|it| (it, -1)).collect();
+    if let Some((first, _)) = published.first() {
+        let (change, author) = (-(published.len() as i32), user::Column::Id.eq(first.author_id));
+        add::<user::Entity>(tx, user::Column::ArticleCount, change, author).await?;
+    }
     count_tags(tx, published).await
 }
 
-async fn count_tags(
-    tx: &DatabaseTransaction,
-    changes: impl IntoIterator<Item = (&Standing, i32)>,
-) -> Result<()> {
+async fn count_tags(tx: &Tx, changes: impl IntoIterator<Item = (&Standing, i32)>) -> Result<()> {
     // In the order of their names, so that two publications cannot deadlock.
     let mut by_tag = BTreeMap::<String, i32>::new();
     for (standing, change) in changes {

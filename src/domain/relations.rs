@@ -4,20 +4,21 @@
 use freshet_cache::{List, Rows};
 use freshet_entity::{follow, user};
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend, EntityTrait, IntoActiveModel,
-    QueryFilter, QueryOrder, QuerySelect,
+    ColumnTrait, ConnectionTrait, DbBackend, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder,
+    QuerySelect,
 };
 
 use super::{
     add, articles,
     events::Event,
+    publishing,
     sessions::{self, Caller},
 };
 use crate::{
     app::App,
     cached::Cached,
     calendar,
-    database::statement,
+    database::{POSTGRES_LOCK_TIMEOUT, Row, Tx, statement},
     error::{Error, Result},
 };
 
@@ -75,12 +76,16 @@ pub async fn react(
     wanted: bool,
 ) -> Result<()> {
     let toggle = Toggle { reaction, user_id: caller.user_id, article_id, wanted };
-    if reaction == Reaction::Like && app.db.backend() == DbBackend::Postgres {
-        return app
-            .settled(app.db.attempt(|| toggle.like_in_one_statement(app.db.connection())))
-            .await;
-    }
-    app.write(|tx| async move { toggle.apply(&tx).await }).await
+    let is_quick = reaction == Reaction::Like && app.db.backend() == DbBackend::Postgres;
+    // One statement cannot choose its isolation level, so if the server's own fails it, the long way follows.
+    let write = |is_repeat: bool| async move {
+        if is_quick && !is_repeat {
+            toggle.like_in_one_statement(app.db.pool()).await
+        } else {
+            app.db.once(|tx| async move { toggle.apply(&tx).await }).await
+        }
+    };
+    app.settled(app.db.attempt(Row::Article(article_id), write)).await
 }
 
 #[derive(Clone, Copy)]
@@ -92,9 +97,9 @@ struct Toggle {
 }
 
 impl Toggle {
-    async fn apply(self, tx: &DatabaseTransaction) -> Result<()> {
+    async fn apply(self, tx: &Tx) -> Result<()> {
         let Self { reaction, user_id, article_id, wanted } = self;
-        articles::lock(tx, article_id)
+        publishing::lock(tx, article_id)
             .await?
             .filter(|it| it.published_at.is_some())
             .ok_or(articles::NOT_FOUND)?;
@@ -137,7 +142,8 @@ impl Toggle {
             false => "DELETE FROM likes USING target WHERE user_id = ? AND article_id = target.id",
         };
         let sql = format!(
-            "WITH target AS (SELECT id FROM articles WHERE id = ? AND published_at IS NOT NULL FOR NO KEY UPDATE),
+            "WITH target AS (SELECT id FROM articles WHERE id = ? AND published_at IS NOT NULL
+                             AND (SELECT set_config('lock_timeout', '{POSTGRES_LOCK_TIMEOUT}', true)) <> '' FOR NO KEY UPDATE),
                   changed AS ({change} RETURNING article_id),
                   counted AS (UPDATE articles SET like_count = like_count + ? FROM changed WHERE id = article_id)
              SELECT id FROM target"
@@ -147,7 +153,9 @@ impl Toggle {
             .into_iter()
             .chain(time)
             .chain([self.step().into()]);
-        db.query_one_raw(statement(db, &sql, values)).await?.map(drop).ok_or(articles::NOT_FOUND)
+        let found =
+            db.query_one_raw(statement(db, &sql, values)).await.map_err(Tx::failed_commit)?;
+        found.map(drop).ok_or(articles::NOT_FOUND)
     }
 
     fn step(self) -> i32 {
@@ -161,15 +169,15 @@ pub async fn follow(app: &App, caller: &Caller, target_id: i64, wanted: bool) ->
     if wanted && user_id == target_id {
         return Err(Error::invalid("id", "is your own; you cannot follow yourself"));
     }
-    app.write(|tx| async move {
+    app.write(Row::User(target_id), |tx| async move {
         // In the order of their ids, so that two users who follow each other cannot deadlock.
         let both = user::Entity::find()
             .filter(user::Column::Id.is_in([user_id, target_id]))
             .order_by_asc(user::Column::Id);
-        let both = both.lock_exclusive().all(&*tx).await?;
+        let both = both.lock_exclusive().all(&tx).await?;
         both.iter().find(|user| user.id == user_id).ok_or(sessions::REVOKED)?;
         let target = both.iter().find(|user| user.id == target_id).ok_or(NO_USER)?;
-        if follow::Entity::find_by_id((user_id, target_id)).one(&*tx).await?.is_some() == wanted {
+        if follow::Entity::find_by_id((user_id, target_id)).one(&tx).await?.is_some() == wanted {
             return Ok(());
         }
         if wanted {
@@ -179,20 +187,15 @@ pub async fn follow(app: &App, caller: &Caller, target_id: i64, wanted: bool) ->
                 created_at: calendar::now(),
                 pushed: target.follower_count < PUSHED_FOLLOWERS,
             };
-            follow::Entity::insert(row.into_active_model()).exec_without_returning(&*tx).await?;
+            follow::Entity::insert(row.into_active_model()).exec_without_returning(&tx).await?;
         } else {
-            follow::Entity::delete_by_id((user_id, target_id)).exec(&*tx).await?;
+            follow::Entity::delete_by_id((user_id, target_id)).exec(&tx).await?;
         }
         let step = if wanted { 1 } else { -1 };
-        add::<user::Entity>(&*tx, user::Column::FollowingCount, step, user::Column::Id.eq(user_id))
+        add::<user::Entity>(&tx, user::Column::FollowingCount, step, user::Column::Id.eq(user_id))
             .await?;
-        add::<user::Entity>(
-            &*tx,
-            user::Column::FollowerCount,
-            step,
-            user::Column::Id.eq(target_id),
-        )
-        .await?;
+        add::<user::Entity>(&tx, user::Column::FollowerCount, step, user::Column::Id.eq(target_id))
+            .await?;
         Ok(())
     })
     .await

@@ -5,19 +5,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use freshet_cache::{Loader, Page, PageArgs};
+use freshet_cache::{Loader, Page, PageArgs, Pool};
 use freshet_entity::{article, search_document};
-use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, EntityTrait,
-    QuerySelect,
-};
+use sea_orm::{ConnectionTrait, DbBackend, DbErr, EntityTrait, QuerySelect};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rules;
 use crate::{
     app::App,
     cached::Hit,
-    database::statement,
+    database::{Tx, statement},
     error::{Error, Result},
     text::{markdown, words},
 };
@@ -28,6 +25,7 @@ const MOST_TERMS: usize = 100_000;
 /// A word that the body has this often is probably what it is about.
 const FREQUENT: u32 = 3;
 const TITLE_WEIGHT: u32 = 3;
+const MOST_SCORED_TERMS: usize = 32;
 /// Text up to this many bytes is quicker to index in place than to hand to another thread.
 const SHORT_TEXT: usize = 4096;
 
@@ -125,7 +123,7 @@ pub async fn insert<'a>(
 }
 
 /// Indexes an article as it now is.
-pub async fn reindex(tx: &DatabaseTransaction, id: i64) -> Result<()> {
+pub async fn reindex(tx: &Tx, id: i64) -> Result<()> {
     let text = article::Entity::find_by_id(id)
         .select_only()
         .columns([article::Column::Title, article::Column::Body]);
@@ -152,14 +150,15 @@ pub async fn page(
         words::of_query(&words::fold(query)).into_iter().map(Term::of).collect();
     let question =
         (terms.iter().map(|term| term.as_str().to_owned()).collect::<Vec<_>>(), by_relevance);
-    let hits =
-        loader.call(app.cached.search, &question, |db| find(db, &question.0, by_relevance)).await?;
+    let hits = loader
+        .call(app.cached.search, &question, |_| find(app.db.pool(), &question.0, by_relevance))
+        .await?;
     Ok(Page::of_ranking(&format!("search {by_relevance} {}", question.0.concat()), &hits, args)?)
 }
 
 /// Relevance depends on the article alone, so it is the same on every database, and a cursor stays put
 /// when other articles are published.
-async fn find(db: DatabaseConnection, terms: &[String], by_relevance: bool) -> Result<Vec<Hit>> {
+async fn find(db: &Pool, terms: &[String], by_relevance: bool) -> Result<Vec<Hit>> {
     if terms.is_empty() {
         return Ok(Vec::new());
     }
@@ -176,18 +175,19 @@ async fn find(db: DatabaseConnection, terms: &[String], by_relevance: bool) -> R
             "BIGINT",
         ),
     };
-    // Terms are only letters and digits, so they are safe to write into the statement.
-    let points = terms.iter().filter(|_| by_relevance).map(|term| {
-        format!(
-            " + CASE WHEN title_terms LIKE '%{term}%' THEN {TITLE_WEIGHT} ELSE 0 END \
-              + CASE WHEN frequent_terms LIKE '%{term}%' THEN 1 ELSE 0 END"
-        )
-    });
+    // A long sum would overflow MariaDB's stack, and each new text is one more prepared statement.
+    let scored = &terms[..if by_relevance { terms.len().min(MOST_SCORED_TERMS) } else { 0 }];
+    let points = format!(
+        " + CASE WHEN title_terms LIKE ? THEN {TITLE_WEIGHT} ELSE 0 END \
+          + CASE WHEN frequent_terms LIKE ? THEN 1 ELSE 0 END"
+    );
     let sql = format!(
         "SELECT CAST(0{} AS {integer}) AS relevance, published_at, id FROM search_documents JOIN articles ON id = article_id \
          WHERE {matches} AND published_at IS NOT NULL ORDER BY relevance DESC, published_at DESC, id DESC LIMIT {MOST_RESULTS}",
-        points.collect::<String>()
+        points.repeat(scored.len())
     );
-    let rows = db.query_all_raw(statement(&db, &sql, [query.into()])).await?;
+    let patterns =
+        scored.iter().flat_map(|term| [format!("%{term}%").into(), format!("%{term}%").into()]);
+    let rows = db.query_all_raw(statement(db, &sql, patterns.chain([query.into()]))).await?;
     Ok(rows.iter().map(|row| row.try_get_many_by_index()).collect::<Result<_, _>>()?)
 }

@@ -10,6 +10,7 @@ use super::{accounts, rules};
 use crate::{
     app::App,
     calendar::{self, DAY, Millis},
+    database::Row,
     error::{Error, Result},
 };
 
@@ -47,16 +48,16 @@ pub async fn sign_in(app: &App, handle: &str, password: &str) -> Result<Session>
     let account = &accounts::check_password(app, user::Column::Handle.eq(handle), password)
         .await?
         .ok_or(WRONG)?;
-    app.write(|tx| async move {
+    app.write(Row::User(account.id), |tx| async move {
         accounts::lock_unchanged(&tx, account).await?;
-        open(&*tx, account.id).await
+        open(&tx, account.id).await
     })
     .await
 }
 
 pub async fn sign_out(app: &App, caller: &Caller) -> Result<()> {
-    app.write(|tx| async move {
-        session::Entity::delete_by_id(&caller.token_hash).exec(&*tx).await?;
+    app.write(Row::None, |tx| async move {
+        session::Entity::delete_by_id(&caller.token_hash).exec(&tx).await?;
         Ok(())
     })
     .await

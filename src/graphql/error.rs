@@ -3,7 +3,7 @@
 use async_graphql::{ErrorExtensionValues, ErrorExtensions, ServerError};
 use sea_orm::SqlErr;
 
-use crate::{database, domain::sessions, error::Error};
+use crate::{database::Failure, domain::sessions, error::Error};
 
 /// An error that has no place in the response's data.
 pub fn of_request(error: Error) -> ServerError {
@@ -57,6 +57,11 @@ fn describe(error: &Error, reported: &mut ServerError) {
         Error::Conflict { field, .. } => extensions("CONFLICT", Some(field)),
         Error::TooComplex(_) => extensions("QUERY_TOO_COMPLEX", None),
         Error::Unavailable(_) => extensions("UNAVAILABLE", None),
+        Error::AfterPossibleCommit(_) => {
+            let mut extensions = extensions("UNAVAILABLE", None);
+            extensions.set("mayHaveCommitted", true);
+            extensions
+        }
         Error::RateLimited(wait) => {
             let mut extensions = extensions("RATE_LIMITED", None);
             extensions.set("retryAfter", wait.as_secs());
@@ -69,7 +74,12 @@ fn describe(error: &Error, reported: &mut ServerError) {
             {
                 return describe(&sessions::REVOKED, reported);
             }
-            Some(cause) if database::is_outage(cause) => extensions("UNAVAILABLE", None),
+            Some(cause)
+                if Failure::of(cause) != Failure::Other
+                    && Failure::of(cause) != Failure::Constraint =>
+            {
+                extensions("UNAVAILABLE", None)
+            }
             _ => cause.extend().extensions.unwrap_or_default(),
         },
     });

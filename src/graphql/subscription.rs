@@ -160,7 +160,7 @@ where
     L: Fn(Scope, K) -> F + Copy + Send,
 {
     let subscriber = Scope::of(ctx).clone();
-    let receiver = subscriber.app().events.subscribe(subscriber.app().db.connection()).await?;
+    let receiver = subscriber.app().events.subscribe(subscriber.app().db.pool()).await?;
     let deliveries = stream::unfold(receiver, |mut receiver| async {
         Some((receiver.recv().await.ok().flatten(), receiver))
     });

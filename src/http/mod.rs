@@ -144,11 +144,10 @@ fn cors(origins: &[HeaderValue]) -> CorsLayer {
 
 /// Ready means able to answer correctly, which an instance is without Redis too.
 async fn ready(State(http): State<Arc<Http>>) -> impl IntoResponse {
-    match (http.leaving.is_cancelled(), http.api.app.cache.status().ready) {
-        (true, _) => (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n"),
-        (false, false) => {
-            (StatusCode::SERVICE_UNAVAILABLE, "starting, or the database does not answer\n")
-        }
-        (false, true) => (StatusCode::OK, "ready\n"),
+    let app = &http.api.app;
+    let leaving = http.leaving.is_cancelled().then_some("shutting down");
+    match leaving.or(app.cache.status().problem).or(app.db.write_problem()) {
+        Some(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
+        None => (StatusCode::OK, "ready\n".to_owned()),
     }
 }

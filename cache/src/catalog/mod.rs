@@ -32,7 +32,7 @@ pub struct Catalog {
 
 impl Catalog {
     /// Starts an empty catalog. The name, of up to 30 of `a-z`, `0-9` and single `_`, prefixes the
-    /// application's Redis keys, triggers and two tables, so applications can share both servers.
+    /// application's Redis keys, triggers and own tables, so applications can share both servers.
     pub fn new(application: &str) -> Self {
         let mut catalog = Self {
             application: application.to_owned(),

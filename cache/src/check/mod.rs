@@ -25,7 +25,10 @@ use crate::{
         cell::Cell,
         window::{Contents, Length},
     },
-    write::drain::Work,
+    write::{
+        drain::{self, Work},
+        incarnation::Inspection,
+    },
 };
 use keys::Keys;
 
@@ -47,7 +50,7 @@ impl Catalog {
     ///
     /// Without `redis` it uses the address that the instances have recorded, which has no password.
     pub async fn check(&self, db: DatabaseConnection, redis: Option<Redis>) -> Result<Audit> {
-        let engine = Engine::new(self, db, Options::default()).await?;
+        let engine = Engine::new(self, db.into(), Options::default()).await?;
         let redis = match (redis, engine.log.redis_address(&engine.db).await?) {
             (Some(redis), _) => redis,
             (None, Some(address)) => Redis::open(&address).map_err(unusable)?,
@@ -57,15 +60,21 @@ impl Catalog {
             .connect()
             .await
             .map_err(|error| unusable(format!("{}: {error}", redis.address())))?;
-        let epoch = engine.log.read(&engine.db).await?.epoch;
-        if epoch.identity != engine.identity(Some(&link)) {
+        let Work { epoch, server, .. } = Work::read(&engine, false).await.map_err(unusable)?;
+        let incarnation =
+            Inspection::take(&engine.db, &self.application).await?.incarnation(&server);
+        // The next instance will start a new epoch, so nothing that Redis holds now can be served.
+        if !epoch.identity.starts_with(&drain::prefix(incarnation)) {
+            return Ok(Audit::default());
+        }
+        if epoch.identity != engine.identity(incarnation, Some(&link)) {
             return Err(unusable(format!(
                 "the instances use another Redis or other settings ({})",
                 epoch.identity
             )));
         }
 
-        let store = Store::new(engine.catalog.clone(), link, epoch.id);
+        let store = Store::new(engine.catalog.clone(), link, epoch.id, server);
         let mut auditor = Auditor { engine: &engine, store, audit: Audit::default() };
         for (index, def) in self.rows.iter().enumerate() {
             let mut keys = Keys::of(&def.key);

@@ -18,7 +18,7 @@ use crate::{
     catalog::{FunctionDef, Row},
     process::announcements::Slot,
     store::{
-        LIFETIME, Space, Subject,
+        LIFETIME, SHORT_LIFETIME, Space, Subject,
         cell::{Cell, Swap},
         jittered, new_token,
     },
@@ -87,11 +87,16 @@ impl Loader {
         };
 
         let computation = async {
-            let computing = compute(self.engine().db.clone());
+            let computing = compute(self.engine().db.connection());
             let value = if def.watches.is_empty() {
                 computing.await?
             } else {
-                call.batch.sql::<_, E>(computing).await?
+                let confirmed = async {
+                    let value = computing.await?;
+                    call.batch.primary().confirm().await.map_err(Error::from)?;
+                    Ok::<_, E>(value)
+                };
+                call.batch.sql::<_, E>(confirmed).await?
             };
             let json = to_json(&value)?;
             Ok::<_, E>((Row { value: Arc::new(value), size: json.len() }, json))
@@ -241,7 +246,14 @@ impl Call<'_> {
             },
             Err(_) => Cell::Empty,
         };
-        replace_claim(with, expires.saturating_sub(now()).max(1)).await;
+        let mut milliseconds = expires.saturating_sub(now()).max(1);
+        // Anyone can ask for what does not exist, so that must not stay long.
+        if self.def.lifetime.is_none()
+            && computed.as_ref().is_ok_and(|(_, json)| matches!(&json[..], b"[]" | b"null"))
+        {
+            milliseconds = jittered(SHORT_LIFETIME);
+        }
+        replace_claim(with, milliseconds).await;
         Ok(Outcome { row: computed?.0, expires })
     }
 }

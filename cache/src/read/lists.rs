@@ -268,8 +268,8 @@ fn served(reply: &mut Reply) -> Slice {
 }
 
 async fn ask(batch: &Batch, index: usize, questions: &[Question]) -> Result<Vec<Vec<Member>>> {
-    let engine = batch.engine();
-    batch.sql(sql::ask(&engine.db, &engine.dialect, &engine.catalog.lists[index], questions)).await
+    let (engine, db) = (batch.engine(), batch.primary());
+    batch.sql(sql::ask(&db, &engine.dialect, &engine.catalog.lists[index], questions)).await
 }
 
 async fn fill(batch: Batch, index: usize, lists: Vec<(Subject, String)>) -> Result<Vec<()>> {
@@ -290,10 +290,9 @@ async fn count(
     index: usize,
     lists: Vec<(Stretch, Option<(Subject, String)>)>,
 ) -> Result<Vec<u64>> {
-    let engine = batch.engine();
+    let (engine, db) = (batch.engine(), batch.primary());
     let (stretches, owners): (Vec<_>, Vec<_>) = lists.into_iter().unzip();
-    let counting =
-        sql::count(&engine.db, &engine.dialect, &engine.catalog.lists[index], &stretches);
+    let counting = sql::count(&db, &engine.dialect, &engine.catalog.lists[index], &stretches);
     let counts = batch.sql::<_, Error>(counting).await?;
     let owned: Vec<_> = owners
         .into_iter()

@@ -116,10 +116,9 @@ async fn fill(
     index: usize,
     misses: Vec<(Subject, Option<String>)>,
 ) -> Result<Vec<Option<Row>>> {
-    let engine = batch.engine();
+    let (engine, db) = (batch.engine(), batch.primary());
     let keys: Vec<_> = misses.iter().map(|(subject, _)| subject.key.clone()).collect();
-    let selecting =
-        sql::rows::select(&engine.db, &engine.dialect, &engine.catalog.rows[index], &keys);
+    let selecting = sql::rows::select(&db, &engine.dialect, &engine.catalog.rows[index], &keys);
     let selected = batch.sql::<_, Error>(selecting).await?;
 
     let (mut rows, mut swaps) = (Vec::with_capacity(keys.len()), Vec::new());

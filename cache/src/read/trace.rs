@@ -14,6 +14,7 @@ use serde::{Serialize, Serializer};
 use crate::{
     Result,
     engine::Engine,
+    sql::witness::Primary,
     store::{Space, Store},
 };
 
@@ -137,6 +138,11 @@ pub(crate) struct Batch {
 impl Batch {
     pub fn engine(&self) -> &Engine {
         &self.sources.engine
+    }
+
+    pub fn primary(&self) -> Primary<'_> {
+        let expected = self.sources.store.as_ref().map(|store| store.server.as_str());
+        Primary { pool: &self.engine().db, expected }
     }
 
     /// Makes one round trip. `None` stands for any fault of Redis, which is the drain's to report.

@@ -1,5 +1,7 @@
 //! Asks the database about itself, to refuse at start-up what could not be kept fresh.
 
+use std::collections::BTreeMap;
+
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, Statement, Value};
 
 use super::{
@@ -52,27 +54,29 @@ async fn storage(
     Ok(names(db, sql, vec![schema.clone().into(), name.into()]).await?.pop())
 }
 
-/// The names of the application's triggers.
+/// The application's triggers by name, each with a mark that changes if it is made or enabled anew.
 pub(crate) async fn triggers(
     db: &impl ConnectionTrait,
     application: &str,
-) -> Result<Vec<String>, DbErr> {
-    let sql = match db.get_database_backend() {
+) -> Result<BTreeMap<String, String>, DbErr> {
+    let backend = db.get_database_backend();
+    let sql = match backend {
         DbBackend::Postgres => {
-            "SELECT CAST(tgname AS TEXT) FROM pg_trigger JOIN pg_proc ON pg_proc.oid = tgfoid \
-             WHERE tgparentid = 0 AND tgenabled <> 'D' AND pg_function_is_visible(pg_proc.oid)"
+            "SELECT CAST(tgname AS TEXT), concat(oid, ' ', xmin) FROM pg_trigger \
+             WHERE starts_with(tgname, $1) AND tgparentid = 0 AND tgenabled <> 'D' AND pg_function_is_visible(tgfoid)"
         }
         DbBackend::MySql => {
-            "SELECT CAST(trigger_name AS CHAR) FROM information_schema.triggers WHERE trigger_schema = DATABASE()"
+            "SELECT CAST(trigger_name AS CHAR), CAST(created AS CHAR) FROM information_schema.triggers \
+             WHERE trigger_schema = DATABASE() AND INSTR(trigger_name, ?) = 1"
         }
-        _ => "SELECT name FROM sqlite_master WHERE type = 'trigger'",
+        _ => {
+            "SELECT name, CAST(schema_version AS TEXT) FROM sqlite_master, pragma_schema_version \
+             WHERE type = 'trigger' AND INSTR(name, ?) = 1"
+        }
     };
-    let prefix = triggers::prefix(application);
-    Ok(names(db, sql, Vec::new())
-        .await?
-        .into_iter()
-        .filter(|name| name.starts_with(&prefix))
-        .collect())
+    let statement =
+        Statement::from_sql_and_values(backend, sql, [triggers::prefix(application).into()]);
+    db.query_all_raw(statement).await?.iter().map(|row| row.try_get_many_by_index()).collect()
 }
 
 /// Checks each table and declaration against the database, and returns the dialect to query it in.

@@ -2,7 +2,7 @@
 
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult};
 
-use super::{Bindings, Dialect, all_of, join};
+use super::{Bindings, Dialect, all_of, join, witness::Select};
 use crate::{
     catalog::{Column, ListDef, Partition, Table},
     encoding::{self, Direction, Encoded},
@@ -52,7 +52,7 @@ impl Member {
 
 /// Answers each question with members in the list's order.
 pub(crate) async fn ask(
-    db: &impl ConnectionTrait,
+    db: &impl Select,
     dialect: &Dialect,
     def: &ListDef,
     questions: &[Question],
@@ -77,7 +77,7 @@ pub(crate) async fn ask(
 }
 
 pub(crate) async fn count(
-    db: &impl ConnectionTrait,
+    db: &impl Select,
     dialect: &Dialect,
     def: &ListDef,
     stretches: &[Stretch],
@@ -94,7 +94,7 @@ pub(crate) async fn count(
 
 /// Runs one `SELECT` for each item, and tells which item each row belongs to.
 async fn union<T>(
-    db: &impl ConnectionTrait,
+    db: &impl Select,
     dialect: &Dialect,
     items: &[T],
     per_statement: usize,
@@ -111,8 +111,9 @@ async fn union<T>(
             )
         });
         let sql = join(terms, " UNION ALL ");
-        for row in db.query_all_raw(bindings.finish(sql)).await? {
-            rows.push((chunk * per_statement + row.try_get_by_index::<i64>(0)? as usize, row));
+        for row in db.select(bindings.finish(sql)).await? {
+            let Some(term) = row.try_get_by_index::<Option<i64>>(0)? else { continue };
+            rows.push((chunk * per_statement + term as usize, row));
         }
     }
     Ok(rows)

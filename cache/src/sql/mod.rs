@@ -7,6 +7,7 @@ pub(crate) mod inspect;
 pub(crate) mod lists;
 pub(crate) mod rows;
 pub(crate) mod triggers;
+pub(crate) mod witness;
 
 use std::collections::{HashMap, HashSet};
 

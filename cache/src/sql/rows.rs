@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use sea_orm::{ConnectionTrait, DbErr, QueryResult, sea_query::Expr};
+use sea_orm::{DbErr, QueryResult, sea_query::Expr};
 
-use super::{Bindings, Dialect, all_of};
+use super::{Bindings, Dialect, all_of, witness::Select};
 use crate::{
     catalog::{Row, RowsDef},
     encoding::{self, Encoded},
@@ -15,15 +15,17 @@ const KEYS_PER_STATEMENT: usize = 1024;
 
 /// Returns each key's row and its JSON, in the order of `keys`.
 pub(crate) async fn select(
-    db: &impl ConnectionTrait,
+    db: &impl Select,
     dialect: &Dialect,
     def: &RowsDef,
     keys: &[Encoded],
 ) -> Result<Vec<Option<(Row, Vec<u8>)>>, DbErr> {
     let mut found = HashMap::with_capacity(keys.len());
     for keys in keys.chunks(KEYS_PER_STATEMENT) {
-        for row in db.query_all_raw(statement(dialect, def, keys)).await? {
-            let first_key_column = row.column_names().len() - def.key.len();
+        let rows = db.select(statement(dialect, def, keys)).await?;
+        let names = rows.first().map(QueryResult::column_names).unwrap_or_default();
+        let first_key_column = names.iter().position(|name| name == "freshet_key_0").unwrap_or(0);
+        for row in rows {
             found.insert(
                 encoding::encode_key(&dialect.read(&row, first_key_column, &def.key)?),
                 row,

@@ -72,8 +72,17 @@ impl Triggers<'_> {
     }
 
     fn append(&self, event: &str) -> String {
-        let insert = format!("INSERT INTO {} (source, changed, old_values, new_values)", self.log);
-        let (source, old, new) = (self.source, self.values("OLD"), self.values("NEW"));
+        // With AUTO_INCREMENT, MariaDB would lock the whole log until the writer's statement ends.
+        let (id_column, id) = match self.dialect.backend {
+            DbBackend::MySql => ("id, ", format!("UUID_SHORT() & {}, ", i64::MAX)),
+            _ => ("", String::new()),
+        };
+        let insert = format!(
+            "INSERT INTO {} ({id_column}source, changed, old_values, new_values)",
+            self.log
+        );
+        let (source, old, new) =
+            (format!("{id}{}", self.source), self.values("OLD"), self.values("NEW"));
         match event {
             "INSERT" => format!("{insert} VALUES ({source}, {EVERY_COLUMN}, NULL, {new})"),
             "DELETE" => format!("{insert} VALUES ({source}, {EVERY_COLUMN}, {old}, NULL)"),

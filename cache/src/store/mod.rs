@@ -84,13 +84,15 @@ impl Subject {
 pub(crate) struct Store {
     pub link: Link,
     pub epoch: i64,
+    /// The database server that they may be filled from.
+    pub server: String,
     catalog: Arc<Catalog>,
     prefix: String,
 }
 
 impl Store {
-    pub fn new(catalog: Arc<Catalog>, link: Link, epoch: i64) -> Self {
-        Self { prefix: format!("{}:{epoch:x}:", catalog.application), catalog, link, epoch }
+    pub fn new(catalog: Arc<Catalog>, link: Link, epoch: i64, server: String) -> Self {
+        Self { prefix: format!("{}:{epoch:x}:", catalog.application), catalog, link, epoch, server }
     }
 
     /// Redis takes the first braces as the hash tag, so those in a user's text cannot move a key.

@@ -203,9 +203,10 @@ impl Store {
             |keys, fills| {
                 fills.fold(step("fill", keys), |call, ((_, token), members)| {
                     let kept = &members[..members.len().min(window)];
+                    // Anyone can ask for lists that do not exist, so those must not stay long.
                     let call = call
                         .arg(token)
-                        .arg(jittered(LIFETIME))
+                        .arg(jittered(if kept.is_empty() { SHORT_LIFETIME } else { LIFETIME }))
                         .arg(kept.len() == members.len())
                         .arg(kept.len());
                     kept.iter().fold(call, |call, member| call.arg(member_bytes(member)))

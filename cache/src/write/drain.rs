@@ -3,37 +3,46 @@
 use std::{sync::Arc, time::Duration};
 
 use freshet_redis::Link;
-use sea_orm::{AccessMode, DbBackend, DbErr, IsolationLevel, TransactionTrait};
+use sea_orm::{DbErr, IsolationLevel};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{
     effects::Effects,
+    incarnation::Inspection,
     lease::{LEASE, Moment},
-    log::{Backlog, Change, Epoch, Succession},
+    log::{self, Backlog, Change, Epoch, Owner},
 };
-use crate::{engine::Engine, rounds::Rounds, store::Store};
+use crate::{
+    engine::Engine,
+    rounds::Rounds,
+    sql::{triggers, witness},
+    store::Store,
+};
 
 const INTERVAL: Duration = Duration::from_millis(LEASE.as_millis() as u64 / 4);
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 /// Gives up on a silent connection. The lease has lapsed long before.
-const READ_TIMEOUT: Duration = Duration::from_secs(5);
+const READ_TIMEOUT: Duration = Duration::from_secs(4);
 /// Keeps two instances with different Redis servers from taking the epoch in turns without pause.
 const WAIT_AFTER_LOSS: Duration = Duration::from_secs(10 * LEASE.as_secs());
-const NO_REDIS: &str = "none";
 
 /// Why a drain did not complete.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Fault {
     #[error("the change log cannot be read: {0}")]
     Database(#[from] DbErr),
+    #[error("{}", witness::NOT_PRIMARY)]
+    NotPrimary,
     #[error(transparent)]
     Redis(#[from] freshet_redis::Error),
     #[error(
         "the database has the triggers of other declarations; migrate it, or upgrade this instance"
     )]
     OtherDeclarations,
+    #[error("some of the cache's triggers are missing or disabled; migrate the database again")]
+    TriggersMissing,
     #[error(
-        "another Redis or time zone holds the epoch; all instances must share one Redis and one set of settings"
+        "another Redis, time zone or database server holds the epoch; all instances must share one of each"
     )]
     Displaced,
     #[error("a new epoch has begun")]
@@ -43,6 +52,7 @@ pub(crate) enum Fault {
 /// What is to be cleared, and in which epoch.
 pub(crate) struct Work {
     pub epoch: Epoch,
+    pub server: String,
     pub changes: Vec<Change>,
     /// `None` if only a new epoch can cover the changes.
     pub effects: Option<Effects>,
@@ -50,15 +60,15 @@ pub(crate) struct Work {
 
 impl Work {
     pub async fn read(engine: &Engine, follow_joins: bool) -> Result<Self, Fault> {
-        let work = Self::plan(engine, engine.log.read(&engine.db).await?)?;
+        let work = match engine.log.read(&engine.db).await {
+            Ok(backlog) => Self::plan(engine, backlog)?,
+            Err(error) => return Err(explain(engine, error).await),
+        };
         if !follow_joins || !work.effects.as_ref().is_some_and(Effects::needs_joins) {
             return Ok(work);
         }
         // Most changes need no second query, so only now is a transaction worth its round trips.
-        let has_levels = engine.dialect.backend != DbBackend::Sqlite;
-        let (level, access) =
-            has_levels.then_some((IsolationLevel::RepeatableRead, AccessMode::ReadOnly)).unzip();
-        let snapshot = engine.db.begin_with_config(level, access).await?;
+        let snapshot = log::begin(&engine.db, IsolationLevel::RepeatableRead).await?;
         let mut work = Self::plan(engine, engine.log.read(&snapshot).await?)?;
         if let Some(effects) = work.effects.take() {
             work.effects = effects.follow_joins(engine, &snapshot).await?;
@@ -67,22 +77,40 @@ impl Work {
         Ok(work)
     }
 
-    fn plan(engine: &Engine, Backlog { epoch, changes }: Backlog) -> Result<Self, Fault> {
-        *engine.database_answered.lock() = Some(Instant::now());
+    fn plan(engine: &Engine, Backlog { epoch, server, changes }: Backlog) -> Result<Self, Fault> {
+        let server = server.ok_or(Fault::NotPrimary)?;
         if epoch.fingerprint != engine.fingerprint {
             return Err(Fault::OtherDeclarations);
         }
         let Some(mut changes) = changes else {
-            return Ok(Self { epoch, changes: Vec::new(), effects: None });
+            return Ok(Self { epoch, server, changes: Vec::new(), effects: None });
         };
-        engine.sweeper.forget_drained(&mut changes);
-        Ok(Self { epoch, effects: Effects::of(engine, &changes), changes })
+        engine.sweeper.forget_drained(epoch.id, &mut changes);
+        Ok(Self { epoch, server, effects: Effects::of(engine, &changes), changes })
     }
 }
 
+/// A PostgreSQL standby refuses to read the log at all, and another release's log may lack a table.
+async fn explain(engine: &Engine, error: DbErr) -> Fault {
+    if let DbErr::Query(_) = error {
+        if let Ok(None) = witness::ask(&engine.db).await {
+            return Fault::NotPrimary;
+        }
+        if engine
+            .log
+            .fingerprint(&engine.db)
+            .await
+            .is_ok_and(|it| it.as_ref() != Some(&engine.fingerprint))
+        {
+            return Fault::OtherDeclarations;
+        }
+    }
+    Fault::Database(error)
+}
+
 /// The epoch that this instance last drained in.
-struct Tenure {
-    epoch: i64,
+struct KnownEpoch {
+    id: i64,
     identity: String,
     /// Until then another instance may still hold a lease on the epoch before.
     settled_at: Instant,
@@ -91,24 +119,24 @@ struct Tenure {
 
 struct Drain {
     engine: Arc<Engine>,
-    tenure: Option<Tenure>,
+    known: Option<KnownEpoch>,
+    inspection: Option<Inspection>,
+    server: Option<String>,
     /// Set while Redis hides its identity, so that it is not asked again for every write.
     anonymous_since: Option<Instant>,
 }
 
 /// Drains when a writer asks and four times a lease. It tells writers when they may answer.
 pub(crate) async fn run(engine: Arc<Engine>, mut writers: Rounds<Instant>) {
-    let mut drain = Drain { engine, tenure: None, anonymous_since: None };
+    let mut drain =
+        Drain { engine, known: None, inspection: None, server: None, anonymous_since: None };
     let mut last_fault = None;
     loop {
         // Only writers who committed before the log is read may share this drain.
         writers.begin();
-        let outcome = drain.once().await;
-        if !matches!(outcome, Err(Fault::NewEpoch)) {
-            drain.engine.ready_at.get_or_init(|| Instant::now() + LEASE);
-        }
-        match outcome {
+        match drain.once().await {
             Ok(settled_at) => {
+                drain.engine.health.note_primary();
                 writers.finish(&settled_at);
                 if last_fault.take().is_some() {
                     tracing::info!("the change log is being drained again");
@@ -116,11 +144,9 @@ pub(crate) async fn run(engine: Arc<Engine>, mut writers: Rounds<Instant>) {
             }
             Err(Fault::NewEpoch) => continue,
             Err(fault) => {
-                if matches!(fault, Fault::Database(_)) {
-                    *drain.engine.database_answered.lock() = None;
-                }
+                let outcome = drain.suffer(&fault);
                 if last_fault.replace(std::mem::discriminant(&fault)) != last_fault {
-                    tracing::warn!("serving from the database: {fault}");
+                    tracing::warn!("{outcome}: {fault}");
                 }
                 sleep(RETRY_DELAY).await;
             }
@@ -134,32 +160,75 @@ impl Drain {
         let engine = self.engine.clone();
         let link = self.connect().await;
         let started = Moment::now();
-        let reading = timeout(READ_TIMEOUT, Work::read(&engine, matches!(link, Ok(Some(_)))));
-        let Work { epoch, changes, effects } =
-            reading.await.map_err(|_| DbErr::Custom("no answer".into()))??;
+        let reading = Work::read(&engine, matches!(link, Ok(Some(_))));
+        let Work { epoch, server, changes, effects } =
+            engine.db.within(READ_TIMEOUT, reading).await?;
+        let incarnation = self.identify(&server, &epoch).await?;
 
         // Even an instance without its Redis does this, so that the log stays short.
         let Some(effects) = effects else {
             tracing::info!("starting a new epoch, as that is quicker than draining the changes");
-            engine
-                .log
-                .begin_epoch(&engine.db, Some(Succession { ending: epoch.id, redis: None }))
-                .await?;
+            engine.log.begin_epoch(&engine.db, epoch.id, None).await?;
             return Err(Fault::NewEpoch);
         };
         let link = link?;
-        if epoch.identity != engine.identity(link.as_ref()) {
-            return Err(self.claim(&epoch, link).await);
+        let identity = engine.identity(incarnation, link.as_ref());
+        if epoch.identity != identity {
+            return Err(self.claim(&epoch, &identity, link).await);
         }
         let settled_at = self.enter(&epoch);
 
-        let store = link.map(|link| Arc::new(Store::new(engine.catalog.clone(), link, epoch.id)));
+        let store =
+            link.map(|link| Arc::new(Store::new(engine.catalog.clone(), link, epoch.id, server)));
         if let Some(store) = &store {
             effects.apply(store).await?;
+            store.link.confirm().await?;
         }
+        engine.sweeper.add(epoch.id, &changes, store.as_ref().map(|store| &store.link));
         engine.lease.renew(started, store);
-        engine.sweeper.add(&changes);
         Ok(settled_at)
+    }
+
+    /// Notes a fault, and says what it means for requests.
+    fn suffer(&mut self, fault: &Fault) -> &'static str {
+        let Engine { health, db, lease, .. } = &*self.engine;
+        match fault {
+            Fault::Database(_) => health.note_problem("the database does not answer"),
+            Fault::NotPrimary => {
+                health.note_problem(witness::NOT_PRIMARY);
+                lease.revoke();
+                // The address may lead to the new primary by now, where the open connections do not.
+                db.reconnect();
+                self.known = None;
+            }
+            _ => {
+                health.note_primary();
+                return "serving from the database";
+            }
+        }
+        "not ready"
+    }
+
+    /// Names the database that `server` holds.
+    async fn identify(&mut self, server: &str, epoch: &Epoch) -> Result<u64, Fault> {
+        let Engine { db, catalog, tables, dialect, health, .. } = &*self.engine;
+        if self.server.replace(server.to_owned()).is_some_and(|former| former != server) {
+            tracing::info!("another database server answers now, or it has restarted");
+            db.reconnect();
+        }
+        // An instance that has looked more lately may be why the epoch differs.
+        let agrees = |it: &Inspection| epoch.identity.starts_with(&prefix(it.incarnation(server)));
+        let inspection = match self.inspection.take().filter(|it| !it.is_due() && agrees(it)) {
+            Some(inspection) => inspection,
+            None => db.within(READ_TIMEOUT, Inspection::take(db, &catalog.application)).await?,
+        };
+        let inspection = self.inspection.insert(inspection);
+        let incarnation = inspection.incarnation(server);
+        health.note_incarnation(incarnation);
+        if inspection.triggers < tables.len() * triggers::per_table(dialect.backend) {
+            return Err(Fault::TriggersMissing);
+        }
+        Ok(incarnation)
     }
 
     /// `None` if this instance runs without Redis.
@@ -169,9 +238,9 @@ impl Drain {
             return Ok(None);
         }
         match redis.connect().await {
-            Err(error @ freshet_redis::Error::Anonymous) => {
+            Err(error @ (freshet_redis::Error::Anonymous | freshet_redis::Error::Unidentified)) => {
                 if self.anonymous_since.replace(Instant::now()).is_none() {
-                    tracing::warn!("running uncached: {error}; allow INFO for this user");
+                    tracing::warn!("running uncached: {error}");
                 }
                 Ok(None)
             }
@@ -184,45 +253,46 @@ impl Drain {
     /// 1. This instance starts epoch B, and drains its writer's change there.
     /// 2. Another instance, whose lease is on epoch A, serves the old row from A's keys.
     fn enter(&mut self, epoch: &Epoch) -> Instant {
-        let known = self.tenure.take().filter(|tenure| tenure.epoch == epoch.id);
-        let settled_at = known.map_or_else(|| Instant::now() + LEASE, |tenure| tenure.settled_at);
-        self.tenure = Some(Tenure {
-            epoch: epoch.id,
-            identity: epoch.identity.clone(),
-            settled_at,
-            lost_at: None,
-        });
+        let known = self.known.take().filter(|known| known.id == epoch.id);
+        let settled_at = known.map_or_else(|| Instant::now() + LEASE, |known| known.settled_at);
+        let identity = epoch.identity.clone();
+        self.known = Some(KnownEpoch { id: epoch.id, identity, settled_at, lost_at: None });
         settled_at
     }
 
-    async fn claim(&mut self, epoch: &Epoch, link: Option<Link>) -> Fault {
+    async fn claim(&mut self, epoch: &Epoch, identity: &str, link: Option<Link>) -> Fault {
         let Engine { log, db, redis, .. } = &*self.engine;
-        let identity = self.engine.identity(link.as_ref());
-        if let Some(tenure) = self.tenure.as_mut().filter(|tenure| tenure.identity == identity) {
-            let lost_at = tenure.lost_at.get_or_insert_with(|| {
-                // The other instance may know of a failover that this link has not shown yet.
+        if let Some(known) = self.known.as_mut().filter(|known| known.identity == identity) {
+            let lost_at = known.lost_at.get_or_insert_with(|| {
+                // The other instance may know of a failover that these connections have not shown yet.
                 link.iter().for_each(Link::close);
+                db.reconnect();
                 Instant::now()
             });
             if lost_at.elapsed() < WAIT_AFTER_LOSS {
                 return Fault::Displaced;
             }
         }
-        self.tenure = None;
-        let address = redis.as_ref().filter(|_| link.is_some()).map_or("", |redis| redis.address());
-        let succession = Succession { ending: epoch.id, redis: Some((&identity, address)) };
-        log.begin_epoch(db, Some(succession))
+        self.known = None;
+        let redis_address =
+            redis.as_ref().filter(|_| link.is_some()).map_or("", |redis| redis.address());
+        log.begin_epoch(db, epoch.id, Some(Owner { identity, redis_address }))
             .await
             .map_or_else(Fault::Database, |()| Fault::NewEpoch)
     }
 }
 
+/// The start of the identity of each epoch on this database.
+pub(crate) fn prefix(incarnation: u64) -> String {
+    format!("{incarnation:016x} ")
+}
+
 impl Engine {
     /// Instances share an epoch only if this is the same.
-    pub fn identity(&self, link: Option<&Link>) -> String {
-        link.map_or_else(
-            || NO_REDIS.to_owned(),
-            |link| format!("{} {}", link.identity(), self.variant),
-        )
+    pub fn identity(&self, incarnation: u64, link: Option<&Link>) -> String {
+        match link {
+            Some(link) => format!("{}{} {}", prefix(incarnation), link.identity(), self.variant),
+            None => format!("{}none", prefix(incarnation)),
+        }
     }
 }

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Raise it when the format of anything in Redis or in the log changes.
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 
 impl Catalog {
     /// Creates the change log and the triggers, or brings them up to date. Call it from a migration,
@@ -60,6 +60,7 @@ impl Catalog {
         log.create(db).await?;
         log.set_fingerprint(db, "").await?;
         self.drop_triggers(db).await?;
+        log.renew(db).await?;
         let log_name = log.qualified_name(db).await?;
         for (source, tracked) in tables.iter().enumerate() {
             let triggers = Triggers {
@@ -73,11 +74,10 @@ impl Catalog {
                 db.execute_unprepared(&statement).await.map_err(explain)?;
             }
         }
-        log.purge(db).await?;
         Ok(log.set_fingerprint(db, &fingerprint).await?)
     }
 
-    /// Removes the triggers and both tables. Running instances then serve from SQL.
+    /// Removes the triggers and the cache's tables. Running instances then serve from SQL.
     pub async fn uninstall(&self, db: &impl ConnectionTrait) -> Result<()> {
         let log = Log::new(self, db.get_database_backend());
         if log.exists(db).await? {
@@ -87,14 +87,16 @@ impl Catalog {
         Ok(log.remove(db).await?)
     }
 
-    /// Abandons everything that is cached, and empties the change log. Use it after a restore, or as
-    /// the last step in the transaction of a bulk load. It shows everywhere one [`LEASE`] after the commit.
+    /// Abandons everything that is cached, and empties the change log. Use it after a write that no
+    /// trigger saw, or as the last step in the transaction of a bulk load.
+    ///
+    /// It shows everywhere one [`LEASE`] after the commit.
     pub async fn reset(&self, db: &(impl ConnectionTrait + TransactionTrait)) -> Result<()> {
         let log = Log::new(self, db.get_database_backend());
         if !log.exists(db).await? {
             return Err(not_installed());
         }
-        Ok(log.begin_epoch(db, None).await?)
+        Ok(log.reset(db).await?)
     }
 
     /// `None` if the epoch or any of the triggers is missing.
@@ -144,7 +146,7 @@ impl Catalog {
                 db.execute_unprepared(&format!("DROP FUNCTION {name}() CASCADE")).await?;
             }
         } else {
-            for name in inspect::triggers(db, &self.application).await? {
+            for (name, _) in inspect::triggers(db, &self.application).await? {
                 db.execute_unprepared(&format!("DROP TRIGGER {name}")).await?;
             }
         }

@@ -53,6 +53,10 @@ impl Lease {
         *self.0.write() = Grant { drain_started, store };
     }
 
+    pub fn revoke(&self) {
+        self.0.write().store = None;
+    }
+
     /// The keys that a request which has already arrived may read.
     pub fn store(&self) -> Option<Arc<Store>> {
         let grant = self.0.read();

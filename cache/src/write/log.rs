@@ -1,31 +1,38 @@
-//! The two tables that the cache keeps in the database: the change log and the epoch.
+//! The tables that the cache keeps in the database: the change log and the epoch.
 //!
 //! Invariant: a log row is deleted only once it is cleared in the current epoch, or together with the
 //! start of a new one. So whoever reads the whole log and the epoch in one snapshot knows every change
 //! that this epoch's keys may still lack.
+//!
+//! PostgreSQL's log is `UNLOGGED`, which spares writers its cost on disk and keeps it out of logical
+//! replication. A crash empties it. A third table of that kind has one row, whose loss gives that away.
 
 use sea_orm::{
-    ConnectionTrait, DbBackend, DbErr, IsolationLevel, Statement, TransactionSession,
-    TransactionTrait, Value,
+    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, IsolationLevel, Statement,
+    TransactionSession, TransactionTrait, Value,
 };
 
 use super::tracking::Mask;
 use crate::{
-    Catalog,
-    sql::{Bindings, Dialect, inspect},
+    Catalog, Pool,
+    sql::{Bindings, Dialect, inspect, witness},
 };
 
 /// With more changes than this waiting, starting a new epoch is quicker than draining them.
 const LONGEST_BACKLOG: usize = 20_000;
+/// Keeps a purge within a statement's deadline. A longer log takes several epochs.
+const ROWS_PER_PURGE: i64 = 250_000;
 const IDS_PER_DELETE: usize = 1024;
 /// The source of a change that no table explains, such as a `TRUNCATE`.
 pub(crate) const UNKNOWN_SOURCE: i64 = -1;
 const EPOCH_SOURCE: i64 = -2;
+const SERVER_SOURCE: i64 = -3;
 
 pub(crate) struct Log {
     dialect: Dialect,
     changes: String,
     epoch: String,
+    intact: String,
 }
 
 pub(crate) struct Change {
@@ -39,32 +46,38 @@ pub(crate) struct Change {
 
 pub(crate) struct Epoch {
     pub id: i64,
-    /// Of the Redis that holds this epoch's keys.
+    /// Of the database that this epoch's keys were filled from, and the Redis that holds them.
     pub identity: String,
     pub fingerprint: String,
 }
 
 pub(crate) struct Backlog {
     pub epoch: Epoch,
-    /// `None` if there are too many. A part of the log would prove nothing.
+    /// The server that answered, if it takes writes.
+    pub server: Option<String>,
+    /// `None` if there are too many, or some are lost. A part of the log would prove nothing.
     pub changes: Option<Vec<Change>>,
 }
 
-/// Who takes over from an epoch.
-pub(crate) struct Succession<'a> {
-    pub ending: i64,
-    /// The new identity and its address, unless they stay.
-    pub redis: Option<(&'a str, &'a str)>,
+/// Whose an epoch is.
+pub(crate) struct Owner<'a> {
+    pub identity: &'a str,
+    pub redis_address: &'a str,
 }
 
 impl Log {
     pub fn new(catalog: &Catalog, backend: DbBackend) -> Self {
         let name = |suffix| format!("{}_{suffix}", catalog.application);
-        Self { dialect: Dialect::new(backend), changes: name("changes"), epoch: name("epoch") }
+        Self {
+            dialect: Dialect::new(backend),
+            changes: name("changes"),
+            epoch: name("epoch"),
+            intact: name("log_intact"),
+        }
     }
 
-    fn tables(&self) -> [String; 2] {
-        [&self.changes, &self.epoch].map(|name| self.dialect.quote(name))
+    fn tables(&self) -> [String; 3] {
+        [&self.changes, &self.epoch, &self.intact].map(|name| self.dialect.quote(name))
     }
 
     pub async fn exists(&self, db: &impl ConnectionTrait) -> Result<bool, DbErr> {
@@ -72,16 +85,14 @@ impl Log {
     }
 
     pub async fn create(&self, db: &impl ConnectionTrait) -> Result<(), DbErr> {
-        let [changes, epoch] = self.tables();
-        // An id must never be reused, or a slow sweeper would delete a change that it has not seen.
+        let [changes, epoch, _] = self.tables();
+        // Within an epoch an id must not be reused, or a slow sweeper would delete an unseen change.
         let (id, options) = match self.dialect.backend {
             DbBackend::Postgres => ("BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", ""),
-            DbBackend::MySql => {
-                ("BIGINT AUTO_INCREMENT PRIMARY KEY", " ENGINE = InnoDB CHARACTER SET utf8mb4")
-            }
+            DbBackend::MySql => ("BIGINT PRIMARY KEY", " ENGINE = InnoDB CHARACTER SET utf8mb4"),
             _ => ("INTEGER PRIMARY KEY AUTOINCREMENT", ""),
         };
-        for statement in [
+        let statements = [
             format!(
                 "CREATE TABLE IF NOT EXISTS {changes} (id {id}, source BIGINT NOT NULL, changed BIGINT NOT NULL, \
                  old_values TEXT, new_values TEXT){options}"
@@ -94,21 +105,34 @@ impl Log {
                 "INSERT INTO {epoch} SELECT 1, 0, '', '', '' FROM (SELECT COUNT(*) AS held FROM {epoch}) AS counted \
                  WHERE held = 0"
             ),
-        ] {
-            db.execute_unprepared(&statement).await?;
+        ];
+        execute_all(db, &statements).await
+    }
+
+    /// Empties the log and gives it its present form, whichever release made it. No trigger may exist.
+    pub async fn renew(&self, db: &impl ConnectionTrait) -> Result<(), DbErr> {
+        let [changes, _, intact] = self.tables();
+        let mut statements = vec![format!("DELETE FROM {changes}")];
+        match self.dialect.backend {
+            DbBackend::Postgres => statements.extend([
+                format!("ALTER TABLE {changes} SET UNLOGGED"),
+                format!("CREATE UNLOGGED TABLE IF NOT EXISTS {intact} ()"),
+            ]),
+            DbBackend::MySql => {
+                statements.push(format!("ALTER TABLE {changes} MODIFY id BIGINT NOT NULL"))
+            }
+            _ => {}
         }
-        Ok(())
+        execute_all(db, &statements).await?;
+        self.mark_intact(db).await
     }
 
     pub async fn remove(&self, db: &impl ConnectionTrait) -> Result<(), DbErr> {
-        for table in self.tables() {
-            db.execute_unprepared(&format!("DROP TABLE IF EXISTS {table}")).await?;
-        }
-        Ok(())
+        execute_all(db, &self.tables().map(|table| format!("DROP TABLE IF EXISTS {table}"))).await
     }
 
     pub async fn qualified_name(&self, db: &impl ConnectionTrait) -> Result<String, DbErr> {
-        let [changes, _] = self.tables();
+        let [changes, ..] = self.tables();
         if self.dialect.backend != DbBackend::Postgres {
             return Ok(changes);
         }
@@ -132,7 +156,7 @@ impl Log {
         db: &impl ConnectionTrait,
         field: &str,
     ) -> Result<Option<String>, DbErr> {
-        let [_, epoch] = self.tables();
+        let [_, epoch, _] = self.tables();
         Ok(inspect::names(db, &format!("SELECT {field} FROM {epoch}"), Vec::new()).await?.pop())
     }
 
@@ -142,7 +166,7 @@ impl Log {
         db: &impl ConnectionTrait,
         fingerprint: &str,
     ) -> Result<(), DbErr> {
-        let ([_, epoch], mut values) = (self.tables(), Bindings::new(&self.dialect));
+        let ([_, epoch, _], mut values) = (self.tables(), Bindings::new(&self.dialect));
         let sql = format!(
             "UPDATE {epoch} SET epoch = {}, fingerprint = {}",
             values.bind(new_epoch()),
@@ -151,58 +175,69 @@ impl Log {
         db.execute_raw(values.finish(sql)).await.map(drop)
     }
 
-    /// Reads both tables in one statement, and so in one snapshot. Reading the epoch first would not do:
+    /// Reads the server's name and both tables in one statement, and so in one snapshot on one server.
+    /// Reading the epoch first would not do:
     ///
     /// 1. A drain reads epoch A.
     /// 2. Another instance starts epoch B and caches a row, and a writer changes that row.
     /// 3. The drain reads the change, clears it in A alone, and deletes it.
     pub async fn read(&self, db: &impl ConnectionTrait) -> Result<Backlog, DbErr> {
-        let [changes, epoch] = self.tables();
+        let ([changes, epoch, intact], backend) = (self.tables(), self.dialect.backend);
+        let lost = match backend {
+            DbBackend::Postgres => format!("CAST(NOT EXISTS (SELECT FROM {intact}) AS INTEGER)"),
+            _ => "0".to_owned(),
+        };
         let sql = format!(
-            "SELECT epoch, {EPOCH_SOURCE}, 0, redis_identity, fingerprint FROM {epoch} UNION ALL SELECT * FROM \
+            "SELECT epoch, {EPOCH_SOURCE}, 0, redis_identity, fingerprint FROM {epoch} \
+             UNION ALL SELECT 0, {SERVER_SOURCE}, {lost}, {}, NULL UNION ALL SELECT * FROM \
              (SELECT id, source, changed, old_values, new_values FROM {changes} ORDER BY id LIMIT {}) AS backlog",
+            witness::server(backend),
             LONGEST_BACKLOG + 1
         );
-        let (mut epoch, mut changes) = (None, Vec::new());
-        for row in db.query_all_raw(Statement::from_string(self.dialect.backend, sql)).await? {
+        let (mut epoch, mut server, mut is_whole, mut changes) = (None, None, false, Vec::new());
+        for row in db.query_all_raw(Statement::from_sql_and_values(backend, sql, [])).await? {
             let (id, source, changed, old, new): (_, _, _, Option<String>, Option<String>) =
                 row.try_get_many_by_index()?;
-            if source == EPOCH_SOURCE {
-                epoch = Some(Epoch {
-                    id,
-                    identity: old.unwrap_or_default(),
-                    fingerprint: new.unwrap_or_default(),
-                });
-            } else {
-                changes.push(Change { id, source, changed, old, new });
+            match source {
+                EPOCH_SOURCE => {
+                    let (identity, fingerprint) =
+                        (old.unwrap_or_default(), new.unwrap_or_default());
+                    epoch = Some(Epoch { id, identity, fingerprint });
+                }
+                SERVER_SOURCE => (server, is_whole) = (old, changed == 0),
+                _ => changes.push(Change { id, source, changed, old, new }),
             }
         }
         let epoch = epoch.ok_or_else(|| DbErr::RecordNotFound("the cache's epoch".into()))?;
-        Ok(Backlog { epoch, changes: (changes.len() <= LONGEST_BACKLOG).then_some(changes) })
+        let changes = (is_whole && changes.len() <= LONGEST_BACKLOG).then_some(changes);
+        Ok(Backlog { epoch, server, changes })
     }
 
-    /// Deletes exactly these. A range would not do, because ids do not commit in order.
-    pub async fn delete(
-        &self,
-        db: &(impl ConnectionTrait + TransactionTrait),
-        ids: &[i64],
-    ) -> Result<(), DbErr> {
-        let [changes, _] = self.tables();
+    /// Deletes exactly these. A range would not do, because ids do not commit in order. In another epoch
+    /// it deletes nothing, because a restored database uses the same ids for other changes.
+    pub async fn delete(&self, pool: &Pool, in_epoch: i64, ids: &[i64]) -> Result<(), DbErr> {
+        let [changes, epoch, _] = self.tables();
         for ids in ids.chunks(IDS_PER_DELETE) {
             let mut values = Bindings::new(&self.dialect);
-            let matches =
-                values.in_list("id", &ids.iter().copied().map(Value::from).collect::<Vec<_>>());
-            let mut sql = format!("DELETE FROM {changes} WHERE {matches}");
-            if self.dialect.backend == DbBackend::Postgres {
-                // If a crash undoes this, the changes are only cleared again, so it need not wait for the disk.
-                sql += " AND (SELECT set_config('synchronous_commit', 'off', true)) IS NOT NULL";
-            }
+            let matches = format!(
+                "{} AND (SELECT epoch FROM {epoch}) = {}",
+                values.in_list("id", &ids.iter().copied().map(Value::from).collect::<Vec<_>>()),
+                values.bind(in_epoch)
+            );
             if self.dialect.backend == DbBackend::MySql {
-                let transaction = self.begin(db).await?;
-                transaction.execute_raw(values.finish(sql)).await?;
-                transaction.commit().await?;
+                // A scan would wait for the uncommitted changes of every open transaction.
+                let sql = format!(
+                    "DELETE log FROM {changes} AS log FORCE INDEX (PRIMARY) WHERE {matches}"
+                );
+                let deleting = async {
+                    let transaction = begin(pool, IsolationLevel::ReadCommitted).await?;
+                    transaction.execute_raw(values.finish(sql)).await?;
+                    transaction.commit().await
+                };
+                pool.in_time(deleting).await?;
             } else {
-                db.execute_raw(values.finish(sql)).await?;
+                pool.execute_raw(values.finish(format!("DELETE FROM {changes} WHERE {matches}")))
+                    .await?;
             }
         }
         Ok(())
@@ -211,7 +246,7 @@ impl Log {
     /// PostgreSQL's own vacuum comes once a minute, and until then each drain would read every dead row.
     pub async fn vacuum(&self, db: &impl ConnectionTrait) -> Result<(), DbErr> {
         if self.dialect.backend == DbBackend::Postgres {
-            let [changes, _] = self.tables();
+            let [changes, ..] = self.tables();
             db.execute_unprepared(&format!(
                 "VACUUM (SKIP_LOCKED, TRUNCATE false, INDEX_CLEANUP ON) {changes}"
             ))
@@ -220,45 +255,92 @@ impl Log {
         Ok(())
     }
 
-    pub async fn purge(&self, db: &impl ConnectionTrait) -> Result<(), DbErr> {
-        let [changes, _] = self.tables();
-        db.execute_unprepared(&format!("DELETE FROM {changes}")).await.map(drop)
+    /// Ends whichever epoch there is. It may be nested in the caller's transaction.
+    pub async fn reset(&self, db: &impl TransactionTrait) -> Result<(), DbErr> {
+        let ([_, epoch, _], transaction) = (self.tables(), db.begin().await?);
+        let mut values = Bindings::new(&self.dialect);
+        let sql = format!("UPDATE {epoch} SET epoch = {}", values.bind(new_epoch()));
+        transaction.execute_raw(values.finish(sql)).await?;
+        self.purge(&transaction, i64::MAX).await?;
+        transaction.commit().await
     }
 
     /// Starts an epoch and purges the log, unless another instance has already ended the old one.
     /// They share a transaction, or a drain in between would take the old epoch to be up to date.
     pub async fn begin_epoch(
         &self,
-        db: &impl TransactionTrait,
-        succession: Option<Succession<'_>>,
+        pool: &Pool,
+        ending: i64,
+        new_owner: Option<Owner<'_>>,
     ) -> Result<(), DbErr> {
-        // A reset may be nested in the caller's transaction, whose isolation cannot be changed.
-        let transaction =
-            if succession.is_some() { self.begin(db).await? } else { db.begin().await? };
-        let ([_, epoch], mut values) = (self.tables(), Bindings::new(&self.dialect));
+        let ([_, epoch, _], mut values) = (self.tables(), Bindings::new(&self.dialect));
         let mut sql = format!("UPDATE {epoch} SET epoch = {}", values.bind(new_epoch()));
-        if let Some(Succession { ending, redis }) = succession {
-            if let Some((identity, address)) = redis {
-                sql += &format!(
-                    ", redis_identity = {}, redis_address = {}",
-                    values.bind(identity),
-                    values.bind(address)
-                );
+        if let Some(Owner { identity, redis_address }) = new_owner {
+            let (identity, address) = (values.bind(identity), values.bind(redis_address));
+            sql += &format!(", redis_identity = {identity}, redis_address = {address}");
+        }
+        sql += &format!(" WHERE epoch = {}", values.bind(ending));
+        pool.in_time(async {
+            let transaction = begin(pool, IsolationLevel::ReadCommitted).await?;
+            if transaction.execute_raw(values.finish(sql)).await?.rows_affected() > 0 {
+                self.purge(&transaction, ROWS_PER_PURGE).await?;
             }
-            sql += &format!(" WHERE epoch = {}", values.bind(ending));
-        }
-        if transaction.execute_raw(values.finish(sql)).await?.rows_affected() > 0 {
-            self.purge(&transaction).await?;
-        }
-        transaction.commit().await
+            transaction.commit().await
+        })
+        .await
     }
 
-    /// At MySQL's default level a delete locks the gaps too, which blocks every writer's triggers.
-    async fn begin<D: TransactionTrait>(&self, db: &D) -> Result<D::Transaction, DbErr> {
-        let level =
-            (self.dialect.backend == DbBackend::MySql).then_some(IsolationLevel::ReadCommitted);
-        db.begin_with_config(level, None).await
+    /// What it passes over or leaves is drained in the new epoch.
+    async fn purge(&self, db: &impl ConnectionTrait, most: i64) -> Result<(), DbErr> {
+        let [changes, ..] = self.tables();
+        let first = format!("SELECT id FROM {changes} ORDER BY id LIMIT {most}");
+        let sql = match self.dialect.backend {
+            DbBackend::MySql => format!(
+                "DELETE log FROM ({first} FOR UPDATE SKIP LOCKED) AS seen \
+                 STRAIGHT_JOIN {changes} AS log ON log.id = seen.id"
+            ),
+            _ => {
+                format!("DELETE FROM {changes} WHERE id <= (SELECT MAX(id) FROM ({first}) AS seen)")
+            }
+        };
+        db.execute_unprepared(&sql).await?;
+        self.mark_intact(db).await
     }
+
+    async fn mark_intact(&self, db: &impl ConnectionTrait) -> Result<(), DbErr> {
+        if self.dialect.backend == DbBackend::Postgres {
+            let [.., intact] = self.tables();
+            let sql =
+                format!("INSERT INTO {intact} SELECT WHERE NOT EXISTS (SELECT FROM {intact})");
+            db.execute_unprepared(&sql).await?;
+        }
+        Ok(())
+    }
+}
+
+/// The level is never left to the server. At MySQL's default a delete locks the gaps too, which blocks
+/// every writer's triggers, and at a stricter one PostgreSQL fails an update that has had to wait.
+pub(crate) async fn begin(
+    pool: &Pool,
+    level: IsolationLevel,
+) -> Result<DatabaseTransaction, DbErr> {
+    let (db, backend) = (pool.connection(), pool.get_database_backend());
+    let level = (backend != DbBackend::Sqlite).then_some(level);
+    let transaction = db.begin_with_config(level, None).await?;
+    if backend == DbBackend::Postgres {
+        // If this connection goes silent, the server must let go of its locks.
+        transaction
+            .execute_unprepared("SET LOCAL idle_in_transaction_session_timeout = '10s'")
+            .await?;
+    }
+    Ok(transaction)
+}
+
+async fn execute_all(db: &impl ConnectionTrait, statements: &[String]) -> Result<(), DbErr> {
+    for statement in statements {
+        db.execute_unprepared(statement).await?;
+    }
+    Ok(())
 }
 
 /// Random, so that a restored database cannot count its way back to an epoch whose keys still exist.

@@ -16,7 +16,7 @@ pub const LISTS: &str = " AS term";
 /// Part of the statement with which a drain reads the epoch and the log.
 pub const LOG: &str = "redis_identity, fingerprint FROM";
 /// Part of the statement that deletes drained changes.
-pub const SWEEP: &str = "DELETE FROM";
+pub const SWEEP: &str = "DELETE ";
 
 #[derive(Clone, Default)]
 pub struct Tap(Arc<Mutex<State>>);

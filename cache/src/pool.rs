@@ -1,0 +1,150 @@
+//! Connections to the database, on which every wait has an end.
+//!
+//! A connection can go silent and stay open, as when the database's address moves. SQLx then waits for
+//! it for ever, even to take it back, and so runs out of connections. So a statement that misses its
+//! deadline ends the whole pool, and a new one finds where the address leads now.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use futures_util::FutureExt;
+use parking_lot::RwLock;
+use sea_orm::{
+    ConnAcquireErr, ConnectionTrait, DatabaseConnection, DbBackend, DbErr, ExecResult, QueryResult,
+    RuntimeErr, Statement, prelude::async_trait,
+};
+use tokio::time::{Instant, timeout};
+
+/// For a pool that was handed over as it is, and whose owner has not said how long statements take.
+const DEFAULT_DEADLINE: Duration = Duration::from_secs(60);
+/// Keeps a lasting fault from opening connections without pause.
+const SHORTEST_LIFE: Duration = Duration::from_millis(250);
+
+type Open = dyn Fn() -> DatabaseConnection + Send + Sync;
+
+/// A connection pool that is replaced when it goes silent or leads to the wrong server. Clones share it.
+///
+/// Statements that are sent through it have a deadline. One made [`From`] a [`DatabaseConnection`] has
+/// a deadline of a minute, and is never replaced.
+#[derive(Clone)]
+pub struct Pool(Arc<Shared>);
+
+struct Shared {
+    current: RwLock<(DatabaseConnection, Instant)>,
+    open: Option<Box<Open>>,
+    deadline: Duration,
+}
+
+impl Pool {
+    /// `open` makes a pool that has no connections yet, as SQLx's `connect_lazy` does.
+    pub fn new(
+        deadline: Duration,
+        open: impl Fn() -> DatabaseConnection + Send + Sync + 'static,
+    ) -> Self {
+        Self::with(open(), Some(Box::new(open)), deadline)
+    }
+
+    fn with(first: DatabaseConnection, open: Option<Box<Open>>, deadline: Duration) -> Self {
+        Self(Arc::new(Shared { current: RwLock::new((first, Instant::now())), open, deadline }))
+    }
+
+    /// The present pool, whose statements have no deadline. Ask again for each piece of work.
+    pub fn connection(&self) -> DatabaseConnection {
+        self.0.current.read().0.clone()
+    }
+
+    /// Gives a deadline to work on a [`connection`](Self::connection), such as a transaction's statement.
+    pub async fn in_time<T>(
+        &self,
+        work: impl Future<Output = Result<T, DbErr>>,
+    ) -> Result<T, DbErr> {
+        self.within(self.0.deadline, work).await
+    }
+
+    pub(crate) async fn within<T, E: From<DbErr>>(
+        &self,
+        deadline: Duration,
+        work: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        // The work outlives the replacement, so that its connection finds the pool closed.
+        let (started, work) = (Instant::now(), pin!(work));
+        timeout(deadline, work).await.unwrap_or_else(|_| {
+            self.replace_if_opened_before(started);
+            let silence = format!("the database gave no answer within {deadline:?}");
+            Err(DbErr::Conn(RuntimeErr::Internal(silence)).into())
+        })
+    }
+
+    /// Closes the idle connections now, and the others when they have been used.
+    pub fn reconnect(&self) {
+        if let Some(instant) = Instant::now().checked_sub(SHORTEST_LIFE) {
+            self.replace_if_opened_before(instant);
+        }
+    }
+
+    fn replace_if_opened_before(&self, instant: Instant) {
+        let mut current = self.0.current.write();
+        let Some(open) = self.0.open.as_ref().filter(|_| current.1 <= instant) else { return };
+        let (old, _) = std::mem::replace(&mut *current, (open(), Instant::now()));
+        drop(current);
+        // The first poll marks it closed. The rest may wait for connections that never come back.
+        let mut closing = timeout(self.0.deadline, old.close()).boxed();
+        if (&mut closing).now_or_never().is_none() {
+            tokio::spawn(closing);
+        }
+    }
+
+    async fn send<T, F>(&self, send: impl Fn(DatabaseConnection) -> F) -> Result<T, DbErr>
+    where
+        F: Future<Output = Result<T, DbErr>>,
+    {
+        let outcome = match self.in_time(send(self.connection())).await {
+            // The pool was replaced while this waited for a connection, so nothing has been sent.
+            Err(DbErr::ConnectionAcquire(ConnAcquireErr::ConnectionClosed)) => {
+                self.in_time(send(self.connection())).await
+            }
+            outcome => outcome,
+        };
+        if let Err(DbErr::ConnectionAcquire(ConnAcquireErr::Timeout)) = outcome {
+            self.reconnect();
+        }
+        outcome
+    }
+}
+
+impl From<DatabaseConnection> for Pool {
+    fn from(connection: DatabaseConnection) -> Self {
+        Self::with(connection, None, DEFAULT_DEADLINE)
+    }
+}
+
+#[async_trait::async_trait]
+impl ConnectionTrait for Pool {
+    fn get_database_backend(&self) -> DbBackend {
+        self.0.current.read().0.get_database_backend()
+    }
+
+    async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
+        let statement = &statement;
+        self.send(|db| async move { db.execute_raw(statement.clone()).await }).await
+    }
+
+    async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
+        self.send(|db| async move { db.execute_unprepared(sql).await }).await
+    }
+
+    async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
+        let statement = &statement;
+        self.send(|db| async move { db.query_one_raw(statement.clone()).await }).await
+    }
+
+    async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        let statement = &statement;
+        self.send(|db| async move { db.query_all_raw(statement.clone()).await }).await
+    }
+}
+
+impl std::fmt::Debug for Pool {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pool").field("deadline", &self.0.deadline).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,103 @@
+//! Makes each read say which server answered it, and whether that one takes writes.
+//!
+//! Asking once for each connection would not do, as a pooler can move a connection unseen:
+//!
+//! 1. A drain reads the log on the primary, and renews the lease.
+//! 2. The pooler is pointed at a replica that lags.
+//! 3. A reader selects the old title there, and stores it for every instance.
+
+use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult, RuntimeErr, Statement};
+
+use crate::Pool;
+
+pub(crate) const NOT_PRIMARY: &str =
+    "the database is read-only, as a replica is; give this instance the address of the primary";
+const MOVED: &str = "another database answered than the one that the cache is of";
+
+/// An expression that names the server and its database, and is null unless they take writes.
+pub(crate) fn server(backend: DbBackend) -> &'static str {
+    match backend {
+        DbBackend::Postgres => {
+            "CASE WHEN current_setting('transaction_read_only') = 'off' \
+             THEN concat_ws(' ', date_part('epoch', pg_postmaster_start_time()), current_database()) END"
+        }
+        // `read_only` is a number or a word, by version. Aurora's replicas set only the other variable.
+        DbBackend::MySql => {
+            "CASE WHEN CAST(@@read_only AS CHAR) IN ('0', 'OFF') AND NOT @@innodb_read_only \
+             THEN CAST(CONCAT_WS(' ', @@hostname, @@port, @@server_id, DATABASE()) AS CHAR) END"
+        }
+        _ => "''",
+    }
+}
+
+/// Whether the server that answers takes writes, as a replica or a demoted primary does not.
+pub async fn is_primary(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
+    Ok(ask(db).await?.is_some())
+}
+
+/// `None` if the server that answers takes no writes.
+pub(crate) async fn ask(db: &impl ConnectionTrait) -> Result<Option<String>, DbErr> {
+    let backend = db.get_database_backend();
+    let row =
+        db.query_one_raw(Statement::from_string(backend, format!("SELECT {}", server(backend))));
+    row.await?.map_or(Ok(None), |row| row.try_get_by_index(0))
+}
+
+/// Where rows and lists are selected from. In place of no rows, it may give one that is all null.
+pub(crate) trait Select: Sync {
+    fn select(
+        &self,
+        statement: Statement,
+    ) -> impl Future<Output = Result<Vec<QueryResult>, DbErr>> + Send;
+}
+
+impl<C: ConnectionTrait> Select for C {
+    async fn select(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        self.query_all_raw(statement).await
+    }
+}
+
+/// The database, as long as the right server answers.
+pub(crate) struct Primary<'a> {
+    pub pool: &'a Pool,
+    /// The server that the answer will be cached for. Without one, any primary will do.
+    pub expected: Option<&'a str>,
+}
+
+impl Primary<'_> {
+    /// For statements that are not ours to change. It proves less, as another connection may answer.
+    pub async fn confirm(&self) -> Result<(), DbErr> {
+        match self.pool.get_database_backend() {
+            DbBackend::Sqlite => Ok(()),
+            _ => self.judge(ask(self.pool).await?),
+        }
+    }
+
+    fn judge(&self, server: Option<String>) -> Result<(), DbErr> {
+        let problem = match server {
+            None => NOT_PRIMARY,
+            Some(server) if self.expected.is_some_and(|expected| expected != server) => MOVED,
+            Some(_) => return Ok(()),
+        };
+        self.pool.reconnect();
+        Err(DbErr::Conn(RuntimeErr::Internal(problem.to_owned())))
+    }
+}
+
+impl Select for Primary<'_> {
+    async fn select(&self, mut statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        if statement.db_backend == DbBackend::Sqlite {
+            return self.pool.query_all_raw(statement).await;
+        }
+        // The outer join keeps the server's name in an answer that is otherwise empty.
+        statement.sql = format!(
+            "SELECT found.*, {} AS freshet_server FROM (SELECT 1 AS one) AS witness \
+             LEFT JOIN ({}) AS found ON TRUE",
+            server(statement.db_backend),
+            statement.sql
+        );
+        let rows = self.pool.query_all_raw(statement).await?;
+        self.judge(rows.first().map_or(Ok(None), |row| row.try_get("", "freshet_server"))?)?;
+        Ok(rows)
+    }
+}

@@ -1,0 +1,58 @@
+//! Tells a database from its copies, and from its own earlier and later states.
+//!
+//! A copy holds the same epoch as its original, and so does a replica or a restored backup. What none
+//! of them can share is the server that runs it, when that started, and when its triggers were made.
+
+use std::{os::unix::fs::MetadataExt, time::Duration};
+
+use sea_orm::{ConnectionTrait, DbBackend, DbErr};
+use tokio::time::Instant;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::sql::inspect;
+
+/// A restore that no change of server gives away shows after this and one drain, so within a lease.
+const REINSPECT_AFTER: Duration = Duration::from_millis(500);
+
+/// What costs too much to ask in every drain.
+pub(crate) struct Inspection {
+    taken: Instant,
+    pub triggers: usize,
+    marks: String,
+}
+
+impl Inspection {
+    pub async fn take(db: &impl ConnectionTrait, application: &str) -> Result<Self, DbErr> {
+        let taken = Instant::now();
+        let triggers = inspect::triggers(db, application).await?;
+        let marks = format!("{triggers:?} {}", start_of_server(db).await?);
+        Ok(Self { taken, triggers: triggers.len(), marks })
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.taken.elapsed() > REINSPECT_AFTER
+    }
+
+    /// Names the database on `server`, as it has been since it was started, copied or restored.
+    pub fn incarnation(&self, server: &str) -> u64 {
+        xxh3_64(format!("{server} {}", self.marks).as_bytes())
+    }
+}
+
+async fn start_of_server(db: &impl ConnectionTrait) -> Result<String, DbErr> {
+    let ask = async |sql| inspect::names(db, sql, Vec::new()).await.map(|names| names.concat());
+    match db.get_database_backend() {
+        // It is part of the server's name.
+        DbBackend::Postgres => Ok(String::new()),
+        // Above a counter, this number holds the second of the start. A carry only costs an epoch.
+        DbBackend::MySql => ask("SELECT CAST(UUID_SHORT() >> 24 AS CHAR)").await,
+        _ => Ok(identify_file(&ask("SELECT file FROM pragma_database_list WHERE seq = 0").await?)),
+    }
+}
+
+/// SQLite's `-shm` file lasts while any process has the database open, so it stands for a server. The
+/// path is left out, since two containers may mount one file in different places.
+fn identify_file(path: &str) -> String {
+    let file = std::fs::metadata(format!("{path}-shm")).or_else(|_| std::fs::metadata(path));
+    format!("{:?}", file.ok().map(|file| (file.ino(), file.created().map_err(|_| file.dev()))))
+}
