@@ -25,6 +25,7 @@ package_of() {
     *:postgres) echo postgresql ;;
     apt-get:mariadbd | dnf:mariadbd) echo mariadb-server ;;
     *:mariadbd) echo mariadb ;;
+    dnf:sqlite3 | pacman:sqlite3 | brew:sqlite3) echo sqlite ;;
     brew:npm) echo node ;;
     *) echo "$program" ;;
   esac

@@ -3,6 +3,7 @@
 //! | to get | use |
 //! | --- | --- |
 //! | an empty database | [`Database`], and [`on_every_database!`] to try each [`Engine`] |
+//! | its copies, replicas and PgBouncer | [`Database::copy`], [`Database::replica`], [`Pooler`] |
 //! | a Redis to kill, pause or roll back | [`Redis`], [`Sentinel`], [`Cluster`], with any [`Security`] |
 //! | a broken link, or a forced schedule | [`Proxy`] and its [`Gate`]s |
 //! | the `freshet` binary, over HTTP | [`Site`], its [`Server`]s and their [`Client`]s |
@@ -16,6 +17,7 @@
 //! | --- | --- |
 //! | `FRESHET_TEST_MYSQL=/path/to/mysqld` | MySQL in place of MariaDB |
 //! | `FRESHET_TEST_REDIS=/path/to/valkey-server` | Valkey in place of Redis |
+//! | `FRESHET_TEST_PGBOUNCER=/path/to/pgbouncer` | another release of PgBouncer |
 
 mod database;
 mod os;
@@ -24,7 +26,7 @@ mod redis;
 mod site;
 mod wait;
 
-pub use self::database::{Database, Engine, POOL_SIZE};
+pub use self::database::{Database, Dump, Engine, POOL_SIZE, Pooler};
 pub use self::proxy::{Gate, Proxy};
 pub use self::redis::{Cluster, Redis, Security, Sentinel, Snapshot};
 pub use self::site::{Client, Server, Site};

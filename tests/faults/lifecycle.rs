@@ -71,8 +71,7 @@ async fn readiness_follows_the_database_and_not_redis() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_rolling_restart_fails_no_request_and_serves_nothing_stale() {
     let site = Site::start(&binary(), Engine::Postgres).await;
-    let redis_urls = [(); INSTANCES].map(|()| site.redis().url());
-    let workload = Workload::start(site, redis_urls).await;
+    let workload = Workload::start(site, Default::default()).await;
 
     let roll = async {
         for slot in 0..INSTANCES {

@@ -13,9 +13,13 @@
 //! `scripts/check-faults` sets them for a long run.
 
 mod checker;
+mod copies;
 mod lifecycle;
 mod outside_writers;
 mod overload;
+mod replicas;
+mod services;
 mod support;
 mod topologies;
 mod views;
+mod waits;

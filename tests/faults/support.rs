@@ -68,3 +68,14 @@ pub async fn count_rows(database: &DatabaseConnection, sql: &str) -> usize {
     let select = Statement::from_string(database.get_database_backend(), sql);
     database.query_all_raw(select).await.unwrap_or_else(|error| panic!("`{sql}`: {error}")).len()
 }
+
+/// Like `on_every_database!`, for what SQLite has no counterpart of.
+macro_rules! on_database_servers {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            freshet_testkit::on_every_database!(@one $test, postgres, Postgres);
+            freshet_testkit::on_every_database!(@one $test, mysql, Mysql);
+        }
+    )+};
+}
+pub(crate) use on_database_servers;

@@ -73,8 +73,14 @@ async fn a_cluster_takes_tls_and_a_password() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_named_user_signs_in_to_a_numbered_database() {
-    let redis = Redis::configured("user freshet on >hunter22 ~* &* +@all").await;
+async fn the_documented_user_signs_in_to_a_numbered_database() {
+    let docs = include_str!("../../docs/deployment.md");
+    let commands =
+        docs.lines().find(|line| line.starts_with("+@read")).expect("the documented commands");
+    // Before Redis 7, that category lacks the command.
+    let commands = commands.replace("+@connection", "+@connection -select");
+    let redis =
+        Redis::configured(&format!("user freshet on >hunter22 ~freshet:* {commands}")).await;
     let site = Site::start(&binary(), Engine::Sqlite).await;
     let url = redis.url().replace("://", "://freshet:hunter22@") + "/3";
     let server = site.serve(&["--redis-url", &url]).await;
@@ -118,9 +124,21 @@ async fn a_redis_that_hides_info_is_not_trusted() {
     }
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_redis_without_a_replication_id_is_used_only_when_trusted() {
+    let site = Site::start(&binary(), Engine::Sqlite).await;
+    let hosted = freshet_testkit::Proxy::to(site.redis().url()).await.hiding(b"master_replid");
+
+    let logs =
+        assert_runs_uncached(&site, &["--redis-url", &hosted.url()], "no master_replid").await;
+
+    assert!(logs.contains("--trust-unidentified-redis") && !logs.contains("allow INFO"), "{logs}");
+    cached(&site.serve(&["--redis-url", &hosted.url(), "--trust-unidentified-redis"]).await).await;
+}
+
 async fn workload_on(redis_url: String) -> Workload {
     let site = Site::start(&binary(), Engine::Postgres).await;
-    Workload::start(site, [(); INSTANCES].map(|()| redis_url.clone())).await
+    Workload::start(site, [(); INSTANCES].map(|()| vec![format!("--redis-url={redis_url}")])).await
 }
 
 async fn assert_caches_on(redis_url: &str, security: &Security) {

@@ -61,6 +61,27 @@ async fn a_flush_that_is_killed_after_its_commit_counts_once() {
     assert_eq!(count_after_a_kill(Proxy::hold_reply).await, VIEWS);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_new_replication_id_loses_no_view_and_leaves_no_key() {
+    let site = Site::start(&binary(), Engine::Postgres).await;
+    let database = Proxy::to(site.database().url()).await;
+    let server = site.serve(&["--database-url", &database.url()]).await;
+    let ada = server.sign_up("ada").await;
+    let id = publish(&ada, "Ebb").await;
+    cached(&server).await;
+    let flush = database.hold_request(FLUSH);
+    record_views(&ada, &id, 1).await;
+    flush.reached().await;
+    record_views(&ada, &id, VIEWS - 1).await;
+
+    freshet_testkit::Redis::start().await.replicate(site.redis().url()).await;
+    flush.release();
+
+    eventually("the views show", || async { view_count(&server, &id).await == VIEWS }).await;
+    let keys = || site.redis().command::<Vec<String>>(&["KEYS", "*views}*"]);
+    eventually("their keys are gone", || async { keys().await.is_empty() }).await;
+}
+
 /// Records views, kills their instance where `hold` stops the flush's commit, and returns the
 /// count that its successor arrives at.
 async fn count_after_a_kill(hold: fn(&Proxy, &[u8]) -> Gate) -> u64 {
@@ -85,18 +106,20 @@ async fn count_after_a_kill(hold: fn(&Proxy, &[u8]) -> Gate) -> u64 {
     view_count(&successor, &id).await
 }
 
-async fn record_views(reader: &Client, id: &str, count: u64) {
-    let fields: String =
-        (0..count).map(|n| format!("v{n}: recordView(id: $id) {{ success }} ")).collect();
-    reader.data(&format!("mutation($id: ID!) {{ {fields} }}"), json!({ "id": id })).await;
+pub async fn record_views(reader: &Client, id: &str, count: u64) {
+    for _ in 0..count {
+        reader
+            .data("mutation($id: ID!) { recordView(id: $id) { success } }", json!({ "id": id }))
+            .await;
+    }
 }
 
-async fn view_count(server: &Server, id: &str) -> u64 {
+pub async fn view_count(server: &Server, id: &str) -> u64 {
     article_field(&server.anonymous(), id, "viewCount").await.as_u64().expect("a count")
 }
 
 /// Waits until a view of a new article shows. Whatever else was waiting has then been counted too.
-async fn await_a_flush(server: &Server, author: &Client) {
+pub async fn await_a_flush(server: &Server, author: &Client) {
     let marker = publish(author, "Marker").await;
     cached(server).await;
     record_views(author, &marker, 1).await;

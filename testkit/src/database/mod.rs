@@ -1,13 +1,17 @@
 //! Empty databases on each engine.
 
+mod backup;
 mod mysql;
+mod pooler;
 mod postgres;
+mod replication;
 mod server;
 
-use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, DbErr};
+use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, DbErr, QueryResult, Statement};
 use tokio::sync::OnceCell;
 
 use self::server::DatabaseServer;
+pub use self::{backup::Dump, pooler::Pooler};
 use crate::os::Folder;
 use crate::wait::PATIENCE;
 
@@ -48,6 +52,7 @@ macro_rules! on_every_database {
 #[derive(Debug)]
 pub struct Database {
     url: String,
+    engine: Engine,
     home: Home,
 }
 
@@ -69,7 +74,7 @@ impl Database {
             Engine::Postgres => POSTGRES.get_or_init(postgres::start).await,
             Engine::Mysql => MYSQL.get_or_init(mysql::start).await,
         };
-        Self { url: server.create_database().await, home: Home::SharedServer }
+        Self { url: server.create_database().await, engine, home: Home::SharedServer }
     }
 
     /// Creates an empty database on a server of its own, which the test may [`kill`](Self::kill).
@@ -77,9 +82,20 @@ impl Database {
         let server = match engine {
             Engine::Sqlite => return Self::sqlite(),
             Engine::Postgres => postgres::start().await,
-            Engine::Mysql => mysql::start().await,
+            Engine::Mysql => mysql::start_with_binary_log().await,
         };
-        Self { url: server.create_database().await, home: Home::OwnServer(Box::new(server)) }
+        Self {
+            url: server.create_database().await,
+            engine,
+            home: Home::OwnServer(Box::new(server)),
+        }
+    }
+
+    /// Like [`dedicated`](Self::dedicated) PostgreSQL, with TLS.
+    pub async fn secured(security: &crate::Security) -> Self {
+        let server = postgres::start_with_certificates_beside(&security.authority()).await;
+        let (url, engine) = (server.create_database().await, Engine::Postgres);
+        Self { url, engine, home: Home::OwnServer(Box::new(server)) }
     }
 
     fn sqlite() -> Self {
@@ -87,12 +103,36 @@ impl Database {
         let file = folder.path().join("test.db");
         // An empty file is a valid database, so the URL works without `mode=rwc`.
         std::fs::File::create(&file).expect("an empty SQLite file");
-        Self { url: format!("sqlite://{}", file.display()), home: Home::File { _folder: folder } }
+        Self {
+            url: format!("sqlite://{}", file.display()),
+            engine: Engine::Sqlite,
+            home: Home::File { _folder: folder },
+        }
     }
 
     /// Its address, for a user with every privilege.
     pub fn url(&self) -> String {
         self.url.clone()
+    }
+
+    /// `sqlite`, `postgres`, `mariadb` or `mysql`.
+    pub fn kind(&self) -> &'static str {
+        match self.engine {
+            Engine::Sqlite => "sqlite",
+            Engine::Postgres => "postgres",
+            Engine::Mysql if mysql::is_mariadb() => "mariadb",
+            Engine::Mysql => "mysql",
+        }
+    }
+
+    /// Its name on its server.
+    pub fn name(&self) -> &str {
+        self.url.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The text in the first column of a query's first row.
+    pub async fn ask(&self, sql: &str) -> String {
+        first_row(&self.url, sql).await.try_get_by_index(0).expect("a column of text")
     }
 
     /// Opens a new pool. On SQLite it turns on the write-ahead log.
@@ -156,4 +196,16 @@ async fn execute(url: &str, sql: &str) {
     if let Err(error) = Box::pin(outcome).await {
         panic!("`{sql}` failed on {url}: {error}");
     }
+}
+
+async fn first_row(url: &str, sql: &str) -> QueryResult {
+    let outcome = async {
+        let connection = connect(url).await?;
+        let row = connection
+            .query_one_raw(Statement::from_string(connection.get_database_backend(), sql))
+            .await?;
+        connection.close().await?;
+        row.ok_or(DbErr::RecordNotFound("any".into()))
+    };
+    Box::pin(outcome).await.unwrap_or_else(|error| panic!("`{sql}` failed on {url}: {error}"))
 }

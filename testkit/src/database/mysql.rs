@@ -2,7 +2,7 @@
 //!
 //! The character set and collation stay at the server's defaults, which Freshet must not rely on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::process::Signal;
@@ -13,11 +13,10 @@ use crate::os::{Folder, Port, Process, program};
 const PACKAGE: &str = "mariadb-server";
 
 /// A commit still reaches the kernel before it is answered, so it survives the server's crash.
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 6] = [
     "--bind-address=127.0.0.1",
     "--socket=mysql.sock",
     "--max-connections=1000",
-    "--skip-log-bin",
     "--performance-schema=OFF",
     "--innodb-flush-log-at-trx-commit=2",
     "--innodb-doublewrite=OFF",
@@ -30,15 +29,34 @@ const MARIADB_SETTINGS: [&str; 4] =
 const MYSQL_SETTINGS: [&str; 3] =
     ["--innodb-flush-method=nosync", "--mysqlx=OFF", "--tls-version="];
 
+fn server() -> PathBuf {
+    program::chosen_by("FRESHET_TEST_MYSQL").unwrap_or_else(|| program::find("mariadbd", PACKAGE))
+}
+
+/// The client, or with a suffix such as `dump` one of its companions.
+pub(super) fn tool(suffix: &str) -> PathBuf {
+    let name = if is_mariadb() { format!("mariadb-{suffix}") } else { format!("mysql{suffix}") };
+    program::find_beside(&server(), name.trim_end_matches('-'), PACKAGE)
+}
+
 pub(super) async fn start() -> DatabaseServer {
-    let server = program::chosen_by("FRESHET_TEST_MYSQL")
-        .unwrap_or_else(|| program::find("mariadbd", PACKAGE));
+    start_with(&["--skip-log-bin"]).await
+}
+
+/// The log has all that the server ever held, so a replica needs nothing else.
+pub(super) async fn start_with_binary_log() -> DatabaseServer {
+    let id = format!("--server-id={}", rand::random_range(1..u32::MAX));
+    start_with(&["--log-bin=log", "--log-slave-updates", "--sync-binlog=0", &id]).await
+}
+
+async fn start_with(settings: &[&str]) -> DatabaseServer {
+    let server = server();
     let folder = Folder::new();
     let mut command = on_folder(folder.path(), &server);
 
-    if is_mariadb(&server).await {
+    if is_mariadb() {
         let installer = program::find_beside(&server, "mariadb-install-db", PACKAGE);
-        initialise(
+        Process::succeed(
             on_folder(folder.path(), &installer)
                 .args(["--auth-root-authentication-method=normal", "--skip-test-db"])
                 .args(MARIADB_SETTINGS),
@@ -46,12 +64,12 @@ pub(super) async fn start() -> DatabaseServer {
         .await;
         command.args(MARIADB_SETTINGS);
     } else {
-        initialise(on_folder(folder.path(), &server).arg("--initialize-insecure")).await;
+        Process::succeed(on_folder(folder.path(), &server).arg("--initialize-insecure")).await;
         command.args(MYSQL_SETTINGS);
     }
 
     let port = Port::reserve();
-    command.arg(format!("--port={port}")).args(SETTINGS);
+    command.arg(format!("--port={port}")).args(SETTINGS).args(settings);
     DatabaseServer::start(Recipe {
         command: command.into(),
         crash: Signal::KILL,
@@ -63,15 +81,9 @@ pub(super) async fn start() -> DatabaseServer {
     .await
 }
 
-async fn is_mariadb(server: &Path) -> bool {
-    let version = Process::run(Command::new(server).arg("--version")).await;
+pub(super) fn is_mariadb() -> bool {
+    let version = Command::new(server()).arg("--version").output().expect("the server's version");
     String::from_utf8_lossy(&version.stdout).contains("MariaDB")
-}
-
-async fn initialise(command: &mut Command) {
-    let output = Process::run(command).await;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{command:?} failed:\n{complaint}");
 }
 
 fn on_folder(folder: &Path, program: &Path) -> Command {

@@ -49,7 +49,7 @@ impl DatabaseServer {
     /// Creates a database and returns its URL.
     pub(super) async fn create_database(&self) -> String {
         let name = format!("test_{}", self.databases.fetch_add(1, Ordering::Relaxed));
-        let system = self.url(self.recipe.system_database);
+        let system = self.system_url();
         super::execute(&system, &format!("CREATE DATABASE {name}")).await;
         self.url(&name)
     }
@@ -66,7 +66,7 @@ impl DatabaseServer {
 
     async fn ready(&self) {
         let process = self.process.lock().clone();
-        let system = self.url(self.recipe.system_database);
+        let system = self.system_url();
         let probe = || async {
             // A pool retries a refused connection for long, which would hide a failed start.
             TcpStream::connect(self.address()).await.ok()?;
@@ -79,7 +79,11 @@ impl DatabaseServer {
         format!("127.0.0.1:{}", self.recipe.port)
     }
 
-    fn url(&self, database: &str) -> String {
+    pub(super) fn system_url(&self) -> String {
+        self.url(self.recipe.system_database)
+    }
+
+    pub(super) fn url(&self, database: &str) -> String {
         let (start, address) = (self.recipe.scheme_and_user, self.address());
         format!("{start}@{address}/{database}")
     }

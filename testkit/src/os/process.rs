@@ -60,6 +60,14 @@ impl Process {
         }
     }
 
+    /// Runs a command that must succeed, and returns what it printed.
+    pub(crate) async fn succeed(command: &mut Command) -> String {
+        let output = Self::run(command).await;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{command:?} failed:\n{complaint}");
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
     /// Polls `probe` until it yields. If the process ends first, panics with what it printed.
     pub(crate) async fn wait_for<T, F>(&self, what: &str, mut probe: impl FnMut() -> F) -> T
     where

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use memchr::memmem;
 use parking_lot::Mutex;
@@ -30,12 +31,18 @@ struct Route {
     flow: Flow,
     /// A connection ends when this moves on, so even a cut that was restored at once closes it.
     generation: u64,
+    /// A connection goes silent for good when this moves on.
+    abandonments: u64,
 }
 
 /// What a proxy shares with its connections.
 #[derive(Debug)]
 pub(super) struct Link {
     pub gates: Gates,
+    /// Requests with these bytes wait for so long.
+    pub delay: Mutex<Option<(Vec<u8>, Duration)>>,
+    /// These bytes are overwritten in every reply.
+    pub disguise: Mutex<Option<Vec<u8>>>,
     route: watch::Sender<Route>,
     /// What each connection's client sent. They are kept apart so that no needle spans two.
     transcripts: Mutex<Option<HashMap<u64, Vec<u8>>>>,
@@ -45,7 +52,14 @@ impl Link {
     pub(super) fn new(port: u16) -> Self {
         Self {
             gates: Gates::default(),
-            route: watch::Sender::new(Route { port, flow: Flow::Open, generation: 0 }),
+            route: watch::Sender::new(Route {
+                port,
+                flow: Flow::Open,
+                generation: 0,
+                abandonments: 0,
+            }),
+            delay: Mutex::new(None),
+            disguise: Mutex::new(None),
             transcripts: Mutex::new(Some(HashMap::new())),
         }
     }
@@ -62,6 +76,14 @@ impl Link {
             route.port = port;
             route.generation += 1;
         });
+    }
+
+    pub(super) fn move_address(&self, port: u16) {
+        self.route.send_modify(|route| route.port = port);
+    }
+
+    pub(super) fn abandon_connections(&self) {
+        self.route.send_modify(|route| route.abandonments += 1);
     }
 
     pub(super) fn stop_recording(&self) {
@@ -143,6 +165,12 @@ impl Connection {
             if let Some(hold) = self.link.gates.take(Side::Request, &chunk) {
                 hold.wait().await;
             }
+            let delay = self.link.delay.lock().clone();
+            if let Some((_, delay)) =
+                delay.filter(|(needle, _)| memmem::find(&chunk, needle).is_some())
+            {
+                tokio::time::sleep(delay).await;
+            }
             self.open().await;
             if let Some(hold) = self.link.gates.take(Side::Reply, &chunk) {
                 let _ = hold_reply.send(hold);
@@ -165,6 +193,11 @@ impl Connection {
                 hold.wait().await;
             }
             self.open().await;
+            if let Some(needle) = &*self.link.disguise.lock() {
+                while let Some(at) = memmem::find(&chunk, needle) {
+                    chunk[at..at + needle.len()].fill(b'x');
+                }
+            }
             client.write_all(&chunk).await?;
             chunk.clear();
         }
@@ -173,7 +206,8 @@ impl Connection {
 
     /// Waits until bytes may pass, which after a cut is never.
     async fn open(&self) {
-        self.until(|now| now.flow == Flow::Open && now.generation == self.route.generation).await;
+        let era = |route: &Route| (route.generation, route.abandonments);
+        self.until(|now| now.flow == Flow::Open && era(now) == era(&self.route)).await;
     }
 
     async fn until(&self, condition: impl FnMut(&Route) -> bool) {

@@ -71,6 +71,28 @@ impl Proxy {
         self.link.redirect(parse(url.as_ref()).1);
     }
 
+    /// Sends new connections to `url` and leaves the open ones where they are, as when a name moves.
+    pub fn move_address(&self, url: impl AsRef<str>) {
+        self.link.move_address(parse(url.as_ref()).1);
+    }
+
+    /// Makes the open connections silent for good, and closes neither end. New ones work.
+    pub fn abandon_connections(&self) {
+        self.link.abandon_connections();
+    }
+
+    /// Holds each chunk from a client that contains `needle` for a while, in place of any earlier delay.
+    pub fn delay(&self, needle: &[u8], by: std::time::Duration) {
+        *self.link.delay.lock() = (!by.is_zero()).then(|| (needle.to_vec(), by));
+    }
+
+    /// Overwrites `needle` in all that the server sends, to stand in for one that does not say it.
+    #[must_use]
+    pub fn hiding(self, needle: &[u8]) -> Self {
+        *self.link.disguise.lock() = Some(needle.to_vec());
+        self
+    }
+
     /// How often `needle` occurs in all that clients have sent.
     pub fn count(&self, needle: &[u8]) -> usize {
         self.link.count(needle)

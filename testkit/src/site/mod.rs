@@ -20,7 +20,7 @@ use crate::{Database, Engine, Redis};
 #[derive(Debug)]
 pub struct Site {
     binary: PathBuf,
-    variables: Vec<(OsString, OsString)>,
+    variables: Vec<(OsString, Option<OsString>)>,
     backing: Arc<Backing>,
 }
 
@@ -51,7 +51,14 @@ impl Site {
     /// Sets an environment variable for every later instance and command.
     #[must_use]
     pub fn with_env(mut self, name: &str, value: impl Into<OsString>) -> Self {
-        self.variables.push((name.into(), value.into()));
+        self.variables.push((name.into(), Some(value.into())));
+        self
+    }
+
+    /// Leaves out a variable, such as one of the addresses.
+    #[must_use]
+    pub fn without_env(mut self, name: &str) -> Self {
+        self.variables.push((name.into(), None));
         self
     }
 
@@ -73,6 +80,13 @@ impl Site {
     /// Starts `freshet serve` with `flags`, and waits until it is ready. Unless they say otherwise,
     /// it has a free port and no rate limit.
     pub async fn serve(&self, flags: &[&str]) -> Server {
+        let server = self.launch(flags).await;
+        server.ready().await;
+        server
+    }
+
+    /// Like [`serve`](Self::serve), but waits only until it answers.
+    pub async fn launch(&self, flags: &[&str]) -> Server {
         let process = Process::spawn(self.command().arg("serve").args(flags));
         Server::attach(process, self.backing.clone()).await
     }
@@ -103,8 +117,13 @@ impl Site {
             .env("FRESHET_DATABASE_URL", self.database().url())
             .env("FRESHET_REDIS_URL", self.redis().url())
             .env("FRESHET_LISTEN", "127.0.0.1:0")
-            .env("FRESHET_RATE_LIMIT", "off")
-            .envs(self.variables.iter().cloned());
+            .env("FRESHET_RATE_LIMIT", "off");
+        for (name, value) in &self.variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         command
     }
 }

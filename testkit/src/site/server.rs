@@ -43,9 +43,29 @@ impl Server {
             process,
             _backing: backing,
         };
-        let ready = || async { server.is_ready().await.then_some(()) };
-        server.process.wait_for("become ready", ready).await;
+        let live = || async { server.get("/health/live").await.ok() };
+        server.process.wait_for("answer", live).await;
         server
+    }
+
+    /// Waits until it is ready.
+    pub async fn ready(&self) {
+        let ready = || async { self.is_ready().await.then_some(()) };
+        self.process.wait_for("become ready", ready).await;
+    }
+
+    /// Waits until it is not ready, for a reason that has `words` in it.
+    pub async fn unready(&self, words: &str) {
+        let says_so = || async {
+            let response = self.http.get(format!("{}/health/ready", self.url)).send().await.ok()?;
+            (response.status() == 503 && response.text().await.ok()?.contains(words)).then_some(())
+        };
+        self.process.wait_for(&format!("be unready with `{words}`"), says_so).await;
+    }
+
+    /// What it has written to standard output.
+    pub fn banner(&self) -> String {
+        self.process.stdout()
     }
 
     /// Its address without a path: `http://127.0.0.1:PORT`.

@@ -57,17 +57,17 @@ pub struct Fleet {
     pub site: Site,
     pub database_health: Health,
     cast: Cast,
-    redis_urls: [String; INSTANCES],
+    flags: [Vec<String>; INSTANCES],
     slots: Mutex<Vec<Arc<Instance>>>,
 }
 
 impl Fleet {
-    /// Fills an empty site with the cast, and starts an instance on each of `redis_urls`.
-    pub async fn start(site: Site, redis_urls: [String; INSTANCES]) -> Self {
+    /// Fills an empty site with the cast, and starts an instance with each of `flags`.
+    pub async fn start(site: Site, flags: [Vec<String>; INSTANCES]) -> Self {
         let cast = Cast::import(&site).await;
-        let starts = redis_urls.iter().enumerate().map(|(slot, url)| serve(&site, slot, url));
+        let starts = flags.iter().enumerate().map(|(slot, flags)| serve(&site, slot, flags));
         let slots = Mutex::new(join_all(starts).await);
-        Self { site, database_health: Health::default(), cast, redis_urls, slots }
+        Self { site, database_health: Health::default(), cast, flags, slots }
     }
 
     pub fn instance(&self, slot: usize) -> Arc<Instance> {
@@ -80,7 +80,7 @@ impl Fleet {
 
     /// Starts a new instance, sends `slot`'s requests to it once it is ready, and returns the old.
     pub async fn replace(&self, slot: usize) -> Arc<Instance> {
-        let new = serve(&self.site, slot, &self.redis_urls[slot]).await;
+        let new = serve(&self.site, slot, &self.flags[slot]).await;
         std::mem::replace(&mut self.slots.lock()[slot], new)
     }
 
@@ -89,7 +89,10 @@ impl Fleet {
         for instance in self.instances() {
             instance.server.kill();
         }
-        let uncached = serve(&self.site, 0, "off").await;
+        let mut flags = self.flags[0].clone();
+        flags.retain(|flag| !flag.starts_with("--redis-url"));
+        flags.push("--redis-url=off".to_owned());
+        let uncached = serve(&self.site, 0, &flags).await;
         self.slots.lock()[0] = uncached;
     }
 
@@ -111,8 +114,9 @@ impl Fleet {
 }
 
 /// The last slot keeps nothing in its process, so that all of its reads go to Redis.
-async fn serve(site: &Site, slot: usize, redis_url: &str) -> Arc<Instance> {
-    let memo = if slot == INSTANCES - 1 { "off" } else { "on" };
-    let server = site.serve(&["--redis-url", redis_url, "--memo", memo]).await;
+async fn serve(site: &Site, slot: usize, flags: &[String]) -> Arc<Instance> {
+    let memo = if slot == INSTANCES - 1 { "--memo=off" } else { "--memo=on" };
+    let flags: Vec<_> = flags.iter().map(String::as_str).chain([memo]).collect();
+    let server = site.serve(&flags).await;
     Arc::new(Instance { server, health: Health::default() })
 }

@@ -14,7 +14,8 @@
 //! | `verdict` | whether a reply fits the states that it may show |
 //! | `fleet` | the instances, and which of them are healthy |
 //! | `workload` | the writers and readers |
-//! | `fault` | what breaks, and how |
+//! | `fault` | what breaks |
+//! | `stage`, `redis_faults`, `database_faults` | how it breaks |
 //! | `report` | what was seen |
 //!
 //! The seed fixes each writer's mutations and the order and length of the faults. How they
@@ -22,12 +23,15 @@
 
 mod cast;
 mod change;
+mod database_faults;
 mod fault;
 mod fleet;
 mod history;
 mod model;
 mod question;
+mod redis_faults;
 mod report;
+mod stage;
 mod verdict;
 mod workload;
 
@@ -36,10 +40,10 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
-use self::fault::{Fault, Stage};
 pub use self::fleet::INSTANCES;
 pub use self::workload::Workload;
-use crate::support::setting;
+use self::{fault::Fault, stage::Stage};
+use crate::support::{LEASE, setting};
 
 on_every_database!(no_read_is_stale);
 
@@ -51,11 +55,22 @@ async fn no_read_is_stale(engine: Engine) {
         faults.retain(|fault| fault.involves_the_database());
     }
     if engine == Engine::Sqlite {
-        faults.retain(|&fault| fault != Fault::DatabaseRestarted);
+        faults.retain(|fault| !fault.needs_a_database_server());
     }
+    check(Stage::start(engine, true).await, faults, reads).await;
+}
 
+/// The one place where the promise is given up, by a flag. Reads may then be stale for a lease.
+#[tokio::test(flavor = "multi_thread")]
+async fn an_unidentified_redis_is_stale_for_at_most_a_lease() {
+    let stage = Stage::start(Engine::Sqlite, false).await;
+    stage.workload.report().grace = LEASE;
+    let faults = vec![Fault::FailedOver, Fault::FailedOverAndBack, Fault::RestartedFromSnapshot];
+    check(stage, faults, setting("FRESHET_CHECK_READS").map(|reads| reads / 10)).await;
+}
+
+async fn check(mut stage: Stage, mut faults: Vec<Fault>, reads: Option<u64>) {
     let mut rng = StdRng::seed_from_u64(seed());
-    let mut stage = Stage::start(engine).await;
     loop {
         faults.shuffle(&mut rng);
         for &fault in &faults {

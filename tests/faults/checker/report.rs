@@ -12,6 +12,11 @@ pub const CALM: &str = "no fault";
 
 #[derive(Clone)]
 pub struct Report {
+    /// For how long after Redis has gone back in time a read may be stale. The promise allows nothing.
+    pub grace: Duration,
+    pub redis_went_back: Option<Instant>,
+    /// How many reads made use of that, and how long afterwards the latest began.
+    excused: (u64, Duration),
     start: Instant,
     phase: &'static str,
     tallies: BTreeMap<&'static str, Tally>,
@@ -45,7 +50,15 @@ impl Requests {
 
 impl Report {
     pub fn new() -> Self {
-        Self { start: Instant::now(), phase: CALM, tallies: BTreeMap::new(), findings: Vec::new() }
+        Self {
+            grace: Duration::ZERO,
+            redis_went_back: None,
+            excused: Default::default(),
+            start: Instant::now(),
+            phase: CALM,
+            tallies: BTreeMap::new(),
+            findings: Vec::new(),
+        }
     }
 
     /// Counts all that ends from now on under `phase`.
@@ -70,6 +83,13 @@ impl Report {
     pub fn stale(&mut self, finding: fmt::Arguments) {
         self.tally().stale += 1;
         self.note("STALE", finding);
+    }
+
+    pub fn excuses_read_begun_at(&mut self, began: Instant) -> bool {
+        let after = self.redis_went_back.map(|then| began - then).filter(|it| *it < self.grace);
+        after
+            .inspect(|after| self.excused = (self.excused.0 + 1, self.excused.1.max(*after)))
+            .is_some()
     }
 
     pub fn failed(&mut self, finding: fmt::Arguments) {
@@ -134,6 +154,13 @@ impl fmt::Display for Report {
             self.sum(|tally| tally.stale),
             self.sum(|tally| tally.failed),
         )?;
+        if !self.grace.is_zero() {
+            let (reads, latest) = self.excused;
+            writeln!(
+                f,
+                "{reads} reads were stale just after a failover, the latest by {latest:.2?}"
+            )?;
+        }
         self.findings.iter().try_for_each(|finding| writeln!(f, "\n{finding}"))
     }
 }

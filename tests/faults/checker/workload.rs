@@ -53,11 +53,11 @@ struct Shared {
 }
 
 impl Workload {
-    /// Starts an instance of an empty `site` on each of `redis_urls`, and returns once all are
+    /// Starts an instance of an empty `site` with each of `flags`, and returns once all are
     /// serving the load from the cache.
-    pub async fn start(site: Site, redis_urls: [String; INSTANCES]) -> Self {
+    pub async fn start(site: Site, flags: [Vec<String>; INSTANCES]) -> Self {
         let shared = Arc::new(Shared {
-            fleet: Fleet::start(site, redis_urls).await,
+            fleet: Fleet::start(site, flags).await,
             history: History::default(),
             report: Mutex::new(Report::new()),
             turns: Default::default(),
@@ -221,7 +221,7 @@ impl Shared {
 
     async fn read(&self, slot: usize, question: Question) {
         let request = question.request();
-        let mark = self.history.mark();
+        let (began, mark) = (Instant::now(), self.history.mark());
         let exchange = self.fleet.send(slot, &request).await;
         let possible = self.history.since(mark);
 
@@ -229,7 +229,9 @@ impl Shared {
         let verdict = judge(question, &data["it"], &possible);
         let mut report = self.report.lock();
         report.read(exchange.healthy_for);
-        if let Err(complaint) = verdict {
+        if let Err(complaint) = verdict
+            && !report.excuses_read_begun_at(began)
+        {
             report.stale(format_args!(
                 "{complaint}\n  instance {slot} answered {question:?} with {data}\n  \
                  the possible states were {possible:?}"

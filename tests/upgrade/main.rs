@@ -1,0 +1,81 @@
+//! What a released Freshet stored opens whole in this one, and its tokens and cursors still work.
+//!
+//! Each folder of `releases/` is named for a commit. It holds a generated database of each kind, an
+//! export, and the requests that the release was sent with its answers. `record` makes one.
+
+mod record;
+
+use std::{fs, io::Read, path::PathBuf};
+
+use flate2::read::GzDecoder;
+use freshet_testkit::{Dump, Engine, Server, Site, on_every_database};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_freshet");
+const RELEASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/upgrade/releases");
+
+on_every_database!(
+    a_released_database_gives_the_same_answers,
+    a_released_export_gives_the_same_answers
+);
+
+#[derive(Deserialize, Serialize)]
+struct Exchange {
+    token: String,
+    query: String,
+    data: Value,
+}
+
+async fn a_released_database_gives_the_same_answers(engine: Engine) {
+    for release in releases() {
+        let site = Site::start(BINARY, engine).await;
+        let kind = site.database().kind();
+        site.database().restore(&Dump(unpack(release.join(format!("{kind}.dump.gz"))))).await;
+
+        assert_same_site(&site, release.join(format!("{kind}.answers.json.gz"))).await;
+    }
+}
+
+async fn a_released_export_gives_the_same_answers(engine: Engine) {
+    for release in releases() {
+        let site = Site::start(BINARY, engine).await;
+        site.stdout(&["import", release.join("export.jsonl.gz").to_str().unwrap()]).await;
+
+        assert_same_site(&site, release.join("sqlite.answers.json.gz")).await;
+    }
+}
+
+async fn assert_same_site(site: &Site, answers: PathBuf) {
+    let exchanges: Vec<Exchange> = serde_json::from_slice(&unpack(answers)).unwrap();
+    let server = site.serve(&[]).await;
+    for Exchange { token, query, data } in &exchanges {
+        assert_eq!(server.client(token).data(query, json!({})).await, *data, "{query}");
+    }
+    site.stdout(&["check"]).await;
+
+    let sign_in = format!(
+        r#"mutation {{ signIn(input: {{ handle: "zoe", password: "{}" }}) {{ token }} }}"#,
+        Server::PASSWORD
+    );
+    let session = server.anonymous().data(&sign_in, json!({})).await;
+    let zoe = server.client(session["signIn"]["token"].as_str().unwrap());
+    let publish = r#"mutation { createArticle(input: { title: "After", body: "", tags: ["upgraded"], draft: false }) { __typename } }"#;
+    zoe.data(publish, json!({})).await;
+    let tagged =
+        zoe.data(r#"{ tag(name: "upgraded") { articles { nodes { title } } } }"#, json!({})).await;
+    assert_eq!(tagged["tag"]["articles"]["nodes"], json!([{ "title": "After" }]));
+}
+
+fn releases() -> Vec<PathBuf> {
+    let releases: Vec<_> =
+        fs::read_dir(RELEASES).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!releases.is_empty());
+    releases
+}
+
+fn unpack(path: PathBuf) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    GzDecoder::new(fs::File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
+    bytes
+}
