@@ -2,7 +2,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use freshet_redis::Redis;
 use sea_orm::DatabaseConnection;
 use tokio::{
     task::JoinSet,
@@ -11,49 +10,14 @@ use tokio::{
 
 use crate::{
     Catalog, Loader, Pool, Result, Trace,
-    engine::Engine,
-    process::announcements::{self, Position},
-    read::trace::Origin,
-    rounds::{self, Asker},
-    write::{drain, lease::LEASE},
+    engine::{Engine, Options},
+    process::{counters::Origin, lease::LEASE},
+    rounds::{self, NextRound},
+    write::{
+        drain,
+        follower::{self, Position},
+    },
 };
-
-/// How a [`Cache`] runs. By default it has no Redis, so every read goes to the database.
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub(crate) redis: Option<Redis>,
-    pub(crate) copy_bytes: usize,
-    pub(crate) sql_concurrency: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { redis: None, copy_bytes: 32 << 20, sql_concurrency: 8 }
-    }
-}
-
-impl Options {
-    /// Caches in this Redis. Every instance on one database must use the same one.
-    #[must_use]
-    pub fn redis(self, redis: Redis) -> Self {
-        Self { redis: Some(redis), ..self }
-    }
-
-    /// Bounds the copies of rows and pages that are kept in the process: 32 MiB by default. With 0 the
-    /// process keeps nothing, and neither does a [`Memo`](crate::Memo).
-    #[must_use]
-    pub fn copy_bytes(self, copy_bytes: usize) -> Self {
-        Self { copy_bytes, ..self }
-    }
-
-    /// Bounds the reads that run SQL at once: 8 by default. Others wait a second and then fail with
-    /// [`Error::Overloaded`](crate::Error::Overloaded). Keep it two below the size of the connection
-    /// pool, so that the change log can always be drained.
-    #[must_use]
-    pub fn sql_concurrency(self, reads: usize) -> Self {
-        Self { sql_concurrency: reads.max(1), ..self }
-    }
-}
 
 /// One instance's cache. Clones share it, and its background tasks end with the last of them.
 #[derive(Clone)]
@@ -61,8 +25,8 @@ pub struct Cache(Arc<Running>);
 
 struct Running {
     engine: Arc<Engine>,
-    drains: Asker<Instant>,
-    catch_ups: Asker<Option<Position>>,
+    drains: NextRound<Instant>,
+    catch_ups: NextRound<Option<Position>>,
     _tasks: JoinSet<()>,
 }
 
@@ -106,35 +70,37 @@ impl Cache {
         tasks.spawn(drain::run(engine.clone(), writers));
         let swept = engine.clone();
         tasks.spawn(async move { swept.sweeper.run(&swept.log, &swept.db).await });
-        tasks.spawn(announcements::follow(engine.clone(), readers));
+        tasks.spawn(follower::follow(engine.clone(), readers));
 
         // The first drain brings the lease, so that the first read is cached.
-        let _ = timeout(LEASE, drains.next_round()).await;
+        let _ = timeout(LEASE, drains.wait()).await;
         Ok(Self(Arc::new(Running { engine, drains, catch_ups, _tasks: tasks })))
     }
 
     /// Makes the loader for one request. It shows every write that has settled by now, and need not
     /// show later ones, so make another after writing.
     pub async fn loader(&self) -> Loader {
-        self.open(None).await
+        self.open(None, self.0.engine.copies.is_some()).await
     }
 
     /// Like [`loader`](Self::loader), and notes in `trace` where each of its reads came from.
     pub async fn traced_loader(&self, trace: &Trace) -> Loader {
-        self.open(Some(trace.clone())).await
+        self.open(Some(trace.clone()), self.0.engine.copies.is_some()).await
     }
 
-    async fn open(&self, trace: Option<Trace>) -> Loader {
+    /// Like [`loader`](Self::loader), and can tell what has changed even if the process keeps no copies.
+    pub async fn watching_loader(&self) -> Loader {
+        self.open(None, true).await
+    }
+
+    async fn open(&self, trace: Option<Trace>, follows: bool) -> Loader {
         let Running { engine, catch_ups, .. } = &*self.0;
         // The lease comes first. The drain that renewed it has then announced before the stream is read.
         let store = engine.lease.store();
         let mut position = None;
-        if let (Some(store), Some(_)) = (&store, &engine.copies) {
-            position = catch_ups
-                .next_round()
-                .await
-                .flatten()
-                .filter(|position| position.epoch == store.epoch);
+        if let Some(store) = store.as_ref().filter(|_| follows) {
+            position =
+                catch_ups.wait().await.flatten().filter(|position| position.epoch == store.epoch);
             trace.iter().for_each(Trace::count_round_trip);
         }
         Loader::new(engine.clone(), store, position.map(|position| position.round), trace)
@@ -147,7 +113,7 @@ impl Cache {
     /// a millisecond or so, and one [`LEASE`] when Redis or the database is at fault.
     pub async fn settle(&self) {
         let drained = async {
-            match self.0.drains.next_round().await {
+            match self.0.drains.wait().await {
                 // The timer would round a past time up to its next millisecond.
                 Some(settled_at) if settled_at <= Instant::now() => {}
                 Some(settled_at) => sleep_until(settled_at).await,

@@ -9,22 +9,55 @@ use tokio::{
 };
 
 use crate::{
-    Catalog, Error, Options, Pool, Result,
-    process::{Copies, announcements::Announcements},
-    read::{flight::InFlight, trace::Counters},
-    sql::{Dialect, inspect},
-    write::{
-        health::Health,
-        install::not_installed,
-        lease::Lease,
-        log::Log,
-        sweeper::Sweeper,
-        tracking::{self, Tracked},
+    Catalog, Error, Pool, Result,
+    log::{Log, install::not_installed, sweeper::Sweeper},
+    process::{
+        announcements::Announcements, copies::Copies, counters::Counters, flight::InFlight,
+        health::Health, lease::Lease,
     },
+    sql::{Dialect, inspect},
+    tracking::{self, Tracked},
 };
 
 /// How long a read waits for its turn at the database.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+/// How a [`Cache`](crate::Cache) runs. By default it has no Redis, so every read goes to the database.
+#[derive(Clone, Debug)]
+pub struct Options {
+    redis: Option<Redis>,
+    copy_bytes: usize,
+    sql_concurrency: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { redis: None, copy_bytes: 32 << 20, sql_concurrency: 8 }
+    }
+}
+
+impl Options {
+    /// Caches in this Redis. Every instance on one database must use the same one.
+    #[must_use]
+    pub fn redis(self, redis: Redis) -> Self {
+        Self { redis: Some(redis), ..self }
+    }
+
+    /// Bounds the copies of rows and pages that are kept in the process: 32 MiB by default. With 0 the
+    /// process keeps nothing, and neither does a [`Memo`](crate::Memo).
+    #[must_use]
+    pub fn copy_bytes(self, copy_bytes: usize) -> Self {
+        Self { copy_bytes, ..self }
+    }
+
+    /// Bounds the reads that run SQL at once: 8 by default. Others wait a second and then fail with
+    /// [`Error::Overloaded`](crate::Error::Overloaded). Keep it two below the size of the connection
+    /// pool, so that the change log can always be drained.
+    #[must_use]
+    pub fn sql_concurrency(self, reads: usize) -> Self {
+        Self { sql_concurrency: reads.max(1), ..self }
+    }
+}
 
 pub(crate) struct Engine {
     pub catalog: Arc<Catalog>,

@@ -2,15 +2,20 @@
 //!
 //! # Layout of the source
 //!
+//! Imports run down this table, never up.
+//!
 //! | module | job |
 //! | --- | --- |
-//! | `catalog` | what an application declares |
+//! | `cache`, `check`, `graphql` | the handle, the audit, and connections for async-graphql |
 //! | `read` | loaders: batches, fills, repairs and pages |
-//! | `write` | the change log, the drain, the lease and the epoch |
-//! | `process` | copies in the process, and the announcements that end them |
+//! | `write` | the drain, which carries changes to Redis and to every instance |
+//! | `engine` | the state that those share |
+//! | `log` | the change log and the epoch, and installing them |
+//! | `process` | the lease, copies in the process, and the announcements that end them |
+//! | `sql`, `pool` | the queries and triggers for each database, and connections with deadlines |
+//! | `tracking` | what the triggers must log |
 //! | `store` | the keys, values and scripts in Redis |
-//! | `sql` | the queries and triggers for each database |
-//! | `pool` | connections to the database, and their deadlines |
+//! | `catalog` | what an application declares |
 
 mod cache;
 mod catalog;
@@ -21,6 +26,7 @@ mod error;
 #[cfg(feature = "async-graphql")]
 pub mod graphql;
 mod key;
+mod log;
 mod pool;
 mod process;
 mod read;
@@ -28,22 +34,24 @@ mod rounds;
 mod scalar;
 mod sql;
 mod store;
+mod tracking;
 mod write;
 
-pub use cache::{Cache, Options, Status};
+pub use cache::{Cache, Status};
 pub use catalog::{Catalog, EntityColumn, Function, FunctionBuilder, List, ListBuilder, Rows};
 pub use check::Audit;
+pub use engine::Options;
 pub use error::{Error, Result};
 pub use freshet_redis::Redis;
 pub use key::Key;
 pub use pool::Pool;
-pub use process::memo::Memo;
+pub use process::{copies::Reads, counters::Origin, lease::LEASE};
 pub use read::{
     Cursor,
     loader::Loader,
+    memo::Memo,
     page::{Page, Total},
     paging::PageArgs,
-    trace::{Origin, Trace},
+    trace::Trace,
 };
 pub use sql::witness::is_primary;
-pub use write::lease::LEASE;

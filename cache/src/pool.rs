@@ -14,6 +14,8 @@ use sea_orm::{
 };
 use tokio::time::{Instant, timeout};
 
+use crate::error::Error;
+
 /// For a pool that was handed over as it is, and whose owner has not said how long statements take.
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(60);
 /// Keeps a lasting fault from opening connections without pause.
@@ -58,6 +60,17 @@ impl Pool {
         work: impl Future<Output = Result<T, DbErr>>,
     ) -> Result<T, DbErr> {
         self.within(self.0.deadline, work).await
+    }
+
+    /// The application's own code gets a deadline only if it has chosen one.
+    pub(crate) async fn in_time_if_asked<T, E: From<Error>>(
+        &self,
+        work: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        match self.0.open {
+            Some(_) => self.in_time(work.map(Ok)).await.map_err(Error::from)?,
+            None => work.await,
+        }
     }
 
     pub(crate) async fn within<T, E: From<DbErr>>(

@@ -2,12 +2,13 @@
 
 use tokio::sync::{mpsc, oneshot};
 
-pub(crate) fn channel<T>() -> (Asker<T>, Rounds<T>) {
+pub(crate) fn channel<T>() -> (NextRound<T>, Rounds<T>) {
     let (sender, arrivals) = mpsc::unbounded_channel();
-    (Asker(sender), Rounds { arrivals, waiting: Vec::new() })
+    (NextRound(sender), Rounds { arrivals, waiting: Vec::new() })
 }
 
-pub(crate) struct Asker<T>(mpsc::UnboundedSender<oneshot::Sender<T>>);
+/// The callers' side.
+pub(crate) struct NextRound<T>(mpsc::UnboundedSender<oneshot::Sender<T>>);
 
 /// The job's side. Those who wait for a round that is not finished go on to the next.
 pub(crate) struct Rounds<T> {
@@ -15,9 +16,9 @@ pub(crate) struct Rounds<T> {
     waiting: Vec<oneshot::Sender<T>>,
 }
 
-impl<T> Asker<T> {
+impl<T> NextRound<T> {
     /// `None` if the job has ended.
-    pub async fn next_round(&self) -> Option<T> {
+    pub async fn wait(&self) -> Option<T> {
         let (sender, outcome) = oneshot::channel();
         self.0.send(sender).ok()?;
         outcome.await.ok()

@@ -111,6 +111,13 @@ macro_rules! handle {
             }
         }
 
+        impl<$input, $output> $name<$input, $output> {
+            /// Tells it from the catalog's other declarations of its kind, whatever their types.
+            pub fn id(self) -> usize {
+                self.index
+            }
+        }
+
         impl<$input, $output> Clone for $name<$input, $output> {
             fn clone(&self) -> Self {
                 *self

@@ -12,23 +12,21 @@ use freshet_redis::Redis;
 use sea_orm::DatabaseConnection;
 
 use crate::{
-    Catalog, Error, Options, Result,
+    Catalog, Error, Result,
     catalog::{ListDef, RowsDef},
     encoding::{self, Encoded},
-    engine::Engine,
+    engine::{Engine, Options},
+    log::incarnation::Inspection,
     sql::{
         self,
-        lists::{Member, Question, Stretch},
+        lists::{Question, Segment},
     },
     store::{
         Space, Store, Subject,
         cell::Cell,
-        window::{Contents, Length},
+        window::{Contents, Length, Member},
     },
-    write::{
-        drain::{self, Work},
-        incarnation::Inspection,
-    },
+    write::drain::{self, Work},
 };
 use keys::Keys;
 
@@ -160,9 +158,9 @@ impl Auditor<'_> {
 
     async fn agrees(&self, def: &ListDef, partition: &Encoded, cached: &Contents) -> Result<bool> {
         let Engine { db, dialect, .. } = self.engine;
-        let stretch = Stretch::whole(partition.clone());
+        let segment = Segment::whole(partition.clone());
         let limit = cached.members.len() + cached.marks.len() + 1;
-        let question = Question::Positions { stretch: stretch.clone(), offset: 0, limit };
+        let question = Question::Positions { segment: segment.clone(), offset: 0, limit };
         let actual = sql::lists::ask(db, dialect, def, &[question]).await?.concat();
 
         let is_clean = |member: &&Member| cached.marks.iter().all(|mark| mark.id() != member.id());
@@ -174,7 +172,7 @@ impl Auditor<'_> {
             .eq(cached.members.iter().filter(is_clean));
         Ok(match cached.length {
             Length::Known(length) if same_members && !cached.whole && cached.marks.is_empty() => {
-                sql::lists::count(db, dialect, def, &[stretch]).await? == [length]
+                sql::lists::count(db, dialect, def, &[segment]).await? == [length]
             }
             _ => same_members,
         })

@@ -10,13 +10,13 @@ use std::{
 
 use sea_orm::{DatabaseConnection, DbErr};
 use serde::{Serialize, de::DeserializeOwned};
-use tokio::{sync::Mutex, time::sleep};
+use tokio::time::sleep;
 
-use super::trace::{Batch, Origin};
+use super::trace::Batch;
 use crate::{
     Error, Function, Loader,
     catalog::{FunctionDef, Row},
-    process::announcements::Slot,
+    process::{announcements::Slot, counters::Origin, flight::Outcome},
     store::{
         LIFETIME, SHORT_LIFETIME, Space, Subject,
         cell::{Cell, Swap},
@@ -29,23 +29,6 @@ const CLAIM: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(20);
 /// A result whose versions have changed is garbage that only its expiry removes.
 const RESULT_LIFETIME: Duration = Duration::from_secs(600);
-const CALLS_KEPT: usize = 1024;
-
-/// Makes the callers on one instance take turns, so that all but the first find a result.
-pub(crate) struct Calls(quick_cache::sync::Cache<Subject, Arc<Mutex<Option<Outcome>>>>);
-
-impl Default for Calls {
-    fn default() -> Self {
-        Self(quick_cache::sync::Cache::new(CALLS_KEPT))
-    }
-}
-
-#[derive(Clone)]
-struct Outcome {
-    row: Row,
-    /// Milliseconds since 1970.
-    expires: u64,
-}
 
 impl Loader {
     /// Returns the function's cached result for `arguments`, or runs `compute` and caches that.
@@ -96,7 +79,7 @@ impl Loader {
                     call.batch.primary().confirm().await.map_err(Error::from)?;
                     Ok::<_, E>(value)
                 };
-                call.batch.sql::<_, E>(confirmed).await?
+                call.batch.sql::<_, E>(self.engine().db.in_time_if_asked(confirmed)).await?
             };
             let json = to_json(&value)?;
             Ok::<_, E>((Row { value: Arc::new(value), size: json.len() }, json))
@@ -110,7 +93,7 @@ impl Loader {
         } else {
             let slots: Vec<_> = call.watched.iter().map(Slot::of).collect();
             self.note(&slots);
-            self.keep_copy(subject, &Some(row.clone()), &slots);
+            self.keep_copy(&subject, &Some(row.clone()), &slots);
         }
         Ok(row.typed())
     }

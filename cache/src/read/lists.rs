@@ -7,31 +7,18 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use futures_util::future::join_all;
 
-use super::{
-    flight::Ticket,
-    trace::{Batch, Origin},
-};
+use super::trace::Batch;
 use crate::{
     Error, Result,
     catalog::ListDef,
     encoding::Encoded,
-    sql::lists::{self as sql, Member, Question, Stretch},
+    process::{counters::Origin, flight::Ticket},
+    sql::lists::{self as sql, Question, Segment},
     store::{
         Space, Subject,
-        window::{Length, Read, Reply, Scan, SeenMark},
+        window::{Length, Member, Read, Reply, Scan, SeenMark, Slice},
     },
 };
-
-/// The answer to a [`Scan`].
-#[derive(Debug, Default)]
-pub(crate) struct Slice {
-    /// In the list's order, whichever way it was scanned.
-    pub positions: Vec<Encoded>,
-    /// Whether the list has members that the scan started beyond, or passed over.
-    pub behind: bool,
-    /// The list's length, if that was asked for or came free.
-    pub length: Option<u64>,
-}
 
 pub(crate) async fn scan(batch: &Batch, scans: &[Scan]) -> Vec<Result<Arc<Slice>>> {
     let lists = &batch.engine().catalog.lists;
@@ -167,7 +154,7 @@ impl Group<'_> {
             if scan.limit == 0 || matches!(reply, Reply::Served { .. }) {
                 continue;
             }
-            let mut want = |is_probe: bool, stretch, offset, limit| {
+            let mut want = |is_probe: bool, segment, offset, limit| {
                 let detail =
                     format!("{:?}", (is_probe, &scan.from, scan.backward, scan.offset, scan.limit));
                 let ticket = if let Reply::Beyond { version, .. } = reply {
@@ -175,13 +162,13 @@ impl Group<'_> {
                 } else {
                     None
                 };
-                wanted.push((ticket, Question::Positions { stretch, offset, limit }));
+                wanted.push((ticket, Question::Positions { segment, offset, limit }));
                 uses.push((at, is_probe));
             };
-            let whole = Stretch::whole(scan.subject.key.clone());
+            let whole = Segment::whole(scan.subject.key.clone());
             let ahead =
-                Stretch { from: scan.from.clone(), backward: scan.backward, ..whole.clone() };
-            let behind = Stretch { backward: !scan.backward, inclusive: true, ..ahead.clone() };
+                Segment { from: scan.from.clone(), backward: scan.backward, ..whole.clone() };
+            let behind = Segment { backward: !scan.backward, inclusive: true, ..ahead.clone() };
             want(false, ahead, scan.offset, scan.limit);
             if scan.offset > 0 {
                 want(true, whole, 0, 1);
@@ -206,7 +193,7 @@ impl Group<'_> {
         for (at, (scan, reply)) in
             self.jobs.iter().enumerate().filter(|(_, (scan, _))| scan.limit == 0)
         {
-            let whole = Stretch::whole(scan.subject.key.clone());
+            let whole = Segment::whole(scan.subject.key.clone());
             let last = slices[at].positions.pop();
             match reply {
                 Reply::Served { length: Length::Known(_), .. } => {}
@@ -214,7 +201,7 @@ impl Group<'_> {
                     let owner = (scan.subject.clone(), token.clone());
                     wanted.push((
                         Some(ticket(scan, token, &[])),
-                        (Stretch { from: last, ..whole }, Some(owner)),
+                        (Segment { from: last, ..whole }, Some(owner)),
                     ));
                     uses.push((at, *size));
                 }
@@ -275,7 +262,7 @@ async fn ask(batch: &Batch, index: usize, questions: &[Question]) -> Result<Vec<
 async fn fill(batch: Batch, index: usize, lists: Vec<(Subject, String)>) -> Result<Vec<()>> {
     let window = batch.engine().catalog.lists[index].window;
     let first = |(subject, _): &(Subject, _)| Question::Positions {
-        stretch: Stretch::whole(subject.key.clone()),
+        segment: Segment::whole(subject.key.clone()),
         offset: 0,
         limit: window + 1,
     };
@@ -288,11 +275,11 @@ async fn fill(batch: Batch, index: usize, lists: Vec<(Subject, String)>) -> Resu
 async fn count(
     batch: Batch,
     index: usize,
-    lists: Vec<(Stretch, Option<(Subject, String)>)>,
+    lists: Vec<(Segment, Option<(Subject, String)>)>,
 ) -> Result<Vec<u64>> {
     let (engine, db) = (batch.engine(), batch.primary());
-    let (stretches, owners): (Vec<_>, Vec<_>) = lists.into_iter().unzip();
-    let counting = sql::count(&db, &engine.dialect, &engine.catalog.lists[index], &stretches);
+    let (segments, owners): (Vec<_>, Vec<_>) = lists.into_iter().unzip();
+    let counting = sql::count(&db, &engine.dialect, &engine.catalog.lists[index], &segments);
     let counts = batch.sql::<_, Error>(counting).await?;
     let owned: Vec<_> = owners
         .into_iter()

@@ -1,30 +1,26 @@
 //! Gathers the reads of one request into batches.
 
 use std::{
-    collections::HashMap,
     fmt::{self, Debug},
-    hash::Hash,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
-use dataloader::{BatchFn, cached};
+use parking_lot::Mutex;
 
 use super::{
-    lists::{self, Slice},
-    rows,
-    trace::Sources,
+    batcher::{Batchers, Loadable},
+    trace::{Sources, Trace},
 };
 use crate::{
-    Key, Result, Rows, Trace,
-    catalog::Row,
+    catalog::{Row, Rows},
     engine::Engine,
-    key,
-    process::{
-        Copies,
-        announcements::Slot,
-        memo::{Memo, Record},
-    },
-    store::{Space, Store, Subject, window::Scan},
+    error::Result,
+    key::{self, Key},
+    process::{announcements::Slot, copies::Reads},
+    store::{Space, Store, Subject},
 };
 
 /// Reads rows, pages and functions for one request. Clones share their batches.
@@ -39,87 +35,18 @@ pub struct Loader {
 
 struct Request {
     sources: Sources,
-    /// How far the announcements had been followed when it began. `None` if copies cannot be used.
+    /// How far the announcements had been followed when it began, if they were.
     round: Option<u64>,
-    /// Made on demand, for a request that a memo answers needs neither.
-    rows: OnceLock<Batcher<Subject>>,
-    slices: OnceLock<Batcher<Scan>>,
+    batchers: Batchers,
 }
 
-type Batcher<K> = cached::Loader<K, Result<<K as Wanted>::Answer>, Sources>;
-
-/// What rows and scans have in common, so that both take one way through the layers.
-pub(crate) trait Wanted: Clone + Debug + Eq + Hash + Send + Sync + Sized {
-    type Answer: Clone + Send + Sync;
-
-    fn subject(&self) -> &Subject;
-    fn size(answer: &Self::Answer) -> usize;
-    fn copies(copies: &Copies) -> &Memo<Self, Self::Answer>;
-    fn batcher(loader: &Loader) -> &OnceLock<Batcher<Self>>;
-    fn load(
-        sources: &Sources,
-        batch: &[Self],
-    ) -> impl Future<Output = Vec<Result<Self::Answer>>> + Send;
-}
-
-impl Wanted for Subject {
-    type Answer = Option<Row>;
-
-    fn subject(&self) -> &Subject {
-        self
-    }
-
-    fn size(row: &Option<Row>) -> usize {
-        row.as_ref().map_or(0, |row| row.size)
-    }
-
-    fn copies(copies: &Copies) -> &Memo<Self, Option<Row>> {
-        &copies.rows
-    }
-
-    fn batcher(loader: &Loader) -> &OnceLock<Batcher<Self>> {
-        &loader.request.rows
-    }
-
-    async fn load(sources: &Sources, batch: &[Self]) -> Vec<Result<Option<Row>>> {
-        rows::load(&sources.batch(), batch).await
-    }
-}
-
-impl Wanted for Scan {
-    type Answer = Arc<Slice>;
-
-    fn subject(&self) -> &Subject {
-        &self.subject
-    }
-
-    fn size(slice: &Arc<Slice>) -> usize {
-        slice
-            .positions
-            .iter()
-            .map(|position| {
-                size_of_val(position) + if position.spilled() { position.capacity() } else { 0 }
-            })
-            .sum()
-    }
-
-    fn copies(copies: &Copies) -> &Memo<Self, Arc<Slice>> {
-        &copies.slices
-    }
-
-    fn batcher(loader: &Loader) -> &OnceLock<Batcher<Self>> {
-        &loader.request.slices
-    }
-
-    async fn load(sources: &Sources, batch: &[Self]) -> Vec<Result<Arc<Slice>>> {
-        lists::scan(&sources.batch(), batch).await
-    }
-}
-
-impl<K: Wanted> BatchFn<K, Result<K::Answer>> for Sources {
-    async fn load(&mut self, keys: &[K]) -> HashMap<K, Result<K::Answer>> {
-        keys.iter().cloned().zip(Box::pin(K::load(self, keys)).await).collect()
-    }
+/// What one computation has read. That counts for the computation around it too.
+#[derive(Default)]
+struct Record {
+    slots: Mutex<Vec<Slot>>,
+    /// It read something whose changes are not announced.
+    spoiled: AtomicBool,
+    outer: Option<Arc<Record>>,
 }
 
 impl Loader {
@@ -129,16 +56,8 @@ impl Loader {
         round: Option<u64>,
         trace: Option<Trace>,
     ) -> Self {
-        let sources = Sources { engine, store, trace };
-        Self {
-            request: Arc::new(Request {
-                sources,
-                round,
-                rows: OnceLock::new(),
-                slices: OnceLock::new(),
-            }),
-            record: None,
-        }
+        let (sources, batchers) = (Sources { engine, store, trace }, Batchers::default());
+        Self { request: Arc::new(Request { sources, round, batchers }), record: None }
     }
 
     /// Loads one row, or `None` if there is none. That too is cached, but a failure never is.
@@ -157,32 +76,44 @@ impl Loader {
         rows: Rows<K, V>,
         keys: &[K],
     ) -> Result<Vec<Option<Arc<V>>>> {
-        let subjects = keys
-            .iter()
-            .map(|key| Subject { space: Space::Rows(rows.index), key: key::encode(key) });
-        Ok(self
-            .fetch(subjects.collect())
-            .await?
-            .into_iter()
-            .map(|row| row.map(Row::typed))
-            .collect())
+        let subject = |key| Subject { space: Space::Rows(rows.index), key: key::encode(key) };
+        let found = self.fetch(keys.iter().map(subject).collect()).await?;
+        Ok(found.into_iter().map(|row| row.map(Row::typed)).collect())
     }
 
     /// A loader that shares this one's batches and notes what it reads, for a [`Memo`](crate::Memo).
     #[must_use]
     pub fn recording(&self) -> Self {
-        Self {
-            request: self.request.clone(),
-            record: Some(Arc::new(Record::within(self.record.clone()))),
-        }
+        let record = Record { outer: self.record.clone(), ..Record::default() };
+        Self { request: self.request.clone(), record: Some(Arc::new(record)) }
     }
 
     /// Whether a [`Memo`](crate::Memo) can serve or keep anything for this loader.
     pub fn can_memoise(&self) -> bool {
-        self.round().is_some()
+        self.round().is_some() && self.engine().copies.is_some()
     }
 
-    pub(crate) async fn fetch_one<K: Wanted>(&self, wanted: K) -> Result<K::Answer> {
+    /// A number that two loaders of one cache share only if nothing has changed between them. `None` if
+    /// changes are not being followed, as without Redis.
+    pub fn round(&self) -> Option<u64> {
+        self.request.round
+    }
+
+    /// What this [`recording`](Self::recording) loader has read. `None` if a change to it could go unseen.
+    pub fn reads(&self) -> Option<Reads> {
+        let (round, record) = (self.round()?, self.record.as_ref()?);
+        let mut slots = record.slots.lock();
+        slots.sort_unstable();
+        slots.dedup();
+        (!record.spoiled.load(Relaxed)).then(|| Reads::new(&slots, round))
+    }
+
+    /// Whether this loader would read the same. It may say no when nothing has changed.
+    pub fn agrees_with(&self, reads: &Reads) -> bool {
+        self.round().is_some_and(|round| reads.hold_at(round, &self.engine().announcements))
+    }
+
+    pub(crate) async fn fetch_one<K: Loadable>(&self, wanted: K) -> Result<K::Answer> {
         match self.copy(&wanted) {
             Some(answer) => Ok(answer),
             // Boxed, so that the futures of all the resolvers above stay small.
@@ -190,14 +121,13 @@ impl Loader {
         }
     }
 
-    pub(crate) async fn fetch<K: Wanted>(&self, wanted: Vec<K>) -> Result<Vec<K::Answer>> {
-        let copies: Vec<_> = wanted.iter().map(|wanted| self.copy(wanted)).collect();
-        let missing: Vec<_> = wanted
-            .into_iter()
-            .zip(&copies)
-            .filter(|(_, copy)| copy.is_none())
-            .map(|(key, _)| key)
-            .collect();
+    pub(crate) async fn fetch<K: Loadable>(&self, wanted: Vec<K>) -> Result<Vec<K::Answer>> {
+        let (mut copies, mut missing) = (Vec::with_capacity(wanted.len()), Vec::new());
+        for wanted in wanted {
+            let copy = self.copy(&wanted);
+            missing.extend(copy.is_none().then_some(wanted));
+            copies.push(copy);
+        }
         let loaded = if missing.is_empty() {
             Vec::new()
         } else {
@@ -207,49 +137,32 @@ impl Loader {
         Ok(copies.into_iter().filter_map(|copy| copy.or_else(|| loaded.next())).collect())
     }
 
-    pub(crate) fn copy<K: Wanted>(&self, wanted: &K) -> Option<K::Answer> {
-        let answer = K::copies(self.engine().copies.as_ref()?).get(self, wanted)?;
+    pub(crate) fn copy<K: Loadable>(&self, wanted: &K) -> Option<K::Answer> {
+        let Engine { copies, announcements, .. } = self.engine();
+        let entry = K::copies(copies.as_ref()?).get(wanted, self.round()?, announcements)?;
+        self.note(&entry.reads.slots);
         self.sources().report_copy(wanted.subject().space);
-        Some(answer)
+        Some(entry.value.clone())
     }
 
-    async fn fetch_missing<K: Wanted>(&self, missing: Vec<K>) -> Result<Vec<K::Answer>> {
-        let batcher = K::batcher(self).get_or_init(|| {
-            cached::Loader::new(self.sources().clone())
-                .with_max_batch_size(usize::MAX)
-                .with_yield_count(1)
-        });
-        // `try_load_many` yields even for keys that it has, which most single keys are after loading ahead.
-        let attempt = || async {
-            match &missing[..] {
-                [wanted] => batcher.try_load(wanted.clone()).await.map(|answer| vec![answer]),
-                _ => batcher
-                    .try_load_many(missing.clone())
-                    .await
-                    .map(|all| missing.iter().map(|it| all[it].clone()).collect()),
+    async fn fetch_missing<K: Loadable>(&self, missing: Vec<K>) -> Result<Vec<K::Answer>> {
+        let missing = Arc::new(missing);
+        let loading = K::batcher(&self.request.batchers).load(self.sources(), &missing);
+        let answers = loading.await.inspect_err(|_| self.spoil())?;
+        if self.round().is_some() {
+            for (wanted, answer) in missing.iter().zip(&answers) {
+                let slots = [Slot::of(wanted.subject())];
+                self.note(&slots);
+                self.keep_copy(wanted, answer, &slots);
             }
-        };
-        let loaded = loop {
-            // Tokio's budget would interrupt a large page halfway, and split its batch. The only error
-            // is that the caller who ran the batch was cancelled, and then another must run it.
-            if let Ok(loaded) = tokio::task::unconstrained(attempt()).await {
-                break loaded;
-            }
-        };
-        let keep = |(wanted, answer): (K, Result<K::Answer>)| {
-            let answer = answer.inspect_err(|_| self.spoil())?;
-            let slots = [Slot::of(wanted.subject())];
-            self.note(&slots);
-            self.keep_copy(wanted, &answer, &slots);
-            Ok(answer)
-        };
-        missing.into_iter().zip(loaded).map(keep).collect()
+        }
+        Ok(answers)
     }
 
-    pub(crate) fn keep_copy<K: Wanted>(&self, wanted: K, answer: &K::Answer, slots: &[Slot]) {
-        if let Some(copies) = &self.engine().copies {
-            let bytes = K::size(answer) + wanted.subject().key.len();
-            K::copies(copies).insert(self, slots.into(), wanted, answer.clone(), bytes);
+    pub(crate) fn keep_copy<K: Loadable>(&self, wanted: &K, answer: &K::Answer, slots: &[Slot]) {
+        if let (Some(copies), Some(round)) = (&self.engine().copies, self.round()) {
+            let (reads, bytes) = (Reads::new(slots, round), wanted.heap_bytes(answer));
+            K::copies(copies).insert(wanted.clone(), answer.clone(), reads, bytes);
         }
     }
 
@@ -261,20 +174,16 @@ impl Loader {
         &self.request.sources.engine
     }
 
-    pub(crate) fn round(&self) -> Option<u64> {
-        self.request.round
-    }
-
-    pub(crate) fn record(&self) -> Option<&Record> {
-        self.record.as_deref()
+    fn records(&self) -> impl Iterator<Item = &Record> {
+        std::iter::successors(self.record.as_deref(), |record| record.outer.as_deref())
     }
 
     pub(crate) fn note(&self, slots: &[Slot]) {
-        self.record().inspect(|record| record.note(slots));
+        self.records().for_each(|record| record.slots.lock().extend_from_slice(slots));
     }
 
     pub(crate) fn spoil(&self) {
-        self.record().inspect(|record| record.spoil());
+        self.records().for_each(|record| record.spoiled.store(true, Relaxed));
     }
 }
 

@@ -1,16 +1,17 @@
 //! Answers reads from the process, from Redis or from SQL, in that order.
 //!
-//! - `loader` gathers one request's reads into batches.
+//! - `loader` takes one request's reads, and `batcher` gathers them into batches.
 //! - `rows`, `lists` and `function` serve a batch, and fill or repair what it lacks.
 //! - `page` turns paging arguments into scans of lists, and `cursor` positions into text.
-//! - `flight` lets readers who hold the same token share a query.
+//! - `memo` keeps what an application makes of its reads.
 //! - `trace` notes where each answer came from.
 
+mod batcher;
 mod cursor;
-pub(crate) mod flight;
 mod function;
-pub(crate) mod lists;
+mod lists;
 pub(crate) mod loader;
+pub(crate) mod memo;
 pub(crate) mod page;
 pub(crate) mod paging;
 mod rows;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{
     cursor::{Cursor, ListTag},
-    lists::Slice,
     paging::{PageArgs, Paging, Selection},
 };
 use crate::{
@@ -13,7 +12,10 @@ use crate::{
     encoding::{self, Direction, Encoded},
     key,
     scalar::Scalar,
-    store::{Space, Subject, window::Scan},
+    store::{
+        Space, Subject,
+        window::{Scan, Slice},
+    },
 };
 
 /// A page of ids, in their list's order.
@@ -47,6 +49,9 @@ impl Total {
             offset: 0,
             limit: 0,
         };
+        if self.uncounted.is_empty() {
+            return Ok(self.counted);
+        }
         let slices = loader.fetch(self.uncounted.iter().map(ask).collect()).await?;
         Ok(self.counted + slices.iter().filter_map(|slice| slice.length).sum::<u64>())
     }
@@ -123,13 +128,32 @@ impl Loader {
         partition: &P,
         args: &PageArgs,
     ) -> Result<Page<K>> {
-        let subject = self.subject(list, partition);
-        let (def, tag, paging) = self.prepare(list, Some(&subject), args)?;
-        let slice = self.fetch_one(paging.scan(subject.clone(), paging.offset())).await?;
-        let selection = paging.select([&*slice], paging.offset());
-        Ok(Page::new(selection, tag, Total::of(vec![subject], &[slice]), |position| {
-            id_at(def, position)
-        }))
+        self.pages([(list, partition.clone())], args).await?.swap_remove(0)
+    }
+
+    /// Reads the same page of many lists in one batch. Each can fail by itself, since a cursor is of one.
+    pub async fn pages<P: Key, K: Key>(
+        &self,
+        lists: impl IntoIterator<Item = (List<P, K>, P)>,
+        args: &PageArgs,
+    ) -> Result<Vec<Result<Page<K>>>> {
+        let mut scans = Vec::new();
+        let prepare = |(list, partition)| {
+            let subject = self.subject(list, &partition);
+            let (def, tag, paging) = self.prepare(list, Some(&subject), args)?;
+            scans.push(paging.scan(subject.clone(), paging.offset()));
+            Ok((subject, def, tag, paging))
+        };
+        let prepared: Vec<Result<_>> = lists.into_iter().map(prepare).collect();
+        let mut slices = self.fetch(scans).await?.into_iter();
+        let mut page = |(subject, def, tag, paging): (_, _, _, Paging)| {
+            let slice = slices.next().unwrap_or_default();
+            let selection = paging.select([&*slice], paging.offset());
+            Page::new(selection, tag, Total::of(vec![subject], &[slice]), |position| {
+                id_at(def, position)
+            })
+        };
+        Ok(prepared.into_iter().map(|prepared| prepared.map(&mut page)).collect())
     }
 
     /// Reads a page of several lists as if they were one, such as a feed and some authors' own lists.
@@ -171,7 +195,7 @@ impl Loader {
         );
 
         let enough = |slices: &[Arc<Slice>]| {
-            slices.iter().map(|slice| slice.positions.len()).sum::<usize>() >= paging.reach()
+            slices.iter().map(|slice| slice.positions.len()).sum::<usize>() >= paging.span()
         };
         let mut slices = self.scan_until(&paging, ahead.iter(), enough).await?;
         let is_behind = |slices: &[Arc<Slice>]| slices.iter().any(|slice| slice.behind);

@@ -1,10 +1,13 @@
 //! The five paging arguments: how they are checked, and which members and flags they select.
 
-use super::{cursor::ListTag, lists::Slice};
+use super::cursor::ListTag;
 use crate::{
     Error, Result,
     encoding::Encoded,
-    store::{Subject, window::Scan},
+    store::{
+        Subject,
+        window::{Scan, Slice},
+    },
 };
 
 const DEFAULT_SIZE: i32 = 20;
@@ -91,7 +94,7 @@ impl Paging {
     }
 
     /// How many members decide the page: those skipped, those taken, and one that shows there are more.
-    pub fn reach(&self) -> usize {
+    pub fn span(&self) -> usize {
         self.skip + self.size + 1
     }
 
@@ -107,7 +110,7 @@ impl Paging {
             from: self.from.clone(),
             backward: self.backward,
             offset,
-            limit: self.reach() - offset,
+            limit: self.span() - offset,
         }
     }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use futures_util::future::join_all;
 
-use super::trace::{Batch, Origin};
+use super::trace::Batch;
 use crate::{
     Catalog, Error, Result,
     catalog::Row,
+    process::counters::Origin,
     sql,
     store::{
         LIFETIME, SHORT_LIFETIME, Space, Subject,

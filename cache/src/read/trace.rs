@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicU32, Ordering::Relaxed},
     },
     time::Instant,
 };
@@ -14,21 +14,10 @@ use serde::{Serialize, Serializer};
 use crate::{
     Result,
     engine::Engine,
+    process::counters::Origin,
     sql::witness::Primary,
     store::{Space, Store},
 };
-
-/// The layer that answered a read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Origin {
-    /// A copy in this process.
-    Process,
-    /// Redis, with no help from the database.
-    Redis,
-    /// The database, to fill or repair Redis or to do without it.
-    Sql,
-}
 
 /// Collects what the loaders of one request did. It holds names and counts, never keys or values.
 ///
@@ -78,16 +67,6 @@ impl Serialize for Trace {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Counters([AtomicU64; 3]);
-
-impl Counters {
-    pub fn totals(&self) -> [(Origin, u64); 3] {
-        [Origin::Process, Origin::Redis, Origin::Sql]
-            .map(|origin| (origin, self.0[origin as usize].load(Relaxed)))
-    }
-}
-
 /// What one request may read from.
 #[derive(Clone)]
 pub(crate) struct Sources {
@@ -110,7 +89,7 @@ impl Sources {
         round_trips: u32,
         milliseconds: f64,
     ) {
-        self.engine.counters.0[source as usize].fetch_add(keys as u64, Relaxed);
+        self.engine.counters.add(source, keys);
         if let Some(trace) = &self.trace {
             trace.add(Load {
                 name: space.name(&self.engine.catalog).to_owned(),

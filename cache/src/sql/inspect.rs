@@ -6,7 +6,7 @@ use sea_orm::{ConnectionTrait, DbBackend, DbErr, Statement, Value};
 
 use super::{
     Dialect, join,
-    lists::{self, Question, Stretch},
+    lists::{self, Question, Segment},
     rows, triggers,
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     catalog::{Column, Table},
     encoding,
     scalar::{Kind, Scalar},
-    write::tracking::Tracked,
+    tracking::Tracked,
 };
 
 /// Reads a query's one column of text.
@@ -111,7 +111,7 @@ pub(crate) async fn verify(
         let values: Vec<_> =
             def.partition_columns().iter().map(|it| sample(it.checked_kind())).collect();
         let nothing = Question::Positions {
-            stretch: Stretch::whole(def.partition_key(&values)),
+            segment: Segment::whole(def.partition_key(&values)),
             offset: 0,
             limit: 0,
         };

@@ -7,6 +7,7 @@ use crate::{
     catalog::{Column, ListDef, Partition, Table},
     encoding::{self, Direction, Encoded},
     scalar::{Kind, Scalar},
+    store::window::Member,
 };
 
 /// SQLite allows 500 terms in a `UNION`.
@@ -16,7 +17,7 @@ const IDS_PER_STATEMENT: usize = 2000;
 
 /// The part of a list that lies beyond a position, seen in one direction.
 #[derive(Clone, Default)]
-pub(crate) struct Stretch {
+pub(crate) struct Segment {
     pub partition: Encoded,
     /// `None` is the list's start, or its end when reading backward.
     pub from: Option<Encoded>,
@@ -26,7 +27,7 @@ pub(crate) struct Stretch {
 
 pub(crate) enum Question {
     Positions {
-        stretch: Stretch,
+        segment: Segment,
         offset: usize,
         limit: usize,
     },
@@ -35,19 +36,6 @@ pub(crate) enum Question {
         partition: Encoded,
         ids: Vec<Encoded>,
     },
-}
-
-/// A member's position, which ends in its id.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Member {
-    pub position: Encoded,
-    pub id_bytes: usize,
-}
-
-impl Member {
-    pub fn id(&self) -> &[u8] {
-        &self.position[self.position.len() - self.id_bytes..]
-    }
 }
 
 /// Answers each question with members in the list's order.
@@ -80,12 +68,12 @@ pub(crate) async fn count(
     db: &impl Select,
     dialect: &Dialect,
     def: &ListDef,
-    stretches: &[Stretch],
+    segments: &[Segment],
 ) -> Result<Vec<u64>, DbErr> {
-    let rows = union(db, dialect, stretches, QUESTIONS_PER_STATEMENT, |bindings, stretch| {
-        format!("COUNT(*) AS total {}", stretch.source(bindings, def))
+    let rows = union(db, dialect, segments, QUESTIONS_PER_STATEMENT, |bindings, segment| {
+        format!("COUNT(*) AS total {}", segment.source(bindings, def))
     });
-    let mut counts = vec![0; stretches.len()];
+    let mut counts = vec![0; segments.len()];
     for (index, row) in rows.await? {
         counts[index] = row.try_get_by_index::<i64>(1)?.unsigned_abs();
     }
@@ -157,14 +145,14 @@ impl Question {
     /// Everything from `FROM` on.
     fn source(&self, bindings: &mut Bindings<'_>, def: &ListDef) -> String {
         match self {
-            Self::Positions { stretch, offset, limit } => {
-                let order = order_by(bindings.dialect, def, stretch.backward);
+            Self::Positions { segment, offset, limit } => {
+                let order = order_by(bindings.dialect, def, segment.backward);
                 let source = match def
                     .fan_in()
                     .filter(|_| bindings.dialect.backend == DbBackend::Postgres)
                 {
-                    Some(join) => stretch.heads(bindings, def, join, &order, offset + limit),
-                    None => stretch.source(bindings, def),
+                    Some(join) => segment.heads(bindings, def, join, &order, offset + limit),
+                    None => segment.source(bindings, def),
                 };
                 let offset = if *offset > 0 {
                     format!(" OFFSET {}", bindings.bind(*offset as i64))
@@ -186,7 +174,7 @@ impl Question {
     }
 }
 
-impl Stretch {
+impl Segment {
     pub fn whole(partition: Encoded) -> Self {
         Self { partition, ..Self::default() }
     }

@@ -6,10 +6,7 @@ use super::{Dialect, all_of, join};
 use crate::{
     catalog::Column,
     scalar::Kind,
-    write::{
-        log::UNKNOWN_SOURCE,
-        tracking::{EVERY_COLUMN, Logged, Tracked, bit},
-    },
+    tracking::{EVERY_COLUMN, Logged, Tracked, UNKNOWN_SOURCE, bit},
 };
 
 const EVENTS: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];

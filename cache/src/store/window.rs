@@ -15,7 +15,7 @@
 use freshet_redis::{Call, script};
 
 use super::{LIFETIME, RedisResult, SHORT_LIFETIME, Store, Subject, jittered, new_token};
-use crate::{catalog::ListDef, encoding::Encoded, sql::lists::Member};
+use crate::{catalog::ListDef, encoding::Encoded};
 
 pub(crate) const NONCE_BYTES: usize = 8;
 
@@ -57,6 +57,30 @@ pub(crate) struct Scan {
     pub backward: bool,
     pub offset: usize,
     pub limit: usize,
+}
+
+/// The answer to a [`Scan`].
+#[derive(Debug, Default)]
+pub(crate) struct Slice {
+    /// In the list's order, whichever way it was scanned.
+    pub positions: Vec<Encoded>,
+    /// Whether the list has members that the scan started beyond, or passed over.
+    pub behind: bool,
+    /// The list's length, if that was asked for or came free.
+    pub length: Option<u64>,
+}
+
+/// A member's position, which ends in its id.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Member {
+    pub position: Encoded,
+    pub id_bytes: usize,
+}
+
+impl Member {
+    pub fn id(&self) -> &[u8] {
+        &self.position[self.position.len() - self.id_bytes..]
+    }
 }
 
 /// A scan, after moving each marked id to where SQL says that it now belongs.

@@ -6,14 +6,11 @@ use freshet_redis::Link;
 use sea_orm::{DbErr, IsolationLevel};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{
-    effects::Effects,
-    incarnation::Inspection,
-    lease::{LEASE, Moment},
-    log::{self, Backlog, Change, Epoch, Owner},
-};
+use super::effects::Effects;
 use crate::{
     engine::Engine,
+    log::{self, Backlog, Change, Epoch, Owner, incarnation::Inspection},
+    process::lease::{LEASE, Moment},
     rounds::Rounds,
     sql::{triggers, witness},
     store::Store,

@@ -3,16 +3,14 @@
 use foldhash::{HashMap, HashSet};
 use sea_orm::{ConnectionTrait, DbErr};
 
-use super::{
-    log::Change,
-    tracking::{Logged, Reach, Reaction, Tracked},
-};
 use crate::{
     encoding::{self, Encoded},
     engine::Engine,
+    log::Change,
     scalar::{Kind, Scalar},
     sql::lists,
     store::{RedisResult, Space, Store, Subject, window::Mark},
+    tracking::{Logged, PartitionSource, Reaction, Tracked},
 };
 
 /// With more lists than this to reach through joins, a new epoch is quicker.
@@ -78,11 +76,11 @@ impl Effects {
                     let mark =
                         id.as_ref().map(|id| Mark { id: def.encode(&pick(row, id)), was_member });
                     match partition {
-                        Reach::Own(columns) => {
+                        PartitionSource::Own(columns) => {
                             self.mark(*list, def.partition_key(&pick(row, columns)), mark)
                         }
-                        Reach::Joined(at) if row[*at] == Scalar::Null => {}
-                        Reach::Joined(at) => {
+                        PartitionSource::Joined(at) if row[*at] == Scalar::Null => {}
+                        PartitionSource::Joined(at) => {
                             let waiting = self
                                 .joined
                                 .entry((*list, tracked.table != *def.table()))

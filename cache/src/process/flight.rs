@@ -17,17 +17,21 @@ use futures_util::{
 use parking_lot::Mutex;
 use sea_orm::DbErr;
 
-use super::function::Calls;
-use crate::{Result, catalog::Row, sql::lists::Member, store::Subject};
+use crate::{
+    Result,
+    catalog::Row,
+    store::{Subject, window::Member},
+};
 
 /// A reader who got the token just before the store may ask just after it, and need not query again.
 const LINGER: Duration = Duration::from_millis(250);
+const CALLS_KEPT: usize = 1024;
 
 /// A subject, and bytes that begin with the token under which it is being loaded.
 pub(crate) type Ticket = (Subject, Vec<u8>);
 type Flight<T> = Shared<BoxFuture<'static, Result<Arc<[T]>>>>;
 /// A flight, and the index of one item's answer in it.
-type Seat<T> = (Flight<T>, usize);
+type SharedAnswer<T> = (Flight<T>, usize);
 
 #[derive(Default)]
 pub(crate) struct InFlight {
@@ -38,7 +42,25 @@ pub(crate) struct InFlight {
     pub calls: Calls,
 }
 
-pub(crate) struct Flights<T>(Arc<Mutex<HashMap<Ticket, Seat<T>>>>);
+/// Makes the callers on one instance take turns, so that all but the first find a result.
+pub(crate) struct Calls(
+    pub quick_cache::sync::Cache<Subject, Arc<tokio::sync::Mutex<Option<Outcome>>>>,
+);
+
+impl Default for Calls {
+    fn default() -> Self {
+        Self(quick_cache::sync::Cache::new(CALLS_KEPT))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Outcome {
+    pub row: Row,
+    /// Milliseconds since 1970.
+    pub expires: u64,
+}
+
+pub(crate) struct Flights<T>(Arc<Mutex<HashMap<Ticket, SharedAnswer<T>>>>);
 
 impl<T> Default for Flights<T> {
     fn default() -> Self {
@@ -58,32 +80,32 @@ impl<T: Clone + Send + Sync + 'static> Flights<T> {
         F: Future<Output = Result<Vec<T>>> + Send + 'static,
     {
         let mut answers = Vec::with_capacity(wanted.len());
-        for (flight, index) in self.board(wanted, load) {
+        for (flight, index) in self.join_or_start(wanted, load) {
             answers.push(flight.await?[index].clone());
         }
         Ok(answers)
     }
 
-    fn board<I, F>(
+    fn join_or_start<I, F>(
         &self,
         wanted: Vec<(Option<Ticket>, I)>,
         load: impl FnOnce(Vec<I>) -> F,
-    ) -> Vec<Seat<T>>
+    ) -> Vec<SharedAnswer<T>>
     where
         F: Future<Output = Result<Vec<T>>> + Send + 'static,
     {
-        let (landing, landed) = tokio::sync::oneshot::channel();
+        let (finished, outcome) = tokio::sync::oneshot::channel();
         let crashed = |_| Err(DbErr::Custom("a load panicked".into()).into());
-        let own = landed.map(move |outcome| outcome.unwrap_or_else(crashed)).boxed().shared();
+        let own = outcome.map(move |outcome| outcome.unwrap_or_else(crashed)).boxed().shared();
 
-        let (mut seats, mut items, mut tickets) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut answers, mut items, mut tickets) = (Vec::new(), Vec::new(), Vec::new());
         let mut flights = self.0.lock();
         for (ticket, item) in wanted {
-            if let Some(seat) = ticket.as_ref().and_then(|ticket| flights.get(ticket)) {
-                seats.push(seat.clone());
+            if let Some(answer) = ticket.as_ref().and_then(|ticket| flights.get(ticket)) {
+                answers.push(answer.clone());
                 continue;
             }
-            seats.push((own.clone(), items.len()));
+            answers.push((own.clone(), items.len()));
             if let Some(ticket) = ticket {
                 flights.insert(ticket.clone(), (own.clone(), items.len()));
                 tickets.push(ticket);
@@ -93,28 +115,28 @@ impl<T: Clone + Send + Sync + 'static> Flights<T> {
         drop(flights);
 
         if !items.is_empty() {
-            let (loading, boarded) = (load(items), Boarded { flights: self.0.clone(), tickets });
+            let (loading, held) = (load(items), HeldTickets { flights: self.0.clone(), tickets });
             tokio::spawn(async move {
                 let outcome = loading.await;
                 // A failure is forgotten before it is reported, so that a retry runs anew.
-                let lingering = (outcome.is_ok() && !boarded.tickets.is_empty()).then_some(boarded);
-                let _ = landing.send(outcome.map(Arc::from));
+                let lingering = (outcome.is_ok() && !held.tickets.is_empty()).then_some(held);
+                let _ = finished.send(outcome.map(Arc::from));
                 if lingering.is_some() {
                     tokio::time::sleep(LINGER).await;
                 }
             });
         }
-        seats
+        answers
     }
 }
 
 /// Removes a flight's tickets, however its task ends.
-struct Boarded<T> {
-    flights: Arc<Mutex<HashMap<Ticket, Seat<T>>>>,
+struct HeldTickets<T> {
+    flights: Arc<Mutex<HashMap<Ticket, SharedAnswer<T>>>>,
     tickets: Vec<Ticket>,
 }
 
-impl<T> Drop for Boarded<T> {
+impl<T> Drop for HeldTickets<T> {
     fn drop(&mut self) {
         let mut flights = self.flights.lock();
         self.tickets.iter().for_each(|ticket| _ = flights.remove(ticket));

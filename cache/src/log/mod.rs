@@ -7,15 +7,19 @@
 //! PostgreSQL's log is `UNLOGGED`, which spares writers its cost on disk and keeps it out of logical
 //! replication. A crash empties it. A third table of that kind has one row, whose loss gives that away.
 
+pub(crate) mod incarnation;
+pub(crate) mod install;
+pub(crate) mod sweeper;
+
 use sea_orm::{
     ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, IsolationLevel, Statement,
     TransactionSession, TransactionTrait, Value,
 };
 
-use super::tracking::Mask;
 use crate::{
     Catalog, Pool,
     sql::{Bindings, Dialect, inspect, witness},
+    tracking::Mask,
 };
 
 /// With more changes than this waiting, starting a new epoch is quicker than draining them.
@@ -23,8 +27,6 @@ const LONGEST_BACKLOG: usize = 20_000;
 /// Keeps a purge within a statement's deadline. A longer log takes several epochs.
 const ROWS_PER_PURGE: i64 = 250_000;
 const IDS_PER_DELETE: usize = 1024;
-/// The source of a change that no table explains, such as a `TRUNCATE`.
-pub(crate) const UNKNOWN_SOURCE: i64 = -1;
 const EPOCH_SOURCE: i64 = -2;
 const SERVER_SOURCE: i64 = -3;
 

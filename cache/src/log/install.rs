@@ -8,18 +8,16 @@ use sea_orm::{
 };
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{
-    lease::LEASE,
-    log::Log,
-    tracking::{self, Tracked},
-};
+use super::Log;
 use crate::{
     Catalog, Error, Result,
     catalog::Partition,
+    process::lease::LEASE,
     sql::{
         Dialect, inspect,
         triggers::{self, Triggers},
     },
+    tracking::{self, Tracked},
 };
 
 /// Raise it when the format of anything in Redis or in the log changes.

@@ -11,6 +11,8 @@ pub(crate) type Mask = i64;
 const LAST_BIT: usize = 62;
 /// The mask of an insert or a delete.
 pub(crate) const EVERY_COLUMN: Mask = -1;
+/// The source of a change that no table explains, such as a `TRUNCATE`.
+pub(crate) const UNKNOWN_SOURCE: i64 = -1;
 
 #[derive(Debug)]
 pub(crate) struct Tracked {
@@ -41,14 +43,14 @@ pub(crate) enum Reaction {
         list: usize,
         mask: Mask,
         passes: usize,
-        partition: Reach,
+        partition: PartitionSource,
         id: Option<Vec<usize>>,
     },
 }
 
 /// How to find the partitions that a changed row belongs to.
 #[derive(Debug)]
-pub(crate) enum Reach {
+pub(crate) enum PartitionSource {
     Own(Vec<usize>),
     /// They are in the rows of the other table that this value joins.
     Joined(usize),
@@ -142,8 +144,8 @@ impl Tracked {
         };
         let id = log_all(&mut def.id_columns());
         let partition = match (log_all(&mut def.partition_columns().iter()), own_join) {
-            (None, Some(column)) => Reach::Joined(self.log(column)),
-            (own, _) => Reach::Own(own.unwrap_or_default()),
+            (None, Some(column)) => PartitionSource::Joined(self.log(column)),
+            (own, _) => PartitionSource::Own(own.unwrap_or_default()),
         };
         let passes = index_of(&mut self.logged, Logged::Passes(filter));
         self.reactions.push(Reaction::Mark { list, mask, passes, partition, id });

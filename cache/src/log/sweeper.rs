@@ -7,11 +7,8 @@ use freshet_redis::Link;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{
-    lease::LEASE,
-    log::{Change, Log},
-};
-use crate::Pool;
+use super::{Change, Log};
+use crate::{Pool, process::lease::LEASE};
 
 /// Lets one delete serve many drains. Meanwhile other instances may clear the same changes again.
 const GATHERING: Duration = Duration::from_millis(10);
