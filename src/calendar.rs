@@ -1,6 +1,11 @@
 //! Instants as milliseconds since 1970, and the calendar periods of the site's time zone.
 
-use std::{fmt, ops::Range, str::FromStr};
+use std::{
+    fmt,
+    ops::Range,
+    str::FromStr,
+    time::{Duration, SystemTime},
+};
 
 use jiff::{Timestamp, ToSpan, civil::Date, tz::TimeZone};
 
@@ -13,6 +18,14 @@ const SUPPORTED: Range<Millis> = -62_135_596_800_000..253_370_764_800_000;
 
 pub fn now() -> Millis {
     Timestamp::now().as_millisecond()
+}
+
+pub fn millis_at(time: SystemTime) -> Millis {
+    Timestamp::try_from(time).unwrap_or_default().as_millisecond()
+}
+
+pub fn time_at(millis: Millis) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_millis(millis.try_into().unwrap_or(0))
 }
 
 /// Reads RFC 3339 with any offset, and drops digits past the millisecond.

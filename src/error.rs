@@ -1,6 +1,4 @@
-//! Why an operation failed. `graphql::error` maps each case to its code.
-
-use std::time::Duration;
+//! Why an operation failed. `api::error` maps each case to its code.
 
 use sea_orm::{DbErr, SqlErr};
 
@@ -17,10 +15,9 @@ pub enum Error {
     NotFound { field: &'static str, kind: &'static str },
     #[error("`{field}` {problem}")]
     Conflict { field: &'static str, problem: &'static str },
-    #[error("too many requests; try again in {} seconds", .0.as_secs())]
-    RateLimited(Duration),
-    #[error("{0}")]
-    TooComplex(String),
+    /// The request is past a limit, or lacks its token.
+    #[error(transparent)]
+    Request(#[from] freshet_graphql::Error),
     #[error("{0}")]
     Unavailable(&'static str),
     #[error(transparent)]

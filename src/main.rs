@@ -5,14 +5,14 @@
 //! | module | job |
 //! | --- | --- |
 //! | `cli` | the commands |
-//! | `http`, `transfer` | routes and sockets; import, export and generated content |
-//! | `graphql` | resolvers, the checks before them, and the memo of responses |
-//! | `limits`, `rate_limit` | the bounds on one caller |
-//! | `domain`, `app` | operations and their rules, and the handle that they are given |
+//! | `api`, `transfer` | the GraphQL schema; import, export and generated content |
+//! | `domain` | operations and their rules |
+//! | `app` | the handle that they are given: events, views and password hashing |
 //! | `database` | connections, transactions and migrating |
 //! | `cached` | the declarations of every cached row and list |
 //! | `text`, `calendar`, `error` | plain values |
 
+mod api;
 mod app;
 mod cached;
 mod calendar;
@@ -20,10 +20,6 @@ mod cli;
 mod database;
 mod domain;
 mod error;
-mod graphql;
-mod http;
-mod limits;
-mod rate_limit;
 mod text;
 mod transfer;
 

@@ -11,7 +11,7 @@ use tokio::{
     net::TcpStream,
 };
 
-const CONNECTIONS: usize = 64;
+pub const CONNECTIONS: usize = 64;
 
 pub fn request(query: &str, variables: Value, token: Option<&str>) -> Vec<u8> {
     let body = json!({ "query": query, "variables": variables }).to_string();
@@ -29,8 +29,19 @@ pub async fn rate<'a>(
     script: &mut impl Iterator<Item = &'a Vec<u8>>,
     duration: Duration,
 ) -> f64 {
+    let started = Instant::now();
+    let answered = spread(std::slice::from_ref(server), script, duration).await;
+    f64::from(answered) / started.elapsed().as_secs_f64()
+}
+
+/// The same with the connections spread over `servers`. It returns how many were answered in all.
+pub async fn spread<'a>(
+    servers: &[Server],
+    script: &mut impl Iterator<Item = &'a Vec<u8>>,
+    duration: Duration,
+) -> u32 {
     let (script, started) = (&std::cell::RefCell::new(script), Instant::now());
-    let converse = async |_| {
+    let converse = async |server: &Server| {
         let mut stream = BufReader::with_capacity(
             64 << 10,
             TcpStream::connect(server.url().trim_start_matches("http://")).await.unwrap(),
@@ -58,6 +69,5 @@ pub async fn rate<'a>(
         }
         answered
     };
-    let answered: u32 = join_all((0..CONNECTIONS).map(converse)).await.into_iter().sum();
-    f64::from(answered) / started.elapsed().as_secs_f64()
+    join_all(servers.iter().cycle().take(CONNECTIONS).map(converse)).await.into_iter().sum()
 }

@@ -2,18 +2,32 @@
 //! that it compares in turns, in one run. `docs/performance.md` explains them.
 
 mod feeds;
+mod instances;
 mod load;
+mod memory;
 mod plans;
 mod report;
 mod scale;
 mod subscribers;
 mod throughput;
 mod triggers;
+mod usage;
 
 use freshet_testkit::{Engine, Site};
 
-const NAMES: [&str; 8] =
-    ["throughput", "rate-limit", "eviction", "feeds", "subscribers", "triggers", "plans", "scale"];
+const NAMES: [&str; 11] = [
+    "throughput",
+    "rate-limit",
+    "eviction",
+    "instances",
+    "feeds",
+    "subscribers",
+    "live",
+    "memory",
+    "triggers",
+    "plans",
+    "scale",
+];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
@@ -28,7 +42,10 @@ async fn main() {
             "rate-limit" => throughput::with_rate_limits().await,
             "eviction" => throughput::under_eviction().await,
             "feeds" => feeds::run().await,
-            "subscribers" => subscribers::run().await,
+            "subscribers" => subscribers::of_events().await,
+            "live" => subscribers::of_a_live_page().await,
+            "memory" => memory::run().await,
+            "instances" => instances::run().await,
             "triggers" => triggers::run().await,
             "plans" => plans::run().await,
             "scale" => scale::run().await,

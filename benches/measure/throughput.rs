@@ -26,7 +26,7 @@ fn front() -> Vec<Vec<u8>> {
 }
 
 /// Pages by Zipf's law. With tokens, a fifth are feeds and one request in twenty is a like or its undoing.
-fn mixed(articles: u32, tokens: &[String]) -> Vec<Vec<u8>> {
+pub fn mixed(articles: u32, tokens: &[String]) -> Vec<Vec<u8>> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let (rank, users) = (
         Zipf::new(f64::from(articles), 1.0).unwrap(),
@@ -68,7 +68,7 @@ fn mixed(articles: u32, tokens: &[String]) -> Vec<Vec<u8>> {
     (0..SCRIPT_LENGTH).map(next).collect()
 }
 
-async fn tokens(site: &Site, server: &Server) -> Vec<String> {
+pub async fn tokens(site: &Site, server: &Server) -> Vec<String> {
     let ids: Vec<_> = (1..=VIEWERS).map(|id| format!("User:{id}")).collect();
     let users = server
         .anonymous()

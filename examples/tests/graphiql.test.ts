@@ -42,6 +42,14 @@ test("a newcomer can run every tab in turn, offline, with nothing to paste", asy
     async () => (await graphiql.resultText()).includes("Hello from the other window"),
   );
   untried.delete("WatchComments");
+
+  const likes = async () =>
+    (JSON.parse((await graphiql.resultText()) || "{}") as { data?: unknown }).data;
+  await graphiql.start("LivePage");
+  await expect.poll(likes).toHaveProperty("articles.nodes.0.likeCount", 0);
+  await run("Like", secondWindow);
+  await expect.poll(likes).toHaveProperty("articles.nodes.0.likeCount", 1);
+  untried.delete("LivePage");
   await secondWindow.page.close();
 
   await run("CacheTrace");

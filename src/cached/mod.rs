@@ -8,12 +8,14 @@ use freshet_entity::{article, search_document};
 
 use crate::calendar::{Calendar, Millis};
 pub use lists::{FeedKey, Lists};
-pub use rows::{ArticleCounts, ArticleSummary, Rows, UserCounts, UserProfile};
+pub use rows::{ArticleCounts, ArticleSummary, Rows, UserProfile};
 
 /// A search result: its relevance, when it was published, and its id.
 pub type Hit = (i64, Millis, i64);
 
 pub struct Cached {
+    /// It decides which period a list holds.
+    pub calendar: Calendar,
     pub rows: Rows,
     pub lists: Lists,
     /// An instant in each month that has a published article, newest first, by time zone.
@@ -26,6 +28,7 @@ impl Cached {
     pub fn declare(calendar: &Calendar) -> (Catalog, Self) {
         let mut catalog = Catalog::new("freshet");
         let cached = Self {
+            calendar: calendar.clone(),
             rows: Rows::declare(&mut catalog),
             lists: Lists::declare(&mut catalog, calendar),
             months: catalog.function("months").reads_column(article::Column::PublishedAt).declare(),

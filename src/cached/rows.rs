@@ -25,7 +25,7 @@ pub struct Rows {
     pub user_counts: ById<UserCounts>,
     pub handle: ByText<UserId>,
     pub session: ByText<session::Model>,
-    pub tag: ByText<tag::Model>,
+    pub tag: ByText<TagCount>,
     /// By article and reposter.
     pub reposted_at: freshet_cache::Rows<(i64, i64), Millis>,
     pub like: Pair,
@@ -138,13 +138,13 @@ pub struct ArticleCounts {
     pub repost_count: i32,
 }
 
-#[derive(DerivePartialModel, Serialize, Deserialize)]
+#[derive(Default, DerivePartialModel, Serialize, Deserialize)]
 #[sea_orm(entity = "article::Entity")]
 pub struct ArticleViews {
     pub view_count: i64,
 }
 
-#[derive(DerivePartialModel, Serialize, Deserialize)]
+#[derive(Default, DerivePartialModel, Serialize, Deserialize)]
 #[sea_orm(entity = "article::Entity")]
 pub struct ArticleBody {
     pub body: String,
@@ -181,4 +181,10 @@ pub struct UserCounts {
 #[sea_orm(entity = "user::Entity")]
 pub struct UserId {
     pub id: i64,
+}
+
+#[derive(Default, DerivePartialModel, Serialize, Deserialize)]
+#[sea_orm(entity = "tag::Entity")]
+pub struct TagCount {
+    pub article_count: i32,
 }

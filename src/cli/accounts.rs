@@ -8,8 +8,9 @@ use sea_orm::ConnectionTrait;
 
 use super::{Storage, wait_for_instances};
 use crate::{
+    app::passwords::Passwords,
     database::Row,
-    domain::{accounts, passwords::Passwords, rules, sessions},
+    domain::{accounts, rules, sessions},
 };
 
 #[derive(Args)]

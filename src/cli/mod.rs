@@ -152,7 +152,11 @@ pub fn run() -> Result<()> {
             Command::Import(import) => import.run(&storage).await,
             Command::Export(export) => export.run(&storage).await,
             Command::Seed(seed) => seed.run(&storage).await,
-            Command::Schema => Ok(std::io::stdout().write_all(crate::graphql::sdl().as_bytes())?),
+            Command::Schema => {
+                let schema =
+                    crate::api::schema(&crate::cached::Cached::declare(&Default::default()).1);
+                Ok(std::io::stdout().write_all(schema.sdl().as_bytes())?)
+            }
             Command::Token(token) => token.run(&storage).await,
             Command::User(user) => user.run(&storage).await,
             Command::Migrate => maintenance::migrate(&storage).await,

@@ -1,12 +1,11 @@
 //! `freshet serve`.
 
-use std::{net::IpAddr, path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::http::HeaderValue;
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use freshet_cache::{Options, Redis};
-use ipnet::IpNet;
+use freshet_graphql::{Server, Settings};
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
@@ -14,14 +13,11 @@ use tokio::{
 
 use super::{Storage, private_redis::PrivateRedis};
 use crate::{
+    api::{self, Community, WriteRates},
     app::App,
     calendar::Calendar,
     database::{Database, Purpose},
     domain::housekeeping,
-    graphql::Api,
-    http,
-    limits::{self, Limits},
-    rate_limit::{RateLimiter, Rates},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -57,47 +53,18 @@ pub struct Serve {
     sql_concurrency: u16,
 
     /// Seconds for the database to answer one statement, after which its connections are replaced
-    #[arg(long, env = "FRESHET_STATEMENT_TIMEOUT", default_value = "10", value_name = "SECONDS", value_parser = limits::seconds)]
+    #[arg(long, env = "FRESHET_STATEMENT_TIMEOUT", default_value = "10", value_name = "SECONDS", value_parser = seconds)]
     statement_timeout: Duration,
 
     /// The IANA zone of the rankings' periods and the archive's months, the same on all instances
     #[arg(long, env = "FRESHET_TIME_ZONE", default_value = "UTC", value_name = "NAME")]
     time_zone: Calendar,
 
-    /// An origin whose pages may call the API, or *; repeat it, or separate several with commas
-    #[arg(long, env = "FRESHET_CORS_ORIGIN", value_delimiter = ',', value_name = "ORIGIN", value_parser = origin)]
-    cors_origin: Vec<HeaderValue>,
-
-    /// An address or network whose X-Forwarded-For is believed; repeat it, or separate several with commas
-    #[arg(long, env = "FRESHET_TRUSTED_PROXY", value_delimiter = ',', value_name = "NETWORK", value_parser = network)]
-    trusted_proxy: Vec<IpNet>,
-
-    /// Answer the X-Freshet-Trace header [default: on only on a loopback address with no trusted proxy]
-    #[arg(long, env = "FRESHET_CACHE_TRACE", num_args = 0..=1, default_missing_value = "on", ignore_case = true)]
-    cache_trace: Option<Switch>,
-
-    /// Where GraphiQL's npm packages are; without them it loads from a CDN
-    #[arg(
-        long,
-        env = "FRESHET_GRAPHIQL_PACKAGES",
-        default_value = "graphiql/node_modules",
-        value_name = "FOLDER"
-    )]
-    graphiql_packages: PathBuf,
-
-    /// Seconds to go on answering after SIGTERM, while no longer ready
-    #[arg(long, env = "FRESHET_SHUTDOWN_DELAY", default_value = "1", value_name = "SECONDS", value_parser = limits::seconds)]
-    shutdown_delay: Duration,
-
-    /// Apply the rate limits
-    #[arg(long, env = "FRESHET_RATE_LIMIT", default_value = "on", ignore_case = true)]
-    rate_limit: Switch,
+    #[command(flatten)]
+    settings: Settings,
 
     #[command(flatten)]
-    rates: Rates,
-
-    #[command(flatten)]
-    limits: Limits,
+    write_rates: WriteRates,
 }
 
 impl Serve {
@@ -121,28 +88,18 @@ impl Serve {
             .sql_concurrency(self.sql_concurrency.into())
             .copy_bytes(memo_bytes / 2);
         let app = App::start(db, redis.clone(), options, self.time_zone).await?;
-        let limiter = RateLimiter::new(
-            (self.rate_limit == Switch::On).then_some(self.rates),
-            redis,
-            app.cache.clone(),
-        );
-        let api = Api::new(app.clone(), self.limits, limiter, memo_bytes / 2);
-
-        let is_local = address.ip().is_loopback() && self.trusted_proxy.is_empty();
-        let settings = http::Settings {
-            cache_trace: self.cache_trace.map_or(is_local, |switch| switch == Switch::On),
-            cors_origins: self.cors_origin,
-            trusted_proxies: self.trusted_proxy,
-            graphiql_packages: self.graphiql_packages,
-            shutdown_delay: self.shutdown_delay,
-        };
+        let community = Community::new(app.clone(), self.write_rates, memo_bytes / 16);
+        let server =
+            Server::new(api::schema(&app.cached), community, app.cache.clone(), self.settings);
+        let server =
+            api::tour().fold(server, Server::tab).redis(redis).memo_bytes(memo_bytes / 16 * 7);
         let shutdown = termination()?;
         println!(
             "Freshet is serving GraphiQL at http://{address}\n  GraphQL:  /graphql\n  database: {url}\n  cache:    {cache}"
         );
 
         let housekeeping = tokio::spawn(housekeeping::run(app.clone()));
-        http::serve(listener, api, settings, shutdown).await;
+        server.serve(listener, shutdown).await;
         housekeeping.abort();
         let flushed = app.views.flush(&app.db).await;
         if let Some(private) = private {
@@ -199,21 +156,9 @@ fn termination() -> Result<impl Future<Output = ()>> {
     })
 }
 
-fn origin(text: &str) -> Result<HeaderValue, &'static str> {
-    let origin = match url::Url::parse(text.trim()) {
-        Ok(url) if url.origin().is_tuple() && url.path() == "/" => {
-            Some(url.origin().ascii_serialization())
-        }
-        _ => (text.trim() == "*").then(|| "*".to_owned()),
-    };
-    origin
-        .and_then(|origin| origin.try_into().ok())
-        .ok_or("give an origin without a path, such as https://example.com")
-}
-
-fn network(text: &str) -> Result<IpNet, &'static str> {
-    let text = text.trim();
-    text.parse()
-        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
-        .map_err(|_| "give an address or a network, such as 192.0.2.0/24")
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .filter(|it| !it.is_zero() && it.as_secs() <= 86_400)
+        .ok_or("give a number of seconds, above 0 and up to 86400")
 }

@@ -2,8 +2,7 @@
 
 use freshet_entity::user;
 use sea_orm::{
-    ActiveValue::{self, NotSet, Set},
-    ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect,
+    ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect,
     sea_query::Expr,
 };
 
@@ -11,6 +10,7 @@ use super::{
     removal::Doomed,
     rules,
     sessions::{self, Caller, Session},
+    updates::set,
 };
 use crate::{
     app::App,
@@ -45,6 +45,18 @@ pub async fn sign_up(app: &App, handle: &str, name: &str, password: &str) -> Res
         let inserted =
             inserted.map_err(|error| if error.is_duplicate() { TAKEN } else { error })?;
         sessions::open(&tx, inserted.last_insert_id).await
+    })
+    .await
+}
+
+pub async fn sign_in(app: &App, handle: &str, password: &str) -> Result<Session> {
+    const WRONG: Error = Error::Unauthenticated("the handle or the password is wrong");
+    let Ok(handle) = rules::handle(handle) else { return Err(WRONG) };
+    let account =
+        &check_password(app, user::Column::Handle.eq(handle), password).await?.ok_or(WRONG)?;
+    app.write(Row::User(account.id), |tx| async move {
+        lock_unchanged(&tx, account).await?;
+        sessions::open(&tx, account.id).await
     })
     .await
 }
@@ -102,10 +114,6 @@ pub async fn set_moderator(db: &impl ConnectionTrait, user_id: i64, moderator: b
     update(db, user_id, user::ActiveModel { moderator: Set(moderator), ..Default::default() }).await
 }
 
-pub async fn is_moderator(db: &impl ConnectionTrait, user_id: i64) -> Result<bool> {
-    Ok(user::Entity::find_by_id(user_id).one(db).await?.is_some_and(|user| user.moderator))
-}
-
 pub async fn find_by_handle(
     db: &impl ConnectionTrait,
     handle: &str,
@@ -115,11 +123,7 @@ pub async fn find_by_handle(
 }
 
 /// Returns the account if the password is its own.
-pub(super) async fn check_password(
-    app: &App,
-    which: Expr,
-    password: &str,
-) -> Result<Option<user::Model>> {
+async fn check_password(app: &App, which: Expr, password: &str) -> Result<Option<user::Model>> {
     // Taking the turn first keeps a flood of attempts away from the database too.
     let turn = app.passwords.turn().await?;
     let account = user::Entity::find().filter(which).one(app.db.pool()).await?;
@@ -146,7 +150,7 @@ pub async fn delete(app: &App, caller: &Caller, password: &str) -> Result<()> {
 
 /// Fails if the password has changed since it was checked. That change has revoked all tokens, and
 /// must not miss one that is being made.
-pub(super) async fn lock_unchanged(tx: &Tx, checked: &user::Model) -> Result<()> {
+async fn lock_unchanged(tx: &Tx, checked: &user::Model) -> Result<()> {
     let current = user::Entity::find_by_id(checked.id).lock_exclusive().one(tx).await?;
     current
         .filter(|current| current.password_hash == checked.password_hash)
@@ -157,8 +161,4 @@ pub(super) async fn lock_unchanged(tx: &Tx, checked: &user::Model) -> Result<()>
 async fn update(db: &impl ConnectionTrait, user_id: i64, changes: user::ActiveModel) -> Result<()> {
     user::Entity::update_many().set(changes).filter(user::Column::Id.eq(user_id)).exec(db).await?;
     Ok(())
-}
-
-pub(super) fn set<T: Into<sea_orm::Value>>(change: Option<T>) -> ActiveValue<T> {
-    change.map_or(NotSet, Set)
 }

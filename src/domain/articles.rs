@@ -1,25 +1,25 @@
 //! Writes, edits and deletes articles.
 
 use freshet_entity::article;
-use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, ExprTrait, QueryFilter};
+use sea_orm::{ActiveValue::Set, EntityTrait};
 use serde::Serialize;
 
 use super::{
-    accounts::{self, set},
-    idempotency,
-    publishing::{self, Standing},
+    idempotency, permissions,
+    publication::{self, PublicationState, lock_own, lock_visible, revise},
     removal::{self, Doomed},
     rules, search,
     sessions::Caller,
+    updates::set,
 };
 use crate::{
     app::App,
     calendar,
-    database::{Row, Tx},
+    database::Row,
     error::{Error, Result},
 };
 
-pub const NOT_FOUND: Error = Error::not_found("id", "article");
+pub const NOT_FOUND: Error = publication::NO_ARTICLE;
 
 #[derive(Serialize)]
 pub struct NewArticle {
@@ -73,7 +73,7 @@ pub async fn create(
             };
             let id = article::Entity::insert(row).exec(&tx).await?.last_insert_id;
             search::insert(&tx, [(id, document)]).await?;
-            let standing = Standing {
+            let state = PublicationState {
                 id,
                 author_id: caller.user_id,
                 tags: tags_column(&new.tags),
@@ -81,7 +81,7 @@ pub async fn create(
                 scheduled_at: None,
                 version: 1,
             };
-            publishing::recount(&tx, None, Some(&standing)).await?;
+            publication::recount(&tx, None, Some(&state)).await?;
             Ok(id)
         },
     )
@@ -117,11 +117,11 @@ pub async fn update(app: &App, caller: &Caller, id: i64, edit: ArticleEdit) -> R
         if edit.title.is_some() || edit.body.is_some() {
             search::reindex(&tx, id).await?;
         }
-        let after = Standing {
+        let after = PublicationState {
             tags: tags.clone().unwrap_or_else(|| before.tags.clone()),
             ..before.clone()
         };
-        publishing::recount(&tx, Some(&before), Some(&after)).await
+        publication::recount(&tx, Some(&before), Some(&after)).await
     })
     .await
 }
@@ -129,12 +129,12 @@ pub async fn update(app: &App, caller: &Caller, id: i64, edit: ArticleEdit) -> R
 /// Returns the author's id.
 pub async fn delete(app: &App, caller: &Caller, id: i64) -> Result<i64> {
     let first_step = app.write(Row::Article(id), |tx| async move {
-        let standing = lock_visible(&tx, caller, id).await?.ok_or(NOT_FOUND)?;
-        let author_id = standing.author_id;
-        if author_id != caller.user_id && !accounts::is_moderator(&tx, caller.user_id).await? {
+        let state = lock_visible(&tx, caller, id).await?.ok_or(NOT_FOUND)?;
+        let author_id = state.author_id;
+        if author_id != caller.user_id && !permissions::is_moderator(&tx, caller.user_id).await? {
             return Err(Error::Forbidden("only its author or a moderator may delete an article"));
         }
-        let is_gone = removal::shrink_articles(&tx, &[standing]).await?;
+        let is_gone = removal::shrink_articles(&tx, &[state]).await?;
         if !is_gone {
             Doomed::Article(id).record(&tx).await?;
         }
@@ -145,34 +145,6 @@ pub async fn delete(app: &App, caller: &Caller, id: i64) -> Result<i64> {
         Doomed::Article(id).finish(app).await?;
     }
     Ok(author_id)
-}
-
-/// Applies an author's change, which makes a new version.
-pub(super) async fn revise(tx: &Tx, id: i64, changes: article::ActiveModel) -> Result<()> {
-    let update = article::Entity::update_many()
-        .set(article::ActiveModel { updated_at: Set(calendar::now()), ..changes });
-    let next_version = article::Column::Version.into_expr().add(1);
-    update
-        .col_expr(article::Column::Version, next_version)
-        .filter(article::Column::Id.eq(id))
-        .exec(tx)
-        .await?;
-    Ok(())
-}
-
-async fn lock_visible(tx: &Tx, caller: &Caller, id: i64) -> Result<Option<Standing>> {
-    Ok(publishing::lock(tx, id)
-        .await?
-        .filter(|it| it.published_at.is_some() || it.author_id == caller.user_id))
-}
-
-pub(super) async fn lock_own(tx: &Tx, caller: &Caller, id: i64) -> Result<Standing> {
-    let standing = lock_visible(tx, caller, id).await?.ok_or(NOT_FOUND)?;
-    if standing.author_id == caller.user_id {
-        Ok(standing)
-    } else {
-        Err(Error::Forbidden("only its author may change an article"))
-    }
 }
 
 pub fn tags_column(tags: &[String]) -> String {

@@ -2,12 +2,12 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use freshet_cache::{Loader, Page, PageArgs, Pool};
+use freshet_cache::{Loader, Page, PageArgs};
 use sea_orm::ConnectionTrait;
 
 use crate::{
     app::App,
-    cached::FeedKey,
+    cached::{Cached, FeedKey},
     calendar::{self, Calendar, Millis, Month, Unit},
     database::statement,
     error::Result,
@@ -18,12 +18,12 @@ const TAGS_TO_WARM: i32 = 20;
 
 /// The viewer's pushed feed, merged with the own lists of the authors who had too many followers to push to.
 pub async fn feed(
-    app: &App,
+    cached: &Cached,
     loader: &Loader,
     viewer_id: i64,
     args: &PageArgs,
 ) -> Result<Page<FeedKey>> {
-    let lists = &app.cached.lists;
+    let lists = &cached.lists;
     let authors = loader.ids(lists.merged_into_feed, &viewer_id, u32::MAX).await?;
     let merged: Vec<_> = authors.into_iter().map(|author| (lists.activities, author)).collect();
     Ok(loader.merged_page((lists.feed, &viewer_id), &merged, args).await?)
@@ -31,12 +31,12 @@ pub async fn feed(
 
 /// The ranking of the period that holds an instant, or of all time.
 pub async fn trending(
-    app: &App,
+    cached: &Cached,
     loader: &Loader,
     period: Option<(Unit, Millis)>,
     args: &PageArgs,
 ) -> Result<Page<i64>> {
-    let lists = &app.cached.lists;
+    let lists = &cached.lists;
     // Any like would make a long ranking count itself again. Its twin in order of time need not.
     let (page, total) = match period {
         Some((unit, at)) => (
@@ -49,34 +49,34 @@ pub async fn trending(
 }
 
 pub async fn archive(
-    app: &App,
+    cached: &Cached,
     loader: &Loader,
     range: RangeInclusive<Month>,
     args: &PageArgs,
 ) -> Result<Page<i64>> {
     let months: Vec<_> = match range.start() == range.end() {
-        true => vec![app.calendar.start_of(*range.start())],
-        false => months(app, loader)
+        true => vec![cached.calendar.start_of(*range.start())],
+        false => months(cached, loader)
             .await?
             .iter()
             .copied()
-            .filter(|at| range.contains(&app.calendar.month(*at)))
+            .filter(|at| range.contains(&cached.calendar.month(*at)))
             .collect(),
     };
-    Ok(loader.chained_page(app.cached.lists.by(Unit::Month).newest, &months, args).await?)
+    Ok(loader.chained_page(cached.lists.by(Unit::Month).newest, &months, args).await?)
 }
 
 /// An instant in each month that has a published article, newest first.
-pub async fn months(app: &App, loader: &Loader) -> Result<Arc<Vec<Millis>>> {
+pub async fn months(cached: &Cached, loader: &Loader) -> Result<Arc<Vec<Millis>>> {
     loader
-        .call(app.cached.months, &app.calendar.name().to_owned(), |_| {
-            find_months(app.db.pool(), &app.calendar)
+        .call(cached.months, &cached.calendar.name().to_owned(), async |db| {
+            find_months(&db, &cached.calendar).await
         })
         .await
 }
 
 /// Hops from month to month along the index, so that the cost does not depend on the articles in them.
-async fn find_months(db: &Pool, calendar: &Calendar) -> Result<Vec<Millis>> {
+async fn find_months(db: &impl ConnectionTrait, calendar: &Calendar) -> Result<Vec<Millis>> {
     let probes =
         ["(SELECT MAX(published_at) FROM articles WHERE published_at < ?)"; MONTHS_PER_STATEMENT];
     let sql = format!("SELECT {}", probes.join(", "));
@@ -104,10 +104,10 @@ pub async fn warm_up(app: &App) -> Result<()> {
         (app.cache.loader().await, &app.cached.lists, &app.cached.rows, PageArgs::default());
     let mut pages = vec![
         loader.page(lists.newest, &(), &first).await?,
-        trending(app, &loader, None, &first).await?,
+        trending(&app.cached, &loader, None, &first).await?,
     ];
     for unit in [Unit::Day, Unit::Week, Unit::Month, Unit::Year] {
-        pages.push(trending(app, &loader, Some((unit, calendar::now())), &first).await?);
+        pages.push(trending(&app.cached, &loader, Some((unit, calendar::now())), &first).await?);
     }
     let tags = loader.page(lists.tags, &(), &PageArgs::first(TAGS_TO_WARM)).await?.ids();
     loader.load_many(rows.tag, &tags).await?;

@@ -5,15 +5,14 @@ use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, ExprTrait, QueryFilter
 use serde::Serialize;
 
 use super::{
-    accounts, add,
-    events::Event,
-    idempotency,
-    publishing::{self, Standing},
+    idempotency, permissions,
+    publication::{self, PublicationState},
     rules,
     sessions::Caller,
+    updates::add,
 };
 use crate::{
-    app::App,
+    app::{App, events::Event},
     calendar,
     database::{Row, Tx},
     error::{Error, Result},
@@ -31,6 +30,7 @@ pub struct NewComment {
 }
 
 pub struct Removal {
+    pub id: i64,
     pub article_id: i64,
     pub parent_id: Option<i64>,
     /// Whether the comment stays, empty, for its replies.
@@ -122,7 +122,7 @@ pub async fn delete(app: &App, caller: &Caller, id: i64) -> Result<Removal> {
         let (comment, article) = lock(&tx, id).await?;
         let is_an_author =
             comment.author_id == Some(caller.user_id) || article.author_id == caller.user_id;
-        if !is_an_author && !accounts::is_moderator(&tx, caller.user_id).await? {
+        if !is_an_author && !permissions::is_moderator(&tx, caller.user_id).await? {
             return Err(Error::Forbidden(
                 "only its author, the article's author or a moderator may delete a comment",
             ));
@@ -174,13 +174,18 @@ async fn remove(tx: &Tx, comment: &comment::Model) -> Result<Removal> {
             Column::Id.eq(parent).and(Column::AuthorId.is_null()).and(Column::ReplyCount.lte(0));
         Entity::delete_many().filter(is_spent).exec(tx).await?;
     }
-    Ok(Removal { article_id: comment.article_id, parent_id: comment.parent_id, stays })
+    Ok(Removal {
+        id: comment.id,
+        article_id: comment.article_id,
+        parent_id: comment.parent_id,
+        stays,
+    })
 }
 
 /// Locks the comment's published article, and then reads the comment as it now is.
-async fn lock(tx: &Tx, id: i64) -> Result<(comment::Model, Standing)> {
+async fn lock(tx: &Tx, id: i64) -> Result<(comment::Model, PublicationState)> {
     let article_id = find_undeleted(tx, id).await?.ok_or(NOT_FOUND)?.article_id;
-    let article = publishing::lock(tx, article_id)
+    let article = publication::lock(tx, article_id)
         .await?
         .filter(|it| it.published_at.is_some())
         .ok_or(NOT_FOUND)?;

@@ -7,9 +7,9 @@ use std::{
 
 use tokio::time::sleep;
 
-use super::{browsing, events, idempotency, publishing, removal};
+use super::{browsing, idempotency, publishing, removal};
 use crate::{
-    app::App,
+    app::{App, events},
     calendar::{self, DAY},
     database::Row,
     error::Result,
@@ -22,8 +22,7 @@ const ROWS_PER_PRUNE: u64 = 1000;
 pub async fn run(app: App) {
     let (app, warmed_epoch) = (&app, &AtomicI64::new(0));
     tokio::join!(
-        every(50, "deliver events", || events::deliver(app)),
-        every(200, "wake watchers", || events::beat(app)),
+        every(50, "deliver events", || app.events.deliver(app.db.pool(), &app.cache)),
         every(200, "publish scheduled articles", || publishing::release_due(app)),
         every(200, "warm the cache", || warm_new_epoch(app, warmed_epoch)),
         every(2000, "flush views", || app.views.flush(&app.db)),

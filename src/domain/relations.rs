@@ -9,13 +9,12 @@ use sea_orm::{
 };
 
 use super::{
-    add, articles,
-    events::Event,
-    publishing,
+    publication,
     sessions::{self, Caller},
+    updates::add,
 };
 use crate::{
-    app::App,
+    app::{App, events::Event},
     cached::Cached,
     calendar,
     database::{POSTGRES_LOCK_TIMEOUT, Row, Tx, statement},
@@ -99,10 +98,10 @@ struct Toggle {
 impl Toggle {
     async fn apply(self, tx: &Tx) -> Result<()> {
         let Self { reaction, user_id, article_id, wanted } = self;
-        publishing::lock(tx, article_id)
+        publication::lock(tx, article_id)
             .await?
             .filter(|it| it.published_at.is_some())
-            .ok_or(articles::NOT_FOUND)?;
+            .ok_or(publication::NO_ARTICLE)?;
 
         // Under the article's lock, nobody can add the row between the test and the insert.
         let (table, counter) = reaction.storage();
@@ -155,7 +154,7 @@ impl Toggle {
             .chain([self.step().into()]);
         let found =
             db.query_one_raw(statement(db, &sql, values)).await.map_err(Tx::failed_commit)?;
-        found.map(drop).ok_or(articles::NOT_FOUND)
+        found.map(drop).ok_or(publication::NO_ARTICLE)
     }
 
     fn step(self) -> i32 {

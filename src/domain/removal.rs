@@ -11,7 +11,7 @@ use sea_orm::{
 
 use super::{
     comments,
-    publishing::{self, Standing},
+    publication::{self, PublicationState},
 };
 use crate::{
     app::App,
@@ -68,7 +68,7 @@ impl Doomed {
         let is_done = match self {
             Self::Account(id) => shrink_account(&tx, id).await?,
             Self::Article(id) => {
-                shrink_articles(&tx, publishing::lock(&tx, id).await?.as_slice()).await?
+                shrink_articles(&tx, publication::lock(&tx, id).await?.as_slice()).await?
             }
         };
         if is_done {
@@ -93,7 +93,7 @@ pub async fn resume_abandoned(app: &App) -> Result<()> {
 
 /// Deletes locked articles, and returns true. If too much depends on them, it deletes a part of that
 /// and makes them drafts, whose counts show nowhere.
-pub(super) async fn shrink_articles(tx: &Tx, articles: &[Standing]) -> Result<bool> {
+pub(super) async fn shrink_articles(tx: &Tx, articles: &[PublicationState]) -> Result<bool> {
     if articles.is_empty() {
         return Ok(true);
     }
@@ -102,12 +102,12 @@ pub(super) async fn shrink_articles(tx: &Tx, articles: &[Standing]) -> Result<bo
         budget -=
             delete_some(tx, table, &format!("article_id IN ({})", list(&ids)), budget).await?;
         if budget == 0 {
-            publishing::withdraw(tx, articles).await?;
+            publication::withdraw(tx, articles).await?;
             return Ok(false);
         }
     }
     article::Entity::delete_many().filter(article::Column::Id.is_in(ids)).exec(tx).await?;
-    publishing::uncount(tx, articles).await.map(|()| true)
+    publication::uncount(tx, articles).await.map(|()| true)
 }
 
 /// Takes the first step that has something to do, or else deletes the account and returns true.
@@ -127,7 +127,7 @@ async fn shrink_account(tx: &Tx, id: i64) -> Result<bool> {
 async fn delete_articles(tx: &Tx, author_id: i64) -> Result<bool> {
     let own = article::Entity::find().filter(article::Column::AuthorId.eq(author_id));
     let own = own.order_by_asc(article::Column::PublishedAt).limit(TEXTS_PER_STEP).lock_exclusive();
-    let own: Vec<Standing> = own.into_partial_model().all(tx).await?;
+    let own: Vec<PublicationState> = own.into_partial_model().all(tx).await?;
     shrink_articles(tx, &own).await.map(|_| !own.is_empty())
 }
 

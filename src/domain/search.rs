@@ -5,15 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use freshet_cache::{Loader, Page, PageArgs, Pool};
+use freshet_cache::{Loader, Page, PageArgs};
 use freshet_entity::{article, search_document};
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, EntityTrait, QuerySelect};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rules;
 use crate::{
-    app::App,
-    cached::Hit,
+    cached::{Cached, Hit},
     database::{Tx, statement},
     error::{Error, Result},
     text::{markdown, words},
@@ -139,7 +138,7 @@ pub async fn reindex(tx: &Tx, id: i64) -> Result<()> {
 
 /// Published articles that have every word of the query. A query without words finds none.
 pub async fn page(
-    app: &App,
+    cached: &Cached,
     loader: &Loader,
     query: &str,
     by_relevance: bool,
@@ -151,14 +150,14 @@ pub async fn page(
     let question =
         (terms.iter().map(|term| term.as_str().to_owned()).collect::<Vec<_>>(), by_relevance);
     let hits = loader
-        .call(app.cached.search, &question, |_| find(app.db.pool(), &question.0, by_relevance))
+        .call(cached.search, &question, async |db| find(&db, &question.0, by_relevance).await)
         .await?;
     Ok(Page::of_ranking(&format!("search {by_relevance} {}", question.0.concat()), &hits, args)?)
 }
 
 /// Relevance depends on the article alone, so it is the same on every database, and a cursor stays put
 /// when other articles are published.
-async fn find(db: &Pool, terms: &[String], by_relevance: bool) -> Result<Vec<Hit>> {
+async fn find(db: &impl ConnectionTrait, terms: &[String], by_relevance: bool) -> Result<Vec<Hit>> {
     if terms.is_empty() {
         return Ok(Vec::new());
     }

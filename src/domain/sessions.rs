@@ -2,13 +2,13 @@
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use freshet_cache::Loader;
-use freshet_entity::{session, user};
+use freshet_entity::session;
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter};
 use sha2::{Digest, Sha256};
 
-use super::{accounts, rules};
 use crate::{
     app::App,
+    cached::Cached,
     calendar::{self, DAY, Millis},
     database::Row,
     error::{Error, Result},
@@ -19,7 +19,7 @@ pub const REVOKED: Error =
     Error::Unauthenticated("the token is unknown, expired or revoked; sign in again");
 
 /// Who is calling.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Caller {
     pub user_id: i64,
     pub token_hash: String,
@@ -36,23 +36,11 @@ pub fn digest(secret: &[u8]) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(secret)[..16])
 }
 
-pub async fn authenticate(app: &App, loader: &Loader, token_hash: String) -> Result<Caller> {
-    let session = loader.load(app.cached.rows.session, &token_hash).await?;
+pub async fn authenticate(cached: &Cached, loader: &Loader, token: &[u8]) -> Result<Caller> {
+    let token_hash = digest(token);
+    let session = loader.load(cached.rows.session, &token_hash).await?;
     let session = session.filter(|session| session.expires_at > calendar::now()).ok_or(REVOKED)?;
     Ok(Caller { user_id: session.user_id, token_hash })
-}
-
-pub async fn sign_in(app: &App, handle: &str, password: &str) -> Result<Session> {
-    const WRONG: Error = Error::Unauthenticated("the handle or the password is wrong");
-    let Ok(handle) = rules::handle(handle) else { return Err(WRONG) };
-    let account = &accounts::check_password(app, user::Column::Handle.eq(handle), password)
-        .await?
-        .ok_or(WRONG)?;
-    app.write(Row::User(account.id), |tx| async move {
-        accounts::lock_unchanged(&tx, account).await?;
-        open(&tx, account.id).await
-    })
-    .await
 }
 
 pub async fn sign_out(app: &App, caller: &Caller) -> Result<()> {

@@ -4,8 +4,9 @@ use sea_orm::Value;
 
 use super::record::{Article, Comment, Record, Time, User};
 use crate::{
+    app::passwords,
     calendar::Millis,
-    domain::{articles, passwords, rules},
+    domain::{articles, rules},
     error::{Error, Result},
 };
 

@@ -1,6 +1,6 @@
 //! The examples in the manual and in GraphiQL work on seeded data, in the order written.
 
-use async_graphql_parser::{parse_query, types::OperationType};
+use async_graphql::parser::{parse_query, types::OperationType};
 use freshet_testkit::{Engine, Server};
 use serde_json::{Value, json};
 
@@ -62,14 +62,13 @@ impl Learner {
 
 #[tokio::test]
 async fn every_graphiql_tab_shows_something() {
-    let page = include_str!("../../src/http/graphiql.html");
-    let tabs: Vec<_> = page.split(r#"<script type="application/graphql""#).skip(1).collect();
+    let tour = include_str!("../../src/api/tour.graphql");
+    let tabs: Vec<_> = tour.split("\n# ---\n").skip(1).collect();
     assert!(!tabs.is_empty());
     let mut learner = Learner::on_a_seeded_site().await;
 
     for tab in tabs {
-        let (_, rest) = tab.split_once('>').expect("the end of the tag");
-        learner.expect_something_from(rest.split_once("</script>").expect("an end tag").0).await;
+        learner.expect_something_from(tab).await;
     }
 }
 

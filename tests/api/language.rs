@@ -3,7 +3,7 @@
 use freshet_testkit::Engine;
 use serde_json::json;
 
-use crate::support::{article, ask, code, publish, serve, site, titles};
+use crate::support::{article, ask, code, publish, serve, site, text, titles};
 
 #[tokio::test]
 async fn the_checked_in_schema_is_the_one_that_is_served() {
@@ -67,4 +67,64 @@ async fn a_repeated_mutation_field_runs_once_and_an_aliased_one_again() {
     let count = "{ article { author { articleCount } } }";
     let data = ask(&ada, &format!("mutation {{ a: {create} {count} b: {create} {count} }}")).await;
     assert_eq!(["a", "b"].map(|key| &data[key]["article"]["author"]["articleCount"]), [2, 3]);
+}
+
+#[tokio::test]
+async fn strings_mean_what_the_specification_says() {
+    let server = serve(&site(Engine::Sqlite).await, &[]).await;
+    let ada = server.sign_up("ada").await;
+
+    for (literal, expected) in [
+        (r#""Tea \ud83c\udf75""#, "Tea 🍵"),
+        (r#""Tea \u{1F375} \u00e9\/\"""#, "Tea 🍵 é/\""),
+        (r#""""She said \"""hi\""" \n""""#, r#"She said """hi""" \n"#),
+        ("\"\"\"\r\n    one\r\n      two\n\n  \"\"\"", "one\n  two"),
+    ] {
+        let create = format!(
+            r#"mutation {{ createArticle(input: {{ title: "T", body: {literal} }}) {{ article {{ body }} }} }}"#
+        );
+        assert_eq!(ask(&ada, &create).await["createArticle"]["article"]["body"], expected);
+    }
+    for half in [r#"{ preview(body: "\ud83c") }"#, r#"{ preview(body: "\udf75\ud83c") }"#] {
+        assert_eq!(code(&ada.request(half, json!({})).await), Some("BAD_USER_INPUT"), "{half}");
+    }
+}
+
+#[tokio::test]
+async fn valid_documents_run_and_so_do_invalid_ones_with_one_meaning() {
+    let server = serve(&site(Engine::Sqlite).await, &[]).await;
+    let variables = json!({ "ids": ["Article:1"], "size": 2.0, "text": "ale" });
+
+    for document in [
+        "query($ids: [ ID! ]!) { nodes(ids: $ids) { id } }",
+        "query($ids: [\n# a comment\nID ! ] !) { nodes(ids: $ids) { id } }",
+        r#""A page." query Page("Its size." $size: Int) { articles(first: $size) { ...Total } }
+           """A part.""" fragment Total on ArticleConnection { totalCount }"#,
+        "\u{feff}{ __typename,,, }",
+        r#"{ trending(period: "WEEK") { totalCount } }"#,
+        "query($text: String) { search(query: $text) { totalCount } }",
+    ] {
+        assert!(server.anonymous().data(document, variables.clone()).await.is_object());
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_says_what_is_wrong() {
+    let server = serve(&site(Engine::Sqlite).await, &[]).await;
+    let ada = server.sign_up("ada").await;
+
+    for (document, words) in [
+        (
+            r#"mutation { createArticle(input: { title: "A", body: "", title: "B" }) { __typename } }"#,
+            "`title`",
+        ),
+        ("query($id: ID!) { node(id: $id) { id } }", "$id is required, and was not given"),
+        ("{ articles { totalCount }", "this `{` is missing its closing `}`"),
+        ("", "the document is empty"),
+        ("# only a comment\n", "the document is empty"),
+    ] {
+        let reply = ada.request(document, json!({})).await;
+        assert_eq!((code(&reply), reply.get("data")), (Some("BAD_USER_INPUT"), None), "{reply}");
+        assert!(text(&reply["errors"][0]["message"]).contains(words), "{reply}");
+    }
 }

@@ -86,6 +86,42 @@ async fn the_comments_and_likers_of_20_articles_cost_what_those_of_2_do() {
 }
 
 #[tokio::test]
+async fn a_page_takes_no_more_round_trips_than_it_has_levels() {
+    let site = library(Engine::Sqlite).await;
+    let token = token(&site, READER).await;
+    let server = serve(&site, &NO_MEMO).await;
+    let query = format!("{{ articles(first: 20) {{ nodes {{ {CARD} }} }} }}");
+
+    // The list; its articles with their counts and flags; their authors and tags. A token is one more.
+    for (token, trips) in [(None, 3), (Some(&token[..]), 4)] {
+        let reader = Caller::new(&server, token);
+        reader.until_warm(&query).await;
+        assert_eq!(reader.cost(&query).await.round_trips, trips);
+    }
+}
+
+#[tokio::test]
+async fn lists_that_do_not_exist_stay_in_redis_no_longer_than_absent_rows() {
+    let site = library(Engine::Sqlite).await;
+    let server = serve(&site, &[]).await;
+    warm_ups(&site, 1).await;
+
+    for year in 1900..1910 {
+        let page =
+            format!(r#"trending(period: DAY, at: "{year}-01-01T00:00:00Z") {{ totalCount }}"#);
+        let search = format!(r#"search(query: "absent{year}") {{ totalCount }}"#);
+        ask(&server.anonymous(), &format!("{{ {page} {search} }}")).await;
+    }
+
+    let script = "local lives = {} for at, key in ipairs(redis.call('KEYS', ARGV[1])) do \
+                  lives[at] = redis.call('TTL', key) end return lives";
+    for pattern in ["*:trending_day:*", "*:search:*"] {
+        let lives: Vec<i64> = site.redis().command(&["EVAL", script, "0", pattern]).await;
+        assert!(lives.len() >= 10 && lives.iter().all(|life| (0..=36).contains(life)), "{lives:?}");
+    }
+}
+
+#[tokio::test]
 async fn a_like_reloads_one_count_and_moves_a_ranking_without_refilling_it() {
     let site = library(Engine::Sqlite).await;
     let (redis, token) = (Proxy::to(site.redis().url()).await, token(&site, READER).await);

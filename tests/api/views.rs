@@ -3,7 +3,7 @@
 use freshet_testkit::{Engine, Server, eventually};
 use futures_util::future::join_all;
 
-use crate::support::{Caller, article, assert_refused, mutate, publish, serve, site};
+use crate::support::{Caller, article, ask, assert_refused, mutate, publish, serve, site};
 
 const VIEWS: usize = 30;
 
@@ -41,4 +41,18 @@ async fn views_count_without_redis() {
     let id = publish(&first.sign_up("ada").await, "Stout", "Dark.").await;
 
     view([&first, &second], &id).await;
+}
+
+#[tokio::test]
+async fn one_request_is_one_view_of_each_article() {
+    let server = serve(&site(Engine::Sqlite).await, &[]).await;
+    let ada = server.sign_up("ada").await;
+    let ids = [publish(&ada, "Stout", "").await, publish(&ada, "Porter", "").await];
+    let alias = |n: usize| format!(r#"v{n}: recordView(id: "{}") {{ success }} "#, ids[n / 89]);
+
+    ask(&ada, &format!("mutation {{ {} }}", (0..90).map(alias).collect::<String>())).await;
+
+    let count = async |id| article(&ada, id, "viewCount").await["viewCount"].take();
+    eventually("the last view is counted", || async { count(&ids[1]).await == 1 }).await;
+    assert_eq!(count(&ids[0]).await, 1);
 }

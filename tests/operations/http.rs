@@ -200,3 +200,30 @@ async fn the_trace_is_given_on_request_and_by_default_only_locally() {
         assert_eq!(send(call()).await, (200, tides()));
     }
 }
+
+#[tokio::test]
+async fn an_offer_of_another_protocol_is_ignored() {
+    let server = community().await.serve(&[]).await;
+
+    for request in [get(&server, &[("query", TITLE)]), post(&server, &json!({ "query": TITLE }))] {
+        let offer = request
+            .header("connection", "Upgrade, HTTP2-Settings")
+            .header("upgrade", "h2c")
+            .header("http2-settings", "AAMAAABkAAQCAAAAAAIAAAAA");
+        assert_eq!(send(offer).await, (200, tides()));
+    }
+}
+
+#[tokio::test]
+async fn an_unknown_persisted_query_has_the_status_of_its_media_type() {
+    let server = community().await.serve(&[]).await;
+    let persisted = json!({ "version": 1, "sha256Hash": "0".repeat(64) });
+    let request = json!({ "extensions": { "persistedQuery": persisted } });
+
+    for (accept, expected) in
+        [("application/json", 200), ("application/graphql-response+json", 404)]
+    {
+        let (status, reply) = send(post(&server, &request).header("accept", accept)).await;
+        assert_eq!((status, code(&reply)), (expected, Some("PERSISTED_QUERY_NOT_FOUND")));
+    }
+}

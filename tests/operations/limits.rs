@@ -7,7 +7,8 @@ use tokio::{net::TcpStream, time::timeout};
 
 use crate::socket::{PROTOCOL, Socket};
 use crate::support::{
-    ADA, COMMUNITY, PATIENCE, TITLE, code, community, numbered, post, send, site_with, tides,
+    ADA, COMMUNITY, PATIENCE, TITLE, code, community, empty_site, numbered, post, send, site_with,
+    tides,
 };
 
 const TOO_COMPLEX: Option<&str> = Some("QUERY_TOO_COMPLEX");
@@ -178,7 +179,7 @@ async fn an_answer_cannot_be_inflated_with_aliases() {
     for fields in [format!(r#"article(id: "Article:1") {{ {} }}"#, bodies(4)), articles(4), repeats]
     {
         let query = format!("{{ {fields} }}");
-        // The second time, parts of it come from the memo.
+        // The second time, its rows come from the process.
         for _ in 0..2 {
             assert_eq!(code(&server.anonymous().request(&query, json!({})).await), TOO_COMPLEX);
         }
@@ -187,6 +188,23 @@ async fn an_answer_cannot_be_inflated_with_aliases() {
 
     let within = server.anonymous().data(&format!("{{ {} }}", articles(2)), json!({})).await;
     assert!(within["a1"]["bodyHtml"].is_string());
+}
+
+#[tokio::test]
+async fn the_memo_changes_no_verdict_on_an_answers_size() {
+    let site = empty_site(Engine::Sqlite).await;
+    site.stdout(&["seed", "--articles", "100"]).await;
+    let server = site.serve(&["--max-answer-bytes=5000"]).await;
+
+    for (field, expected) in [("excerpt", None), ("body", TOO_COMPLEX)] {
+        let page = format!("{{ articles(first: 40) {{ nodes {{ {field} }} }} }}");
+        let first = server.anonymous().request(&page, json!({})).await;
+        assert_eq!(code(&first), expected);
+        for _ in 0..2 {
+            assert_eq!(server.anonymous().request(&page, json!({})).await, first);
+        }
+    }
+    assert!(server.metric(r#"freshet_requests_total{outcome="memo"}"#).await > 0.0);
 }
 
 #[tokio::test]
@@ -262,13 +280,16 @@ async fn a_silent_database_cannot_hold_an_answer_past_its_time() {
     let edit =
         r#"mutation { updateArticle(input: { id: "Article:1", title: "Ebb" }) { __typename } }"#;
 
-    for (needle, document) in
-        [("nobody_here", r#"{ user(handle: "nobody_here") { id } }"#), ("Ebb", edit)]
-    {
+    // A status of 503 would invite a proxy to send the mutation again.
+    for (needle, document, expected, may_have_committed) in [
+        ("nobody_here", r#"{ user(handle: "nobody_here") { id } }"#, 503, Value::Null),
+        ("Ebb", edit, 200, Value::Bool(true)),
+    ] {
         let _held = proxy.hold_request(needle.as_bytes());
         let (status, reply) =
             send(post(&server, &json!({ "query": document })).bearer_auth(ADA)).await;
-        assert_eq!((status, code(&reply)), (503, Some("UNAVAILABLE")), "{reply}");
+        assert_eq!((status, code(&reply)), (expected, Some("UNAVAILABLE")), "{reply}");
+        assert_eq!(reply["errors"][0]["extensions"]["mayHaveCommitted"], may_have_committed);
     }
 
     let has_landed =

@@ -61,6 +61,20 @@ async fn aliases_batches_and_sockets_buy_no_more_guesses() {
 }
 
 #[tokio::test]
+async fn a_batch_past_the_limit_is_refused_whole() {
+    let server = community().await.serve(&["--rate-limit=on", "--rate-address=5"]).await;
+    let batch = || post(&server, &vec![json!({ "query": TITLE }); 3].into());
+    assert_eq!(send(batch()).await, (200, vec![tides(); 3].into()));
+
+    let response = batch().send().await.unwrap();
+
+    assert_eq!(response.status(), 429);
+    assert!(response.headers().contains_key("retry-after"));
+    let replies: Vec<serde_json::Value> = response.json().await.unwrap();
+    assert_eq!(replies.iter().map(code).collect::<Vec<_>>(), [LIMITED; 3]);
+}
+
+#[tokio::test]
 async fn limits_hold_without_redis() {
     let site = community().await;
     let link = Proxy::to(site.redis().url()).await;

@@ -16,9 +16,18 @@ pub struct Socket(WebSocketStream<MaybeTlsStream<TcpStream>>);
 impl Socket {
     /// Connects and sends nothing. A refusal is its HTTP status.
     pub async fn connect(server: &Server, protocol: &str) -> Result<Self, u16> {
+        Self::connect_with(server, &[("sec-websocket-protocol", protocol)]).await
+    }
+
+    pub async fn connect_with(
+        server: &Server,
+        headers: &[(&'static str, &str)],
+    ) -> Result<Self, u16> {
         let url = server.url().replace("http", "ws") + "/graphql";
         let mut request = url.into_client_request().unwrap();
-        request.headers_mut().insert("sec-websocket-protocol", protocol.parse().unwrap());
+        for (name, value) in headers {
+            request.headers_mut().insert(*name, value.parse().unwrap());
+        }
         match connect_async(request).await {
             Ok((stream, _)) => Ok(Self(stream)),
             Err(Error::Http(response)) => Err(response.status().as_u16()),
@@ -60,6 +69,13 @@ impl Socket {
         self.send(json!({ "type": "subscribe", "id": id, "payload": { "query": query } })).await;
         self.send(json!({ "type": "ping" })).await;
         assert_eq!(self.receive().await, json!({ "type": "pong" }));
+    }
+
+    /// Starts a live query, and returns the data of its first result.
+    pub async fn follow(&mut self, id: &str, selection: &str) -> Value {
+        let payload = json!({ "query": format!("query @live {selection}") });
+        self.send(json!({ "type": "subscribe", "id": id, "payload": payload })).await;
+        self.event().await
     }
 
     /// The data of the next event.

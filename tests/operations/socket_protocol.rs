@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::socket::{PROTOCOL, Socket};
-use crate::support::{ADA, TITLE, community, tides};
+use crate::support::{ADA, BEN, TITLE, community, tides};
 
 #[tokio::test]
 async fn each_breach_of_the_protocol_has_its_close_code() {
@@ -56,4 +56,24 @@ async fn the_token_is_found_wherever_clients_put_it() {
 
         assert_eq!(reply["data"]["viewer"]["user"]["handle"], "ada", "{payload}");
     }
+}
+
+#[tokio::test]
+async fn the_upgrades_header_signs_in_unless_the_first_message_does() {
+    let server = community().await.serve(&[]).await;
+    let open = async |header: &str, payload| {
+        let headers =
+            [("sec-websocket-protocol", PROTOCOL), ("authorization", &format!("Bearer {header}"))];
+        let mut socket = Socket::connect_with(&server, &headers).await.unwrap();
+        socket.send(json!({ "type": "connection_init", "payload": payload })).await;
+        socket
+    };
+
+    for (payload, handle) in [(json!({}), "ada"), (json!({ "token": BEN }), "ben")] {
+        let mut socket = open(ADA, payload).await;
+        assert_eq!(socket.receive().await["type"], "connection_ack");
+        let reply = socket.run("{ viewer { user { handle } } }").await;
+        assert_eq!(reply["data"]["viewer"]["user"]["handle"], handle);
+    }
+    assert_eq!(open("fr_unknown", json!({})).await.close_code().await, 4403);
 }

@@ -111,6 +111,8 @@ async fn a_database_error_is_not_cached_as_absence() {
 
     blog.execute("ALTER TABLE hidden RENAME TO posts").await;
 
+    assert_eq!(blog.cached.title(&loader).await, "old", "the same loader tries again");
+    assert_eq!(blog.cached.top(&loader, ADA).await, [1, 2, 3]);
     assert_eq!(blog.warm_title(&app).await, "old");
     assert_eq!(blog.warm_top(&app, ADA).await, [1, 2, 3]);
 }

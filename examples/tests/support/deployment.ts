@@ -13,6 +13,7 @@ const FRESHET = inRepository(process.env.FRESHET_BINARY ?? "target/debug/freshet
 interface InstanceOptions {
   rateLimit?: "on" | "off";
   corsOrigin?: string;
+  maxCost?: number;
   graphiqlPackages?: string;
 }
 
@@ -29,7 +30,12 @@ export async function startDeployment(articles: number) {
   const servers = [await startServer("redis-server", redisArgs, /Ready to accept connections/)];
 
   /** Starts one more instance, and returns its origin once it is ready. */
-  async function serve({ rateLimit = "off", corsOrigin, graphiqlPackages }: InstanceOptions = {}) {
+  async function serve({
+    rateLimit = "off",
+    corsOrigin,
+    maxCost,
+    graphiqlPackages,
+  }: InstanceOptions = {}) {
     const args = [
       "serve",
       "--listen=127.0.0.1:0",
@@ -37,6 +43,7 @@ export async function startDeployment(articles: number) {
       `--redis-url=redis://127.0.0.1:${redisPort}`,
       `--rate-limit=${rateLimit}`,
       `--graphiql-packages=${graphiqlPackages ?? inRepository("graphiql/node_modules")}`,
+      ...(maxCost ? [`--max-cost=${maxCost}`] : []),
       ...(corsOrigin ? [`--cors-origin=${corsOrigin}`] : []),
     ];
     const instance = await startServer(FRESHET, args, /http:\/\/127\.0\.0\.1:\d+/);
@@ -51,7 +58,12 @@ export async function startDeployment(articles: number) {
     await rm(folder, { recursive: true });
   }
 
-  return { folder, serve, stop };
+  /** All that the database holds, as JSON Lines. */
+  async function exported() {
+    return (await run(FRESHET, ["export", database], { maxBuffer: Infinity })).stdout;
+  }
+
+  return { folder, serve, exported, stop };
 }
 
 // Redis takes port 0 to mean no TCP at all, so it has to be given a number.

@@ -28,7 +28,7 @@ export class GraphiQL {
   }
 
   async operationsByTab() {
-    const texts = await this.page.locator('script[type="application/graphql"]').allTextContents();
+    const texts = JSON.parse((await this.page.locator("#tabs").textContent()) ?? "") as string[];
     return texts.map((text) =>
       parse(text).definitions.flatMap((definition) =>
         definition.kind === Kind.OPERATION_DEFINITION && definition.name

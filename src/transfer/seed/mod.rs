@@ -12,8 +12,8 @@ use rand_distr::Zipf;
 
 use super::record::{Article, Comment, Follow, Id, Reaction, Record, Time, User};
 use crate::{
+    app::passwords,
     calendar::{DAY, MINUTE, Millis},
-    domain::passwords,
 };
 
 /// Every generated user signs in with this.

@@ -59,7 +59,7 @@ pub struct Database {
 #[derive(Debug)]
 enum Home {
     File { _folder: Folder },
-    SharedServer,
+    SharedServer(&'static DatabaseServer),
     OwnServer(Box<DatabaseServer>),
 }
 
@@ -74,7 +74,7 @@ impl Database {
             Engine::Postgres => POSTGRES.get_or_init(postgres::start).await,
             Engine::Mysql => MYSQL.get_or_init(mysql::start).await,
         };
-        Self { url: server.create_database().await, engine, home: Home::SharedServer }
+        Self { url: server.create_database().await, engine, home: Home::SharedServer(server) }
     }
 
     /// Creates an empty database on a server of its own, which the test may [`kill`](Self::kill).
@@ -147,6 +147,15 @@ impl Database {
         execute(&self.url, sql.as_ref()).await;
     }
 
+    /// The id of its server's process, to measure what that uses. SQLite has none.
+    pub fn process_id(&self) -> Option<u32> {
+        match &self.home {
+            Home::OwnServer(server) => Some(server.process_id()),
+            Home::SharedServer(server) => Some(server.process_id()),
+            Home::File { .. } => None,
+        }
+    }
+
     /// Crashes the server. What was committed survives.
     ///
     /// # Panics
@@ -168,7 +177,9 @@ impl Database {
     fn own_server(&self) -> &DatabaseServer {
         match &self.home {
             Home::OwnServer(server) => server,
-            Home::SharedServer => panic!("other tests use this server: use `Database::dedicated`"),
+            Home::SharedServer(_) => {
+                panic!("other tests use this server: use `Database::dedicated`")
+            }
             Home::File { .. } => panic!("SQLite has no server"),
         }
     }

@@ -54,6 +54,10 @@ impl DatabaseServer {
         self.url(&name)
     }
 
+    pub(super) fn process_id(&self) -> u32 {
+        self.process.lock().id()
+    }
+
     pub(super) fn kill(&self) {
         self.process.lock().kill();
     }

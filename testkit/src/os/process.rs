@@ -68,6 +68,10 @@ impl Process {
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
+    pub(crate) fn id(&self) -> u32 {
+        self.child.lock().id()
+    }
+
     /// Polls `probe` until it yields. If the process ends first, panics with what it printed.
     pub(crate) async fn wait_for<T, F>(&self, what: &str, mut probe: impl FnMut() -> F) -> T
     where

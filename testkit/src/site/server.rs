@@ -115,6 +115,11 @@ impl Server {
         self.process.stderr()
     }
 
+    /// Its process's id, to measure what it uses.
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
+    }
+
     /// Sends `SIGTERM`, and does not wait.
     pub fn terminate(&self) {
         self.process.signal(Signal::TERM);

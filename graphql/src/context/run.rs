@@ -1,0 +1,82 @@
+//! The state of making one response, or one mutation's payload.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::SystemTime,
+};
+
+use freshet_cache::Loader;
+use parking_lot::Mutex;
+
+use crate::{
+    Backend,
+    client::Client,
+    error::{Error, Result},
+    services::{Reader, Services},
+};
+
+pub struct Run<B: Backend> {
+    pub(crate) services: Arc<Services<B>>,
+    pub(crate) client: Client,
+    pub(crate) loader: Loader,
+    viewer: Option<B::Viewer>,
+    /// Whether flags are left open, to be filled in for each viewer.
+    pub(crate) leaves_holes: bool,
+    is_private: AtomicBool,
+    expires: Mutex<Option<SystemTime>>,
+}
+
+impl<B: Backend> Run<B> {
+    pub(crate) fn new(
+        services: &Arc<Services<B>>,
+        client: &Client,
+        Reader { loader, viewer }: Reader<B>,
+        leaves_holes: bool,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            services: services.clone(),
+            client: client.clone(),
+            loader,
+            viewer,
+            leaves_holes,
+            is_private: AtomicBool::new(false),
+            expires: Mutex::new(None),
+        })
+    }
+
+    /// The only way to the viewer, so nothing can depend on them and stay shared.
+    pub(crate) fn viewer(&self) -> Option<&B::Viewer> {
+        self.is_private.store(true, Relaxed);
+        self.viewer.as_ref()
+    }
+
+    pub(crate) fn is_private(&self) -> bool {
+        self.is_private.load(Relaxed)
+    }
+
+    pub(crate) fn expire_at(&self, end: SystemTime) {
+        let mut expires = self.expires.lock();
+        *expires = Some(expires.map_or(end, |earlier| earlier.min(end)));
+    }
+
+    pub(crate) fn expires(&self) -> Option<SystemTime> {
+        *self.expires.lock()
+    }
+
+    /// `None` if the flags are left open, or are all false for want of a viewer.
+    pub(crate) async fn answer(
+        &self,
+        flags: impl FnOnce() -> Vec<B::Flag>,
+    ) -> Option<Result<Vec<bool>>> {
+        let viewer = (!self.leaves_holes).then(|| self.viewer())??;
+        Some(self.services.backend.answer(&self.loader, viewer, &flags()).await.map_err(Into::into))
+    }
+
+    /// Lets the backend say what a failure of the database means.
+    pub(crate) fn explain(error: freshet_cache::Error) -> Error {
+        B::Error::from(error).into()
+    }
+}

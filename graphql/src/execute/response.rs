@@ -1,0 +1,63 @@
+//! A finished response, with holes for the viewer's flags.
+
+use bytes::Bytes;
+
+use crate::{Backend, Result, error::Located, schema::definition::one_each, services::Reader};
+
+pub(super) const FALSE: &[u8] = b"false";
+
+pub(crate) struct Response<B: Backend> {
+    /// What a viewer gets if all their flags are false.
+    pub json: Bytes,
+    holes: Box<[usize]>,
+    flags: Box<[B::Flag]>,
+    pub has_errors: bool,
+    /// A field failed through the server's fault.
+    pub has_failed: bool,
+    /// How much of it counts against the limit on an answer's bytes.
+    pub long_bytes: usize,
+}
+
+impl<B: Backend> Response<B> {
+    /// Gives back spare capacity, since a memo counts only the length.
+    pub(super) fn new(
+        json: Vec<u8>,
+        holes: Vec<usize>,
+        flags: Vec<B::Flag>,
+        errors: &[Located],
+        long_bytes: usize,
+    ) -> Self {
+        Self {
+            json: json.into_boxed_slice().into(),
+            holes: holes.into(),
+            flags: flags.into(),
+            has_errors: !errors.is_empty(),
+            has_failed: errors.iter().any(|it| it.error.is_servers_fault()),
+            long_bytes,
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.json.len() + size_of_val(&*self.holes) + size_of_val(&*self.flags)
+    }
+
+    /// Copies nothing unless one of the viewer's flags is true.
+    pub async fn fill(&self, backend: &B, Reader { loader, viewer }: &Reader<B>) -> Result<Bytes> {
+        let Some(viewer) = viewer.as_ref().filter(|_| !self.holes.is_empty()) else {
+            return Ok(self.json.clone());
+        };
+        let answers = backend.answer(loader, viewer, &self.flags).await.map_err(Into::into)?;
+        let answers = one_each(answers, self.holes.len())?;
+        if !answers.contains(&true) {
+            return Ok(self.json.clone());
+        }
+        let (mut json, mut copied) = (Vec::with_capacity(self.json.len()), 0);
+        for (offset, _) in self.holes.iter().zip(answers).filter(|(_, answer)| *answer) {
+            json.extend_from_slice(&self.json[copied..*offset]);
+            json.extend_from_slice(b"true");
+            copied = offset + FALSE.len();
+        }
+        json.extend_from_slice(&self.json[copied..]);
+        Ok(json.into())
+    }
+}

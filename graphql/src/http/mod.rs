@@ -1,0 +1,18 @@
+//! The transports: GraphQL over HTTP and over WebSockets, and the routes beside them.
+
+mod body;
+mod connections;
+mod graphql;
+mod metrics;
+mod negotiation;
+mod peer;
+mod response;
+mod routes;
+mod server;
+mod settings;
+mod sockets;
+mod state;
+mod websocket;
+
+pub use server::Server;
+pub use settings::Settings;

@@ -1,0 +1,114 @@
+//! The routes.
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    body::Body,
+    extract::State,
+    http::{HeaderValue, Method, Request, Response, StatusCode, header},
+    response::{Html, IntoResponse},
+    routing::get,
+};
+use bytes::Bytes;
+use tower::{Service, ServiceBuilder, ServiceExt};
+use tower_http::{
+    compression::{CompressionBody, CompressionLayer, CompressionLevel},
+    cors::{AllowHeaders, AllowOrigin, CorsLayer},
+    services::ServeDir,
+};
+
+use super::{graphql, peer::REQUEST_ID, state::Http};
+use crate::Backend;
+
+/// What a connection's requests go to.
+pub(super) trait Routes:
+    Service<
+        Request<Body>,
+        Response = Response<CompressionBody<Body>>,
+        Error = Infallible,
+        Future: Send,
+    > + Clone
+    + Send
+    + 'static
+{
+}
+
+impl<S> Routes for S where
+    S: Service<
+            Request<Body>,
+            Response = Response<CompressionBody<Body>>,
+            Error = Infallible,
+            Future: Send,
+        > + Clone
+        + Send
+        + 'static
+{
+}
+
+pub(super) fn all<B: Backend>(http: &Arc<Http<B>>, tabs: &[String]) -> impl Routes + use<B> {
+    let others = Router::new()
+        .route("/", get(graphiql(tabs)))
+        .nest_service("/assets", ServeDir::new(&http.settings.graphiql_packages))
+        .route("/health/live", get("live\n"))
+        .route("/health/ready", get(ready))
+        .route("/metrics", get(metrics))
+        .with_state(http.clone());
+    let shared = Arc::new((http.clone(), others));
+    // GraphQL goes past the router, whose boxing is a fair part of the cost of a remembered response.
+    let dispatch = move |request: Request<Body>| {
+        let shared = shared.clone();
+        async move {
+            let (http, others) = &*shared;
+            match request.uri().path() {
+                "/graphql" => Ok(graphql::handle(http, request).await),
+                _ => others.clone().oneshot(request).await,
+            }
+        }
+    };
+    let origins = &http.settings.cors_origin;
+    ServiceBuilder::new()
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
+        .option_layer((!origins.is_empty()).then(|| cors(origins)))
+        .service_fn(move |request| Box::pin(dispatch(request)))
+}
+
+/// Tokens travel in a header and never in a cookie, so no credentials are allowed.
+fn cors(origins: &[HeaderValue]) -> CorsLayer {
+    let is_open = origins.iter().any(|origin| origin == "*");
+    CorsLayer::new()
+        .allow_origin(if is_open {
+            AllowOrigin::any()
+        } else {
+            AllowOrigin::list(origins.iter().cloned())
+        })
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([header::ETAG, header::RETRY_AFTER, REQUEST_ID])
+        .max_age(Duration::from_secs(3600))
+}
+
+/// Ready means able to answer correctly, which an instance is without Redis too.
+async fn ready<B: Backend>(State(http): State<Arc<Http<B>>>) -> impl IntoResponse {
+    let services = &http.api.services;
+    let leaving = http.leaving.is_cancelled().then_some("shutting down");
+    match leaving.or(services.cache.status().problem).or(services.backend.problem()) {
+        Some(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
+        None => (StatusCode::OK, "ready\n".to_owned()),
+    }
+}
+
+async fn metrics<B: Backend>(State(http): State<Arc<Http<B>>>) -> impl IntoResponse {
+    let services = &http.api.services;
+    http.metrics.render(
+        &services.cache.status(),
+        services.backend.statements(),
+        http.sockets.total(),
+    )
+}
+
+fn graphiql(tabs: &[String]) -> Html<Bytes> {
+    // Escaped, so that no document can end the script that holds it.
+    let tabs = serde_json::Value::from(tabs).to_string().replace('<', "\\u003c");
+    Html(include_str!("graphiql.html").replacen("__TABS__", &tabs, 1).into())
+}

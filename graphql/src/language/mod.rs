@@ -1,0 +1,8 @@
+//! Reads and checks documents and their variables.
+
+pub(crate) mod document;
+pub(crate) mod nesting;
+mod survey;
+mod syntax;
+mod tree;
+pub(crate) mod variables;

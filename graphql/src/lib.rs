@@ -1,0 +1,47 @@
+#![doc = include_str!("../README.md")]
+//!
+//! # Layout of the source
+//!
+//! Imports run down this table, never up.
+//!
+//! | module | job |
+//! | --- | --- |
+//! | `http` | connections, routes, GraphQL over HTTP, sockets and GraphiQL |
+//! | `operation` | one operation from its bytes to its reply: the memo, mutations, subscriptions, live queries |
+//! | `execute` | resolves a plan level by level, and writes the JSON |
+//! | `plan` | an operation in its plainest form, and its cost |
+//! | `language` | parses and checks documents and variables |
+//! | `schema` | the table of fields, and the ways to define one |
+//! | `context` | what resolvers are given |
+//! | `services`, `client`, `pulse` | what operations share, what one request has used, and news of changes |
+//! | `limits` | the bounds on one caller |
+//! | `backend`, `error` | the application's side, and failures |
+
+mod backend;
+mod client;
+mod context;
+mod error;
+mod execute;
+mod http;
+mod language;
+mod limits;
+mod operation;
+mod plan;
+mod pulse;
+mod schema;
+mod services;
+
+pub use backend::Backend;
+pub use context::{Changes, Context, Personal, Shared, Subscribing, Timed, Writing};
+pub use error::{Code, Error, Result};
+pub use http::{Server, Settings};
+pub use limits::{Limits, rate::Rates};
+pub use schema::{
+    Schema, SchemaBuilder,
+    arguments::{Arg, Arguments},
+    field::{Field, Keyed, Pure},
+    object::ObjectBuilder,
+    relation::Finder,
+    resolvers::{MUTATION, Mutation, QUERY, Query, SUBSCRIPTION, Subscription},
+    shape::{AnyObject, Interface, Scalar, Shape, Type},
+};

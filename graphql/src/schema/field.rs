@@ -1,0 +1,199 @@
+//! Defines a field, and those kinds of field that need nothing but their parent and its rows.
+
+use std::{any::Any, marker::PhantomData, sync::Arc};
+
+use async_graphql::OutputType;
+use freshet_cache::{Key, Rows};
+use futures_util::FutureExt;
+use serde::Serialize;
+
+use super::{
+    arguments::Arguments,
+    definition::{Ahead, FieldDef, Output, Repeats, Resolver, Traits, Value, typed, typed_arc},
+    draft::Draft,
+    shape::{Named, Shape, write_json},
+};
+use crate::{Backend, Error, context::run::Run};
+
+/// What every resolver is. `Copy` lets it hold declarations, and keeps out connections and other state.
+pub trait Pure: Copy + Send + Sync + 'static {}
+
+impl<F: Copy + Send + Sync + 'static> Pure for F {}
+
+/// An object that knows the key by which a [`Finder`](crate::Finder) finds it. Whatever its fields need
+/// by that key is loaded in the same round trip as the object itself.
+pub trait Keyed {
+    /// The type of its key.
+    type Key: Key;
+
+    /// Its key.
+    fn key(&self) -> Self::Key;
+}
+
+/// A field of `T`s, with the arguments `A`. It is defined once it is told how it is resolved.
+#[must_use = "a field is not defined until it is told how it is resolved"]
+pub struct Field<'s, B: Backend, T, A = ()> {
+    pub(super) head: Head<'s, B>,
+    pub(super) arguments: A,
+    parent: PhantomData<fn(T)>,
+}
+
+/// The part of a field that is the same whatever its Rust types.
+pub(super) struct Head<'s, B: Backend> {
+    pub draft: &'s mut Draft<B>,
+    object: usize,
+    name: String,
+    description: String,
+    arguments: Vec<async_graphql::registry::MetaInputValue>,
+    pub traits: Traits,
+    pub is_nullable: bool,
+    ahead: Option<Ahead<B>>,
+}
+
+impl<B: Backend> Head<'_, B> {
+    pub fn take_arguments(&mut self, arguments: &impl Arguments) {
+        self.arguments.extend(arguments.describe(&mut self.draft.named.registry));
+    }
+
+    pub fn define(self, output: impl FnOnce(&mut Named) -> Output, resolver: Resolver<B>) {
+        let Self { draft, object, name, description, arguments, traits, is_nullable, ahead } = self;
+        let mut output = output(&mut draft.named);
+        output.ty.nullable |= is_nullable;
+        let field = FieldDef { name, description, arguments, traits, output, resolver, ahead };
+        draft.add_field(object, field);
+    }
+}
+
+impl<'s, B: Backend, T, A> Field<'s, B, T, A> {
+    /// Its own cost, for a field that makes the server work. That of others is 1.
+    pub fn cost(mut self, cost: usize) -> Self {
+        self.head.traits.cost = Some(cost);
+        self
+    }
+
+    /// Costs what is selected of it this many times, for a list.
+    pub fn repeats(mut self, times: usize) -> Self {
+        self.head.traits.repeats = Repeats::About(times);
+        self
+    }
+
+    /// Costs what is selected of it once for each item of a list argument, up to 100.
+    pub fn repeats_for_each(mut self, argument: impl Into<String>) -> Self {
+        self.head.traits.repeats = Repeats::LengthOf(argument.into());
+        self
+    }
+
+    /// Counts its text against the limit on an answer's bytes.
+    pub fn long(mut self) -> Self {
+        self.head.traits.is_long = true;
+        self
+    }
+
+    /// Lets it be null, so that its failure does not take its parent with it.
+    pub fn nullable(mut self) -> Self {
+        self.head.is_nullable = true;
+        self
+    }
+
+    /// Fails with `error` if its object has been deleted meanwhile. Otherwise its parent is left out.
+    pub fn if_gone(mut self, error: impl Into<Error>) -> Self {
+        self.head.traits.if_gone = Some(error.into());
+        self
+    }
+}
+
+impl<'s, B: Backend, T: Any + Send + Sync> Field<'s, B, T> {
+    pub(super) fn new(
+        draft: &'s mut Draft<B>,
+        object: usize,
+        name: String,
+        description: String,
+    ) -> Self {
+        let (arguments, traits, is_nullable, ahead) = Default::default();
+        let head = Head { draft, object, name, description, arguments, traits, is_nullable, ahead };
+        Self { head, arguments: (), parent: PhantomData }
+    }
+
+    /// Gives it arguments.
+    pub fn takes<A: Arguments>(mut self, arguments: A) -> Field<'s, B, T, A> {
+        self.head.take_arguments(&arguments);
+        Field { head: self.head, arguments, parent: PhantomData }
+    }
+
+    /// A scalar that the parent holds.
+    pub fn leaf<V: OutputType + Serialize + ?Sized>(self, get: impl Fn(&T) -> &V + Pure) {
+        let write = move |it: &dyn Any, json: &mut _| write_json(get(typed(it)), json);
+        self.head.define(|named| named.leaf::<V>(write), Resolver::Own);
+    }
+
+    /// A scalar that is computed from the parent.
+    pub fn computed<V: OutputType + Serialize>(self, make: impl Fn(&T) -> V + Pure) {
+        let write = move |it: &dyn Any, json: &mut _| write_json(&make(typed(it)), json);
+        self.head.define(|named| named.leaf::<V>(write), Resolver::Own);
+    }
+
+    /// Objects that are made from the parent, with nothing to load.
+    pub fn child<S: Shape>(self, shape: S, make: impl Fn(Arc<T>) -> S::Value + Pure) {
+        let resolver = Resolver::Child(Box::new(move |it| S::erase(make(typed_arc(it)))));
+        self.head.define(|named| shape.describe(named), resolver);
+    }
+
+    /// A Boolean about the viewer, which is false without a token. It leaves a *hole* in the response,
+    /// which is filled for each viewer, so the rest can be shared.
+    pub fn flag(self, ask: impl Fn(&T) -> B::Flag + Pure) {
+        let resolver = Resolver::Flag(Box::new(move |it| ask(typed(it))));
+        self.head.define(|named| named.leaf::<bool>(|_, _| {}), resolver);
+    }
+}
+
+impl<B: Backend, T: Keyed + Any + Send + Sync> Field<'_, B, T> {
+    /// A [`flag`](Self::flag) that follows from the parent's key.
+    pub fn flag_by_key(mut self, ask: impl Fn(&T::Key) -> B::Flag + Pure) {
+        self.head.ahead = Some(Arc::new(move |run, keys| {
+            let keys = keys.downcast_ref::<Arc<[T::Key]>>()?;
+            Some(run.answer(move || keys.iter().map(ask).collect()).map(drop).boxed())
+        }));
+        self.flag(move |it| ask(&it.key()));
+    }
+
+    /// A scalar that another row with the parent's key holds. A missing row counts as the default.
+    pub fn leaf_of<R, V>(self, rows: Rows<T::Key, R>, get: impl Fn(&R) -> &V + Pure)
+    where
+        R: Default + Send + Sync + 'static,
+        V: OutputType + Serialize + ?Sized,
+    {
+        self.joined::<R, V>(rows, move |row, json| write_json(get(row), json));
+    }
+
+    /// A scalar that is computed from such a row.
+    pub fn computed_from<R, V>(self, rows: Rows<T::Key, R>, make: impl Fn(&R) -> V + Pure)
+    where
+        R: Default + Send + Sync + 'static,
+        V: OutputType + Serialize,
+    {
+        self.joined::<R, V>(rows, move |row, json| write_json(&make(row), json));
+    }
+
+    fn joined<R: Default + Send + Sync + 'static, V: OutputType + ?Sized>(
+        mut self,
+        rows: Rows<T::Key, R>,
+        write: impl Fn(&R, &mut Vec<u8>) + Pure,
+    ) {
+        self.head.traits.rows = Some(rows.id());
+        // A failure is left for the field itself to meet and report.
+        self.head.ahead = Some(Arc::new(move |run, keys| {
+            let keys = keys.downcast_ref::<Arc<[T::Key]>>()?;
+            Some(run.loader.load_many(rows, keys).map(drop).boxed())
+        }));
+        let resolver = Resolver::column(rows, |rows, call| {
+            Box::pin(async move {
+                let keys: Vec<_> = call.parents().map(T::key).collect();
+                let found = call.run.loader.load_many(*rows, &keys).await;
+                let found = found.map_err(Run::<B>::explain)?.into_iter();
+                Ok(found.map(|row| Value::Leaf(row.unwrap_or_default())).collect())
+            })
+        });
+        self.head
+            .define(|named| named.leaf::<V>(move |row, json| write(typed(row), json)), resolver);
+    }
+}

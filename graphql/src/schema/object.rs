@@ -1,0 +1,46 @@
+//! Adds fields to an object type.
+
+use std::{
+    any::{Any, TypeId},
+    marker::PhantomData,
+};
+
+use super::{
+    draft::Draft,
+    field::Field,
+    shape::{Interface, Type},
+};
+use crate::Backend;
+
+/// An object type whose objects are `T`s, while its fields are being defined.
+pub struct ObjectBuilder<'s, B: Backend, T> {
+    draft: &'s mut Draft<B>,
+    place: usize,
+    objects: PhantomData<fn(T)>,
+}
+
+impl<'s, B: Backend, T: Any + Send + Sync> ObjectBuilder<'s, B, T> {
+    pub(super) fn new(draft: &'s mut Draft<B>, ty: &Type<T>) -> Self {
+        Self { place: draft.object(&ty.0, TypeId::of::<T>()), draft, objects: PhantomData }
+    }
+
+    pub(super) fn described(self, description: impl Into<String>) -> Self {
+        self.draft.objects[self.place].description = description.into();
+        self
+    }
+
+    /// Begins a field. The schema lists them in this order.
+    pub fn field(
+        &mut self,
+        name: impl Into<String>,
+        description: impl Into<String>,
+    ) -> Field<'_, B, T> {
+        Field::new(self.draft, self.place, name.into(), description.into())
+    }
+
+    /// Says that it has the fields of an interface.
+    pub fn implements(&mut self, interface: Interface) {
+        self.draft.named.composites.push((interface.0.to_string(), None));
+        self.draft.objects[self.place].interfaces.push(interface.0.into_owned());
+    }
+}

@@ -1,0 +1,5 @@
+//! The crate as an application uses it. Freshet's own tests cover its transports and limits.
+
+mod nulls;
+mod soundness;
+mod storefront;

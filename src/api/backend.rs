@@ -1,0 +1,77 @@
+//! The community as `freshet-graphql` sees it.
+
+use clap::Args;
+use freshet_cache::Loader;
+use freshet_graphql::Backend;
+
+use super::flags::{Flag, Flags};
+use crate::{
+    app::App,
+    cached::Cached,
+    domain::sessions::{self, Caller},
+    error::{Error, Result},
+};
+
+pub type SchemaBuilder = freshet_graphql::SchemaBuilder<Community>;
+pub type Finder<K, T> = freshet_graphql::Finder<Community, K, T>;
+pub type Shared = freshet_graphql::Shared<Community>;
+pub type Personal = freshet_graphql::Personal<Community>;
+pub type Timed = freshet_graphql::Timed<Community>;
+pub type Writing = freshet_graphql::Writing<Community>;
+pub type Subscribing = freshet_graphql::Subscribing<Community>;
+
+pub struct Community {
+    pub(super) app: App,
+    pub(super) rates: WriteRates,
+    flags: Flags,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Rate limits, in calls a minute")]
+pub struct WriteRates {
+    /// Mutations by one user
+    #[arg(long, env = "FRESHET_RATE_WRITE", default_value_t = 180, value_name = "N")]
+    pub(super) rate_write: u32,
+
+    /// Password checks from one address
+    #[arg(long, env = "FRESHET_RATE_SIGN_IN", default_value_t = 20, value_name = "N")]
+    pub(super) rate_sign_in: u32,
+
+    /// New accounts from one address
+    #[arg(long, env = "FRESHET_RATE_SIGN_UP", default_value_t = 10, value_name = "N")]
+    pub(super) rate_sign_up: u32,
+}
+
+impl Community {
+    /// `memo_bytes` bounds what is kept to answer viewers' flags.
+    pub fn new(app: App, rates: WriteRates, memo_bytes: usize) -> Self {
+        Self { app, rates, flags: Flags::new(memo_bytes) }
+    }
+}
+
+impl Backend for Community {
+    type Declared = Cached;
+    type Viewer = Caller;
+    type Flag = Flag;
+    type Error = Error;
+
+    fn declared(&self) -> &Cached {
+        &self.app.cached
+    }
+
+    async fn authenticate(&self, loader: &Loader, token: &[u8]) -> Result<Caller> {
+        sessions::authenticate(&self.app.cached, loader, token).await
+    }
+
+    async fn answer(&self, loader: &Loader, viewer: &Caller, flags: &[Flag]) -> Result<Vec<bool>> {
+        self.flags.answer(&self.app.cached, loader, viewer.user_id, flags).await
+    }
+
+    fn problem(&self) -> Option<&'static str> {
+        self.app.db.write_problem()
+    }
+
+    fn statements(&self) -> Option<u64> {
+        Some(self.app.db.statements())
+    }
+}

@@ -1,0 +1,115 @@
+//! The Booleans that differ by viewer.
+
+use std::sync::Arc;
+
+use freshet_cache::{Loader, Memo};
+use futures_util::future::try_join_all;
+
+use crate::{cached::Cached, domain::relations::Relation, error::Result};
+
+/// No more than the smallest window of a list, so that this never needs SQL once it is cached.
+const TARGETS_KEPT: u32 = 500;
+
+/// A question about the viewer. Without a token every answer is false.
+#[derive(Clone, Copy, Debug)]
+pub enum Flag {
+    Never,
+    Has(Relation, i64),
+    Is(i64),
+    IsEitherOrModerates(i64, i64),
+}
+
+/// The highest ids that a viewer has liked, or otherwise acted on, in descending order.
+type Targets = Arc<[i64]>;
+
+pub struct Flags(Memo<(Relation, i64), Targets>);
+
+impl Flags {
+    pub fn new(bytes: usize) -> Self {
+        Self(Memo::new(bytes))
+    }
+
+    pub async fn answer(
+        &self,
+        cached: &Cached,
+        loader: &Loader,
+        viewer_id: i64,
+        flags: &[Flag],
+    ) -> Result<Vec<bool>> {
+        let mut relations = Vec::new();
+        for flag in flags {
+            if let Flag::Has(relation, _) = flag
+                && !relations.contains(relation)
+            {
+                relations.push(*relation);
+            }
+        }
+        let had = relations.iter().map(|&relation| {
+            let ids = flags.iter().filter_map(move |flag| match flag {
+                Flag::Has(asked, id) if *asked == relation => Some(*id),
+                _ => None,
+            });
+            self.had(cached, loader, (relation, viewer_id), ids.collect())
+        });
+        let moderates = async {
+            let is_asked = flags.iter().any(|flag| matches!(flag, Flag::IsEitherOrModerates(..)));
+            Ok(is_asked
+                && loader.load(cached.rows.user, &viewer_id).await?.is_some_and(|it| it.moderator))
+        };
+        let (had, moderates) = tokio::try_join!(try_join_all(had), moderates)?;
+
+        let answer = |flag: &Flag| match *flag {
+            Flag::Never => false,
+            Flag::Has(relation, id) => relations
+                .iter()
+                .zip(&had)
+                .any(|(it, had)| *it == relation && had.binary_search(&id).is_ok()),
+            Flag::Is(id) => id == viewer_id,
+            Flag::IsEitherOrModerates(one, other) => moderates || [one, other].contains(&viewer_id),
+        };
+        Ok(flags.iter().map(answer).collect())
+    }
+
+    /// Those of `ids` that the viewer has acted on, in ascending order. One short list answers for all
+    /// that it reaches. Without a memo it would be read for every request, and single rows cost less.
+    async fn had(
+        &self,
+        cached: &Cached,
+        loader: &Loader,
+        key @ (relation, viewer_id): (Relation, i64),
+        mut ids: Vec<i64>,
+    ) -> Result<Vec<i64>> {
+        let mut had = Vec::new();
+        if loader.can_memoise() {
+            let targets = self.targets(cached, loader, key).await?;
+            ids.retain(|id| {
+                let found = targets.binary_search_by(|kept| id.cmp(kept));
+                had.extend(found.is_ok().then_some(*id));
+                found == Err(TARGETS_KEPT as usize)
+            });
+        }
+        let keys: Vec<_> = ids.iter().map(|id| (viewer_id, *id)).collect();
+        let rows = loader.load_many(relation.cached(cached).0, &keys).await?;
+        had.extend(ids.into_iter().zip(rows).filter_map(|(id, row)| row.map(|_| id)));
+        had.sort_unstable();
+        Ok(had)
+    }
+
+    async fn targets(
+        &self,
+        cached: &Cached,
+        loader: &Loader,
+        key @ (relation, viewer_id): (Relation, i64),
+    ) -> Result<Targets> {
+        if let Some(targets) = self.0.get(loader, &key) {
+            return Ok(targets);
+        }
+        let recording = loader.recording();
+        let targets: Targets =
+            Box::pin(recording.ids(relation.cached(cached).1, &viewer_id, TARGETS_KEPT))
+                .await?
+                .into();
+        self.0.keep(&recording, key, targets.clone(), size_of_val(&*targets));
+        Ok(targets)
+    }
+}

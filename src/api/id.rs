@@ -1,0 +1,63 @@
+//! Global ids, such as `Article:42`.
+
+use async_graphql::ID;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Article,
+    Comment,
+    User,
+}
+
+pub const DESCRIPTION: &str = "Differs from the id of every other object, of any type.";
+const TAG_PREFIX: &str = "Tag:";
+
+impl Kind {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Article => "Article:",
+            Self::Comment => "Comment:",
+            Self::User => "User:",
+        }
+    }
+
+    pub fn id(self, number: i64) -> ID {
+        ID(format!("{}{number}", self.prefix()))
+    }
+
+    /// `None` for any text that `id` could not have made, so that an object has exactly one id.
+    pub fn number(self, id: &str) -> Option<i64> {
+        id.strip_prefix(self.prefix())
+            .filter(|digits| digits.starts_with(|c| matches!(c, '1'..='9')))?
+            .parse()
+            .ok()
+    }
+}
+
+pub fn of_tag(name: &str) -> ID {
+    ID(format!("{TAG_PREFIX}{name}"))
+}
+
+pub fn tag_name(id: &str) -> Option<&str> {
+    id.strip_prefix(TAG_PREFIX)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn an_id_is_read_only_as_it_is_written(number in 1..=i64::MAX, text in "(Article|User):[-+ 0-9]{0,21}|\\PC*") {
+            prop_assert_eq!(Kind::Article.number(&Kind::Article.id(number)), Some(number));
+            prop_assert_eq!(Kind::User.number(&Kind::Article.id(number)), None);
+            if let Some(number) = Kind::Article.number(&text) {
+                prop_assert_eq!(Kind::Article.id(number).0, text);
+            }
+        }
+    }
+}

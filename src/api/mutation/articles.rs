@@ -1,0 +1,146 @@
+use std::sync::Arc;
+
+use async_graphql::{ID, InputObject, MaybeUndefined};
+use freshet_graphql::{Arg, MUTATION, Type};
+
+use super::support::{ARTICLE_PAYLOAD, SUCCESS, article_writer, writer};
+use crate::{
+    api::{
+        backend::{SchemaBuilder, Writing},
+        id::Kind,
+        objects,
+        scalars::DateTime,
+    },
+    domain::{
+        articles::{self, ArticleEdit, NOT_FOUND, NewArticle},
+        publishing, relations,
+    },
+    error::Result,
+};
+
+const DELETION_PAYLOAD: Type<Deletion> = Type::named("DeleteArticlePayload");
+
+struct Deletion {
+    id: i64,
+    author_id: i64,
+}
+
+/// A new article.
+#[derive(InputObject)]
+struct CreateArticleInput {
+    /// 1 to 300 characters.
+    title: String,
+    /// Markdown, of at most 200,000 characters.
+    body: String,
+    /// At most 10, each of 1 to 50 characters. They are lowered, spaces become `-`, repeats are dropped.
+    #[graphql(default)]
+    tags: Vec<String>,
+    /// An http or https address.
+    cover_url: Option<String>,
+    /// False publishes it at once.
+    #[graphql(default = true)]
+    draft: bool,
+    /// A caller's retry with the same key within a day returns the first result; other input is CONFLICT.
+    idempotency_key: Option<String>,
+}
+
+/// An omitted field is kept; null clears an optional one.
+#[derive(InputObject)]
+struct UpdateArticleInput {
+    /// One of the caller's articles.
+    id: ID,
+    /// 1 to 300 characters.
+    title: Option<String>,
+    /// Markdown, of at most 200,000 characters.
+    body: Option<String>,
+    /// Replaces all the tags.
+    tags: Option<Vec<String>>,
+    /// An http or https address.
+    cover_url: MaybeUndefined<String>,
+    /// The edit fails with CONFLICT if the article's version is another.
+    expected_version: Option<i32>,
+}
+
+pub fn define(schema: &mut SchemaBuilder) {
+    let mut deletion = schema.define(DELETION_PAYLOAD, "The result of deleting an article.");
+    deletion
+        .field("deletedId", "The id that it had, for removing it from a client's store.")
+        .computed(|it| Kind::Article.id(it.id));
+    deletion
+        .field("author", "Its author, with their new counts.")
+        .if_gone(relations::NO_USER)
+        .reference(&objects::users(), |it| it.author_id);
+
+    let own_article = || Arg::new("id", "One of the caller's articles.");
+    let mut mutation = schema.extend(MUTATION);
+    mutation
+        .field("createArticle", "Saves a draft, or publishes at once.")
+        .takes(Arg::new("input", "The article."))
+        .mutate(ARTICLE_PAYLOAD, create);
+    mutation
+        .field("updateArticle", "Edits one of the caller's articles.")
+        .takes(Arg::new("input", "The changes."))
+        .mutate(ARTICLE_PAYLOAD, update);
+    mutation
+        .field("publishArticle", "Publishes now, or at `at`, which also moves a published article.")
+        .takes((
+            own_article(),
+            Arg::new("at", "A past time backdates, and a future one schedules."),
+        ))
+        .mutate(ARTICLE_PAYLOAD, publish);
+    mutation
+        .field("unpublishArticle", "Makes it a draft again. It leaves every count and list but its author's drafts. Its comments, likes, bookmarks and reposts are kept, and show again when it is published again.")
+        .takes(own_article())
+        .mutate(ARTICLE_PAYLOAD, unpublish);
+    mutation
+        .field(
+            "deleteArticle",
+            "Deletes an article with its comments. Open to its author and to moderators.",
+        )
+        .takes(Arg::new("id", "The article."))
+        .mutate(DELETION_PAYLOAD, delete);
+    mutation
+        .field("recordView", "Counts one view. Needs no token.")
+        .takes(Arg::new("id", "A published article."))
+        .mutate(SUCCESS, record_view);
+}
+
+async fn create(cx: Writing, input: CreateArticleInput) -> Result<Arc<i64>> {
+    let CreateArticleInput { title, body, tags, cover_url, draft, idempotency_key } = input;
+    let ((app, caller), new) =
+        (writer(&cx).await?, NewArticle { title, body, tags, cover_url, draft });
+    articles::create(app, &caller, new, idempotency_key.as_deref()).await.map(Arc::new)
+}
+
+async fn update(cx: Writing, input: UpdateArticleInput) -> Result<Arc<i64>> {
+    let UpdateArticleInput { id, title, body, tags, cover_url, expected_version } = input;
+    let edit = ArticleEdit { title, body, tags, cover_url: cover_url.into(), expected_version };
+    let (app, caller, id) = article_writer(&cx, &id).await?;
+    articles::update(app, &caller, id, edit).await.map(|()| Arc::new(id))
+}
+
+async fn publish(cx: Writing, (id, at): (ID, Option<DateTime>)) -> Result<Arc<i64>> {
+    let (app, caller, id) = article_writer(&cx, &id).await?;
+    let at = at.map(|at| at.read("at")).transpose()?;
+    publishing::publish(app, &caller, id, at).await.map(|()| Arc::new(id))
+}
+
+async fn unpublish(cx: Writing, id: ID) -> Result<Arc<i64>> {
+    let (app, caller, id) = article_writer(&cx, &id).await?;
+    publishing::unpublish(app, &caller, id).await.map(|()| Arc::new(id))
+}
+
+async fn delete(cx: Writing, id: ID) -> Result<Arc<Deletion>> {
+    let (app, caller, id) = article_writer(&cx, &id).await?;
+    Ok(Arc::new(Deletion { id, author_id: articles::delete(app, &caller, id).await? }))
+}
+
+async fn record_view(cx: Writing, id: ID) -> Result<Arc<()>> {
+    let (app, number) = (&cx.backend().app, Kind::Article.number(&id).ok_or(NOT_FOUND)?);
+    let article = cx.loader().await.load(app.cached.rows.article, &number).await?;
+    article.and_then(|it| it.published_at).ok_or(NOT_FOUND)?;
+    if cx.is_first(format_args!("view {number}")) {
+        app.views.record(number).await;
+    }
+    Ok(Arc::new(()))
+}

@@ -1,0 +1,53 @@
+//! What mutations of all kinds share: the caller, and the common payloads.
+
+use freshet_graphql::Type;
+
+use crate::{
+    api::{
+        backend::{SchemaBuilder, Writing},
+        id::Kind,
+        objects,
+    },
+    app::App,
+    domain::{
+        articles,
+        sessions::{self, Caller},
+    },
+    error::Result,
+};
+
+pub const SUCCESS: Type<()> = Type::named("SuccessPayload");
+/// By the article's id.
+pub const ARTICLE_PAYLOAD: Type<i64> = Type::named("ArticlePayload");
+/// By the user's id.
+pub const USER_PAYLOAD: Type<i64> = Type::named("UserPayload");
+
+pub fn define(schema: &mut SchemaBuilder) {
+    schema
+        .define(SUCCESS, "The result of a mutation that has nothing to return.")
+        .field("success", "Always true: a failure is an error.")
+        .computed(|()| true);
+    schema
+        .define(ARTICLE_PAYLOAD, "The result of acting on an article.")
+        .field("article", "The article as it now is.")
+        .if_gone(articles::NOT_FOUND)
+        .reference(&objects::articles(), |id| *id);
+    schema
+        .define(USER_PAYLOAD, "The result of changing a profile.")
+        .field("user", "The user as they now are.")
+        .if_gone(sessions::REVOKED)
+        .reference(&objects::users(), |id| *id);
+}
+
+/// The app and the caller, if they may write now.
+pub async fn writer(cx: &Writing) -> Result<(&App, Caller)> {
+    let caller = cx.read().await?.signed_in()?.clone();
+    cx.admit("write", caller.user_id, cx.backend().rates.rate_write).await?;
+    Ok((&cx.backend().app, caller))
+}
+
+/// The same, and the number of the article that they act on.
+pub async fn article_writer<'a>(cx: &'a Writing, id: &str) -> Result<(&'a App, Caller, i64)> {
+    let (app, caller) = writer(cx).await?;
+    Ok((app, caller, Kind::Article.number(id).ok_or(articles::NOT_FOUND)?))
+}

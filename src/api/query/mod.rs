@@ -1,0 +1,54 @@
+//! The fields of `Query`, in the schema's order.
+
+mod archive;
+mod lookups;
+mod search;
+mod trending;
+
+use freshet_graphql::{Arg, QUERY, Scalar};
+
+use super::{
+    backend::{Personal, SchemaBuilder},
+    objects,
+};
+use crate::{
+    cached::Cached,
+    domain::rules,
+    error::{Error, Result},
+    text::markdown,
+};
+
+pub fn define(schema: &mut SchemaBuilder, cached: &Cached) {
+    let (newest, tags) = (cached.lists.newest, cached.lists.tags);
+    lookups::define(schema);
+    schema
+        .define(QUERY, "Every read shows every mutation that had answered when the read began.")
+        .field(
+            "articles",
+            "Published articles, newest first: by `publishedAt`, then id, both descending.",
+        )
+        .connection(&objects::articles(), move |_, ()| (newest, ()));
+    trending::define(schema);
+    archive::define(schema);
+    search::define(schema);
+
+    let mut query = schema.extend(QUERY);
+    query
+        .field("tags", "Tags in use: by `articleCount` descending, then name in byte order.")
+        .connection(&objects::listed_tags(), move |_, ()| (tags, ()));
+    query
+        .field(
+            "preview",
+            "What `bodyHtml` would be for this text, for an editor's preview. Needs a token.",
+        )
+        .cost(5000)
+        .nullable()
+        .takes(Arg::new("body", "At most 200,000 characters."))
+        .resolve(Scalar::new(), preview);
+}
+
+async fn preview(cx: Personal, body: String) -> Result<String> {
+    cx.signed_in()?;
+    rules::article_body(&body)?;
+    tokio::task::spawn_blocking(move || markdown::to_html(&body)).await.map_err(|_| Error::BUSY)
+}

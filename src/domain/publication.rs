@@ -1,0 +1,135 @@
+//! Where an article shows and counts: its lock, its versions, and the counts of published ones.
+
+use std::collections::BTreeMap;
+
+use freshet_entity::{article, tag, user};
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, DerivePartialModel, EntityTrait, ExprTrait, QueryFilter,
+    QuerySelect, sea_query::OnConflict,
+};
+
+use super::{sessions::Caller, updates::add};
+use crate::{
+    app::events::Event,
+    calendar::{self, Millis},
+    database::Tx,
+    error::{Error, Result},
+};
+
+pub const NO_ARTICLE: Error = Error::not_found("id", "article");
+
+/// The columns that decide where an article shows and counts.
+#[derive(Clone, DerivePartialModel)]
+#[sea_orm(entity = "article::Entity")]
+pub(super) struct PublicationState {
+    pub id: i64,
+    pub author_id: i64,
+    pub tags: String,
+    pub published_at: Option<Millis>,
+    pub scheduled_at: Option<Millis>,
+    pub version: i32,
+}
+
+/// Every write that concerns an article takes this lock first, so such writes cannot deadlock.
+pub(super) async fn lock(tx: &Tx, id: i64) -> Result<Option<PublicationState>> {
+    Ok(article::Entity::find_by_id(id).lock_exclusive().into_partial_model().one(tx).await?)
+}
+
+/// Applies an author's change, which makes a new version.
+pub(super) async fn revise(tx: &Tx, id: i64, changes: article::ActiveModel) -> Result<()> {
+    let update = article::Entity::update_many()
+        .set(article::ActiveModel { updated_at: Set(calendar::now()), ..changes });
+    let next_version = article::Column::Version.into_expr().add(1);
+    update
+        .col_expr(article::Column::Version, next_version)
+        .filter(article::Column::Id.eq(id))
+        .exec(tx)
+        .await?;
+    Ok(())
+}
+
+pub(super) async fn lock_visible(
+    tx: &Tx,
+    caller: &Caller,
+    id: i64,
+) -> Result<Option<PublicationState>> {
+    Ok(lock(tx, id).await?.filter(|it| it.published_at.is_some() || it.author_id == caller.user_id))
+}
+
+pub(super) async fn lock_own(tx: &Tx, caller: &Caller, id: i64) -> Result<PublicationState> {
+    let state = lock_visible(tx, caller, id).await?.ok_or(NO_ARTICLE)?;
+    if state.author_id == caller.user_id {
+        Ok(state)
+    } else {
+        Err(Error::Forbidden("only its author may change an article"))
+    }
+}
+
+/// Moves the counts from one state of an article to the next, and tells subscribers of a publication.
+pub(super) async fn recount(
+    tx: &Tx,
+    before: Option<&PublicationState>,
+    after: Option<&PublicationState>,
+) -> Result<()> {
+    let [before, after] = [before, after].map(|state| state.filter(|it| it.published_at.is_some()));
+    if let (None, Some(published)) = (before, after) {
+        Event::Published { article_id: published.id, author_id: published.author_id }
+            .record(tx)
+            .await?;
+    }
+    if let (Some(state), None) | (None, Some(state)) = (before, after) {
+        let change = if after.is_some() { 1 } else { -1 };
+        add::<user::Entity>(
+            tx,
+            user::Column::ArticleCount,
+            change,
+            user::Column::Id.eq(state.author_id),
+        )
+        .await?;
+    }
+    count_tags(tx, before.map(|it| (it, -1)).into_iter().chain(after.map(|it| (it, 1)))).await
+}
+
+/// Makes drafts of one author's locked articles.
+pub(super) async fn withdraw(tx: &Tx, articles: &[PublicationState]) -> Result<()> {
+    let draft = article::ActiveModel {
+        published_at: Set(None),
+        scheduled_at: Set(None),
+        ..Default::default()
+    };
+    let shown = articles.iter().filter(|it| it.published_at.or(it.scheduled_at).is_some());
+    let shown = article::Column::Id.is_in(shown.map(|it| it.id));
+    article::Entity::update_many().set(draft).filter(shown).exec(tx).await?;
+    uncount(tx, articles).await
+}
+
+/// Takes one author's articles out of the counts.
+pub(super) async fn uncount(tx: &Tx, articles: &[PublicationState]) -> Result<()> {
+    let published: Vec<_> =
+        articles.iter().filter(|it| it.published_at.is_some()).map(|it| (it, -1)).collect();
+    if let Some((first, _)) = published.first() {
+        let (change, author) = (-(published.len() as i32), user::Column::Id.eq(first.author_id));
+        add::<user::Entity>(tx, user::Column::ArticleCount, change, author).await?;
+    }
+    count_tags(tx, published).await
+}
+
+async fn count_tags(
+    tx: &Tx,
+    changes: impl IntoIterator<Item = (&PublicationState, i32)>,
+) -> Result<()> {
+    // In the order of their names, so that two publications cannot deadlock.
+    let mut by_tag = BTreeMap::<String, i32>::new();
+    for (state, change) in changes {
+        for name in serde_json::from_str::<Vec<String>>(&state.tags).unwrap_or_default() {
+            *by_tag.entry(name).or_default() += change;
+        }
+    }
+    for (name, change) in by_tag.into_iter().filter(|(_, change)| *change != 0) {
+        let mut or_add = OnConflict::column(tag::Column::Name);
+        or_add.value(tag::Column::ArticleCount, tag::Column::ArticleCount.into_expr().add(change));
+        let row = tag::ActiveModel { name: Set(name), article_count: Set(Ord::max(change, 0)) };
+        tag::Entity::insert(row).on_conflict(or_add).exec_without_returning(tx).await?;
+    }
+    Ok(())
+}
