@@ -1,0 +1,7 @@
+export const excerpt = (body: string) =>
+  body
+    .replace(/<[^>]*>/g, "")
+    .replace(/\s+/g, " ")
+    .trim()
+    .slice(0, 200)
+    .toWellFormed();

@@ -1,0 +1,18 @@
+import fastify from "fastify";
+import { mercurius } from "mercurius";
+import { createContext } from "./context.js";
+import { redisCache } from "./redis-cache.js";
+import { schema } from "./schema.js";
+import type { Setup } from "./store.js";
+
+export async function serve({ db, redisUrl, host, port }: Setup) {
+  const store = redisCache(db, redisUrl);
+  await fastify()
+    .register(mercurius, {
+      schema,
+      jit: 1,
+      context: (request) => createContext(store, request.headers.authorization),
+    })
+    .get("/health/ready", async () => "")
+    .listen({ host, port });
+}
