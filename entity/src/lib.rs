@@ -15,6 +15,7 @@ pub mod event;
 pub mod follow;
 pub mod idempotency_key;
 pub mod like;
+pub mod published_tally;
 pub mod removal;
 pub mod repost;
 pub mod search_document;

@@ -9,6 +9,7 @@
 mod m001_tables;
 mod m002_derived_rows;
 mod m003_deferred_work;
+mod m004_published_tally;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -23,6 +24,7 @@ impl MigratorTrait for Migrator {
             Box::new(m001_tables::Migration),
             Box::new(m002_derived_rows::Migration),
             Box::new(m003_deferred_work::Migration),
+            Box::new(m004_published_tally::Migration),
         ]
     }
 }

@@ -2,7 +2,8 @@
 
 use freshet_cache::{Catalog, EntityColumn, List, ListBuilder};
 use freshet_entity::{
-    activity, article::Column as Article, article_tag, bookmark, comment, follow, like, repost, tag,
+    activity, article::Column as Article, article_tag, bookmark, comment, follow, like,
+    published_tally, repost, tag,
 };
 
 use crate::calendar::{Calendar, Millis, Unit};
@@ -66,7 +67,9 @@ impl Lists {
         };
 
         Self {
-            newest: newest(catalog.list("articles")).declare(),
+            newest: newest(catalog.list("articles"))
+                .length_from(published_tally::Column::Amount)
+                .declare(),
             hottest: hottest(catalog.list("trending")).declare(),
             days: Periods::declare(catalog, calendar, "day", Unit::Day),
             weeks: Periods::declare(catalog, calendar, "week", Unit::Week),

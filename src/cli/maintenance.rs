@@ -9,7 +9,10 @@ use crate::{
     cached::Cached,
     calendar::Calendar,
     database::{self, Database, Purpose},
-    domain::counts,
+    domain::{
+        counts::{self, Fault},
+        published_tally,
+    },
 };
 
 const FAULTS_SHOWN: usize = 50;
@@ -36,7 +39,9 @@ pub async fn migrate(storage: &Storage) -> Result<()> {
 }
 
 pub async fn reset_cache(storage: &Storage) -> Result<()> {
-    Cached::catalog().reset(&storage.open().await?.pool().connection()).await?;
+    let db = storage.open().await?;
+    published_tally::mend(db.pool()).await?;
+    Cached::catalog().reset(&db.pool().connection()).await?;
     wait_for_instances().await;
     Ok(())
 }
@@ -72,7 +77,7 @@ impl Check {
         for fault in &stored {
             fault.mend(&db).await?;
         }
-        if !cache.stale.is_empty() {
+        if !cache.stale.is_empty() || stored.iter().any(|it| matches!(it, Fault::PublishedTally)) {
             catalog.reset(&db.pool().connection()).await?;
         }
         wait_for_instances().await;

@@ -3,7 +3,10 @@
 
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Value};
 
-use super::search::{self, Document};
+use super::{
+    published_tally,
+    search::{self, Document},
+};
 use crate::{
     database::{Database, Row, Tx, statement},
     error::Result,
@@ -87,6 +90,7 @@ pub async fn compute(tx: &DatabaseTransaction) -> Result<(), DbErr> {
 pub enum Fault {
     Count { tally: usize, key: Value },
     SearchIndex { article_id: i64 },
+    PublishedTally,
 }
 
 /// One statement sees a count and its rows as of one moment, so live writes raise no false alarm.
@@ -107,6 +111,10 @@ pub async fn audit(db: &Database) -> Result<Vec<Fault>> {
             };
             faults.push(Fault::Count { tally: index, key });
         }
+    }
+
+    if published_tally::shortfall(db).await? != 0 {
+        faults.push(Fault::PublishedTally);
     }
 
     let sql = format!(
@@ -133,6 +141,7 @@ impl Fault {
             match self {
                 Self::Count { tally, key } => Ok(recount(&tx, &TALLIES[*tally], key).await?),
                 Self::SearchIndex { article_id } => search::reindex(&tx, *article_id).await,
+                Self::PublishedTally => Ok(published_tally::mend(&tx).await?),
             }
         })
         .await
@@ -173,6 +182,7 @@ impl std::fmt::Display for Fault {
             Self::SearchIndex { article_id } => {
                 write!(f, "outdated search index: article {article_id}")
             }
+            Self::PublishedTally => write!(f, "wrong count: all published articles"),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use tokio::time::sleep;
 
-use super::{browsing, idempotency, publishing, removal};
+use super::{browsing, idempotency, published_tally, publishing, removal};
 use crate::{
     app::{App, events},
     calendar::{self, DAY},
@@ -28,6 +28,7 @@ pub async fn run(app: App) {
         every(2000, "flush views", || app.views.flush(&app.db)),
         every(2000, "go on with a deletion", || removal::resume_abandoned(app)),
         app.db.watch_writes(),
+        every(60_000, "fold the tally of articles", || published_tally::fold(&app.db)),
         every(60_000, "delete expired rows", || prune(app)),
     );
 }

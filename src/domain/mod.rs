@@ -9,6 +9,7 @@ pub mod housekeeping;
 mod idempotency;
 pub mod permissions;
 mod publication;
+pub mod published_tally;
 pub mod publishing;
 pub mod relations;
 mod removal;

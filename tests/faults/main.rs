@@ -21,5 +21,6 @@ mod replicas;
 mod services;
 mod support;
 mod topologies;
+mod totals;
 mod views;
 mod waits;

@@ -40,6 +40,7 @@ async fn check_finds_each_kind_of_fault_and_mends_it(engine: Engine) {
         "UPDATE comments SET reply_count = 0 WHERE id = 1",
         "UPDATE users SET follower_count = 5 WHERE id = 1",
         "DELETE FROM tags WHERE name = 'sea'",
+        "DELETE FROM published_tally",
         "UPDATE articles SET body = 'They end in deltas.' WHERE title = 'Rivers'",
     ] {
         site.database().execute(outside_write).await;
@@ -57,6 +58,7 @@ async fn check_finds_each_kind_of_fault_and_mends_it(engine: Engine) {
         "wrong count: comments 1",
         "wrong count: users 1",
         "wrong count: tags 'sea'",
+        "wrong count: all published articles",
         "outdated search index: article 9007199254740993",
     ] {
         assert!(report.contains(fault), "no `{fault}` in:\n{report}");

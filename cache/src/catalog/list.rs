@@ -41,6 +41,8 @@ pub(crate) struct ListDef {
     /// How many columns at the end of the order make up a member's id.
     pub id_length: usize,
     pub window: usize,
+    /// A column whose sum is the list's length.
+    pub tally: Option<Column>,
 }
 
 /// Describes a list. See [`Catalog::list`].
@@ -62,6 +64,7 @@ impl Catalog {
             order: Vec::new(),
             id_length: 0,
             window: DEFAULT_WINDOW,
+            tally: None,
         };
         ListBuilder { catalog: self, def }
     }
@@ -145,6 +148,15 @@ impl ListBuilder<'_> {
         self
     }
 
+    /// Takes the list's length from the sum of `column`, in a small table of yours, where it would
+    /// otherwise count the members. That suits a list that holds most of a large table.
+    ///
+    /// The sum must change in the transaction that changes the members, so keep it with triggers.
+    pub fn length_from(mut self, column: impl EntityColumn) -> Self {
+        self.def.tally = Some(Column::of(column));
+        self
+    }
+
     /// Adds the list. `P` matches the partition's columns, and `K` the last columns of the order.
     pub fn declare<P: Key, K: Key>(self) -> List<P, K> {
         let Self { catalog, mut def } = self;
@@ -166,6 +178,9 @@ impl ListDef {
             "its order must end in its id; add `.asc(Column::Id)`".into()
         })?;
         ensure((2..=100_000).contains(&self.window), || "choose a window of 2 to 100,000".into())?;
+        ensure(self.tally.is_none() || self.partition_columns().is_empty(), || {
+            "one sum cannot be the length of each partition; remove `length_from`".into()
+        })?;
         check_key::<P>("partition", self.partition_columns())?;
         check_key::<K>("id", self.id_columns())?;
         if let Partition::Ranges { column, .. } = &self.partition {

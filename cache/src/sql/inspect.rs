@@ -118,6 +118,11 @@ pub(crate) async fn verify(
         lists::ask(db, &dialect, def, &[nothing])
             .await
             .map_err(|error| mismatch(&def.name, error))?;
+        if def.tally.is_some() {
+            lists::count(db, &dialect, def, &[Segment::default()])
+                .await
+                .map_err(|error| mismatch(&def.name, error))?;
+        }
     }
     for def in &catalog.functions {
         // A trigger that names a missing column can be created, and then fails every write.

@@ -71,11 +71,11 @@ pub(crate) async fn count(
     segments: &[Segment],
 ) -> Result<Vec<u64>, DbErr> {
     let rows = union(db, dialect, segments, QUESTIONS_PER_STATEMENT, |bindings, segment| {
-        format!("COUNT(*) AS total {}", segment.source(bindings, def))
+        segment.length(bindings, def)
     });
     let mut counts = vec![0; segments.len()];
     for (index, row) in rows.await? {
-        counts[index] = row.try_get_by_index::<i64>(1)?.unsigned_abs();
+        counts[index] = row.try_get_by_index::<i64>(1)?.try_into().unwrap_or(0);
     }
     Ok(counts)
 }
@@ -182,6 +182,22 @@ impl Segment {
     fn source(&self, bindings: &mut Bindings<'_>, def: &ListDef) -> String {
         let members = members(bindings, def, &self.partition);
         format!("{members} AND {}", all_of(self.start(bindings, def)))
+    }
+
+    /// Everything after `SELECT`. With a tally, only the members that the segment leaves out are counted.
+    fn length(&self, bindings: &mut Bindings<'_>, def: &ListDef) -> String {
+        let Some(tally) = &def.tally else {
+            return format!("COUNT(*) AS total {}", self.source(bindings, def));
+        };
+        let dialect = bindings.dialect;
+        let sum = dialect.big_integer(format!("COALESCE(SUM({}), 0)", dialect.column(tally)));
+        let whole = format!("(SELECT {sum} FROM {})", dialect.table(&tally.table));
+        if self.from.is_none() {
+            return format!("{whole} AS total");
+        }
+        let left_out =
+            Self { backward: !self.backward, inclusive: !self.inclusive, ..self.clone() };
+        format!("{whole} - (SELECT COUNT(*) {}) AS total", left_out.source(bindings, def))
     }
 
     /// Like `source`, with only the first `count` rows of each run that the join brings together. So a
