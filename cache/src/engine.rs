@@ -10,7 +10,7 @@ use tokio::{
 
 use crate::{
     Catalog, Error, Pool, Result,
-    log::{Log, install::not_installed, sweeper::Sweeper},
+    log::{Log, announced::AnnouncedChanges, install::not_installed, sweeper::Sweeper},
     process::{
         announcements::Announcements, copies::Copies, counters::Counters, flight::InFlight,
         health::Health, lease::Lease,
@@ -72,6 +72,7 @@ pub(crate) struct Engine {
 
     pub lease: Lease,
     pub sweeper: Sweeper,
+    pub announced_changes: AnnouncedChanges,
     pub health: Health,
 
     pub announcements: Announcements,
@@ -99,6 +100,7 @@ impl Engine {
             redis: options.redis,
             lease: Lease::new(),
             sweeper: Sweeper::default(),
+            announced_changes: AnnouncedChanges::default(),
             health: Health::default(),
             announcements: Announcements::new(),
             copies: (options.copy_bytes > 0).then(|| Copies::new(options.copy_bytes)),

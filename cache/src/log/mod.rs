@@ -7,6 +7,7 @@
 //! PostgreSQL's log is `UNLOGGED`, which spares writers its cost on disk and keeps it out of logical
 //! replication. A crash empties it. A third table of that kind has one row, whose loss gives that away.
 
+pub(crate) mod announced;
 pub(crate) mod incarnation;
 pub(crate) mod install;
 pub(crate) mod sweeper;

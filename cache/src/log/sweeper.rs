@@ -10,8 +10,8 @@ use tokio::sync::Notify;
 use super::{Change, Log};
 use crate::{Pool, process::lease::LEASE};
 
-/// Lets one delete serve many drains. Meanwhile other instances may clear the same changes again.
-const GATHERING: Duration = Duration::from_millis(10);
+/// Lets one delete serve many drains.
+const GATHERING: Duration = Duration::from_millis(40);
 const ROWS_BETWEEN_VACUUMS: usize = 4000;
 
 #[derive(Default)]

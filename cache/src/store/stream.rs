@@ -1,7 +1,8 @@
 //! The epoch's capped stream, on which drains announce what they have cleared.
 //!
-//! An entry is a nonce and then four bytes of each subject's digest. Ids alone cannot show that no
-//! entry was missed, because a stream that is flushed and made again may reuse them.
+//! An entry's one field is named by the ids of the changes that have been cleared. Its value is a nonce
+//! and then four bytes of each subject's digest. The stream's own ids cannot show that no entry was
+//! missed, because a stream that is flushed and made again may reuse them.
 
 use freshet_redis::{Call, script};
 
@@ -10,6 +11,8 @@ use super::{LIFETIME, RedisResult, Store, jittered};
 const NONCE_BYTES: usize = 8;
 const ENTRIES_KEPT: usize = 2048;
 const DIGESTS_PER_ENTRY: usize = 4096;
+/// Changes that go unnamed are only cleared again.
+const CHANGES_PER_ENTRY: usize = 512;
 
 /// The name and the value of an entry's one field.
 type Field = (Vec<u8>, Vec<u8>);
@@ -20,24 +23,34 @@ pub(crate) struct Bookmark {
     nonce: [u8; NONCE_BYTES],
 }
 
+/// What drains have done since a bookmark.
+#[derive(Default)]
+pub(crate) struct Announced {
+    pub digests: Vec<u32>,
+    pub changes: Vec<i64>,
+}
+
 impl Store {
     fn stream_key(&self) -> [String; 1] {
         [format!("{}{{0}}:announced", self.prefix)]
     }
 
-    pub async fn announce(&self, digests: &[u32]) -> RedisResult<()> {
-        for digests in digests.chunks(DIGESTS_PER_ENTRY) {
-            self.append(digests).await?;
+    /// Names the changes in the last entry, for only then is all of their work done.
+    pub async fn announce(&self, digests: &[u32], changes: &[i64]) -> RedisResult<()> {
+        let mut chunks = digests.chunks(DIGESTS_PER_ENTRY);
+        let last = chunks.next_back().unwrap_or_default();
+        for digests in chunks {
+            self.append(digests, &[]).await?;
         }
-        Ok(())
+        self.append(last, &changes[..changes.len().min(CHANGES_PER_ENTRY)]).await.map(drop)
     }
 
     /// Marks the stream's present end.
     pub async fn bookmark(&self) -> RedisResult<Bookmark> {
-        self.append(&[]).await
+        self.append(&[], &[]).await
     }
 
-    async fn append(&self, digests: &[u32]) -> RedisResult<Bookmark> {
+    async fn append(&self, digests: &[u32], changes: &[i64]) -> RedisResult<Bookmark> {
         let nonce: [u8; NONCE_BYTES] = rand::random();
         let entry: Vec<u8> = nonce
             .into_iter()
@@ -45,6 +58,7 @@ impl Store {
             .collect();
         let call = script!("announce.lua", &self.stream_key())
             .arg(ENTRIES_KEPT)
+            .arg(changes.iter().flat_map(|id| id.to_be_bytes()).collect::<Vec<_>>())
             .arg(entry)
             .arg(jittered(LIFETIME));
         Ok(Bookmark { id: self.link.send(call).await?, nonce })
@@ -52,20 +66,20 @@ impl Store {
 
     /// Returns what was announced after the bookmark, and moves it. `None` if its entry is gone, as
     /// later ones may be too.
-    pub async fn announced_since(&self, bookmark: &mut Bookmark) -> RedisResult<Option<Vec<u32>>> {
+    pub async fn announced_since(&self, bookmark: &mut Bookmark) -> RedisResult<Option<Announced>> {
         let call = Call::command("XRANGE", &self.stream_key()).arg(&bookmark.id).arg("+");
-        let entries: Vec<(String, Field)> = self.link.send(call).await?;
-        let mut entries = entries.into_iter().map(|(id, (_field, entry))| (id, entry));
-        if !entries.next().is_some_and(|(_, entry)| entry.starts_with(&bookmark.nonce)) {
+        let mut entries = self.link.send::<Vec<(String, Field)>>(call).await?.into_iter();
+        if !entries.next().is_some_and(|(_, (_, entry))| entry.starts_with(&bookmark.nonce)) {
             return Ok(None);
         }
-        let mut digests = Vec::new();
-        for (id, entry) in entries {
-            let Some((nonce, announced)) = entry.split_first_chunk() else { return Ok(None) };
-            digests.extend(announced.as_chunks().0.iter().copied().map(u32::from_be_bytes));
+        let mut announced = Announced::default();
+        for (id, (changes, entry)) in entries {
+            let Some((nonce, digests)) = entry.split_first_chunk() else { return Ok(None) };
+            announced.digests.extend(digests.as_chunks().0.iter().copied().map(u32::from_be_bytes));
+            announced.changes.extend(changes.as_chunks().0.iter().copied().map(i64::from_be_bytes));
             *bookmark = Bookmark { id, nonce: *nonce };
         }
-        Ok(Some(digests))
+        Ok(Some(announced))
     }
 
     /// Proves that Redis answers, and is still the one that the epoch names.

@@ -83,6 +83,7 @@ impl Work {
             return Ok(Self { epoch, server, changes: Vec::new(), effects: None });
         };
         engine.sweeper.forget_drained(epoch.id, &mut changes);
+        engine.announced_changes.remove_from(epoch.id, &mut changes);
         Ok(Self { epoch, server, effects: Effects::of(engine, &changes), changes })
     }
 }

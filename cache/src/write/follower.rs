@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use crate::{
     engine::Engine,
-    process::announcements::Announcements,
     rounds::Rounds,
-    store::{RedisResult, Store, stream::Bookmark},
+    store::{
+        RedisResult, Store,
+        stream::{Announced, Bookmark},
+    },
 };
 
 /// How far an instance had followed the stream when a request began.
@@ -17,14 +19,14 @@ pub(crate) struct Position {
 }
 
 struct Follower<'a> {
-    announcements: &'a Announcements,
+    engine: &'a Engine,
     round: u64,
     place: Option<(i64, Bookmark)>,
 }
 
 /// Reads the stream once for all the requests that are waiting, and tells them the position reached.
 pub(crate) async fn follow(engine: Arc<Engine>, mut readers: Rounds<Option<Position>>) {
-    let mut follower = Follower { announcements: &engine.announcements, round: 0, place: None };
+    let mut follower = Follower { engine: &engine, round: 0, place: None };
     loop {
         readers.wanted().await;
         readers.begin();
@@ -45,16 +47,20 @@ impl Follower<'_> {
             _ => None,
         };
         match announced {
-            Some(digests) if digests.is_empty() => {}
-            Some(digests) => {
+            Some(Announced { digests, .. }) if digests.is_empty() => {}
+            Some(Announced { digests, changes }) => {
                 self.round += 1;
-                self.announcements.note(self.round, &digests);
+                self.engine.announcements.note(self.round, &digests);
+                // A Redis that hides its identity may lose clears unseen, so there each makes its own.
+                if store.link.is_identified() {
+                    self.engine.announced_changes.note(store.epoch, &changes);
+                }
             }
             None => {
                 self.place = None;
                 self.place = Some((store.epoch, store.bookmark().await?));
                 self.round += 1;
-                self.announcements.note_gap(self.round);
+                self.engine.announcements.note_gap(self.round);
             }
         }
         Ok(Position { epoch: store.epoch, round: self.round })

@@ -1,6 +1,6 @@
 //! A change stays in the log, where every drain sees it, until it is cleared and announced.
 
-use freshet_testkit::{Engine, on_every_database};
+use freshet_testkit::{Engine, eventually, on_every_database};
 use sea_orm::{ConnectionTrait, TransactionTrait};
 
 use crate::support::{
@@ -34,6 +34,50 @@ async fn another_instance_finishes_a_drain_cut_off_at(script: &str) {
     stalled.release();
 
     assert_eq!(blog.warm_title(&reader).await, "new");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_that_another_instance_has_announced_is_not_cleared_again() {
+    let (blog, [writer, reader]) = Blog::start(Engine::Postgres, Layers::CopiesAndRedis).await;
+    let clears = || reader.link.count(&call_of(CLEAR));
+    // On a slow machine the announcement may be forgotten in time, and then the clear is only repeated.
+    eventually("a drain passes over an announced change", || async {
+        blog.warm_title(&reader).await;
+        let (writers_drain, readers_drain) =
+            tokio::join!(writer.stall_drain(), reader.stall_drain());
+        blog.edit("score = score + 1").await;
+        let holding_the_sweep = blog.db.begin().await.unwrap();
+        holding_the_sweep
+            .execute_unprepared("SELECT id FROM blog_changes FOR UPDATE")
+            .await
+            .unwrap();
+        let before = clears();
+        writers_drain.release();
+        writer.cache.settle().await;
+
+        reader.cache.loader().await;
+        let _after_a_whole_drain = readers_drain.step().await.step().await;
+        let passed_over = clears() == before && blog.logged_changes().await > 0;
+        holding_the_sweep.rollback().await.unwrap();
+        passed_over
+    })
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_announced_change_whose_instance_is_cut_off_is_swept_by_another() {
+    let (blog, [writer, reader]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    blog.warm_title(&reader).await;
+    let stalled = reader.stall_drain().await;
+    let announcement = writer.link.hold_reply(&call_of(ANNOUNCE));
+    blog.edit("title = 'new'").await;
+    announcement.reached().await;
+    writer.link.cut();
+
+    assert_eq!(blog.title(&reader).await, "new");
+    stalled.release();
+
+    blog.swept().await;
 }
 
 /// The sweeper still remembers the deleted id, so a change that reused it would pass for drained.
