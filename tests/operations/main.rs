@@ -11,6 +11,7 @@ mod http;
 mod import;
 mod limits;
 mod live_queries;
+mod memory;
 mod monitoring;
 mod rate_limits;
 mod secrets;
