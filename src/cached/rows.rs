@@ -47,7 +47,7 @@ impl Rows {
                 )
             };
         }
-        Self {
+        let rows = Self {
             article: catalog.computed_rows("article", article, ArticleSummary::new),
             article_counts: catalog.rows("article_counts", article),
             article_views: catalog.rows("article_views", article),
@@ -73,7 +73,9 @@ impl Rows {
             bookmark: pair!(bookmark, ArticleId),
             repost: pair!(repost, ArticleId),
             follow: pair!(follow, TargetId),
-        }
+        };
+        catalog.fill_together(rows.article, rows.article_counts);
+        rows
     }
 }
 

@@ -36,6 +36,8 @@ pub(crate) struct RowsDef {
     /// Whether `build` runs the application's code, which may be slow.
     pub computed: bool,
     pub parse: fn(&[u8]) -> Option<Row>,
+    /// Other rows with the same key, whose columns `select` has too.
+    pub companions: Vec<usize>,
 }
 
 impl Catalog {
@@ -69,6 +71,30 @@ impl Catalog {
         V: Serialize + DeserializeOwned + Send + Sync + 'static,
     {
         self.declare_rows(name, key, true, compute)
+    }
+
+    /// Has the statement that fills a row of `leader` fill the same key's `companion` too. That suits a
+    /// few columns, such as counters, that stand apart because they change often, but are nearly always
+    /// read next. Each is still cleared on its own.
+    pub fn fill_together<K, A, B>(&mut self, leader: Rows<K, A>, companion: Rows<K, B>) {
+        let RowsDef { key, mut select, .. } = self.rows[companion.index].clone();
+        let leader = &mut self.rows[leader.index];
+        let mut selected = Vec::new();
+        leader.select.exprs_mut_for_each(|it| selected.push(it.clone()));
+
+        let mut verdict = ensure(leader.key == key, || "its companion has another key".into());
+        select.exprs_mut_for_each(|column| {
+            if selected.contains(column) {
+                return;
+            }
+            if selected.iter().any(|it| it.alias == column.alias) {
+                verdict = Err("its companion has another value under one field's name".into());
+            }
+            leader.select.expr(column.clone());
+        });
+        leader.companions.push(companion.index);
+        let name = leader.name.clone();
+        self.report(&name, verdict);
     }
 
     fn declare_rows<K, C, M, V>(
@@ -114,6 +140,7 @@ impl Catalog {
             }),
             computed,
             parse: Row::parse::<V>,
+            companions: Vec::new(),
         });
         Rows::at(self.rows.len() - 1)
     }

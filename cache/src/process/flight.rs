@@ -36,7 +36,8 @@ type SharedAnswer<T> = (Flight<T>, usize);
 #[derive(Default)]
 pub(crate) struct InFlight {
     pub rows: Flights<Option<Row>>,
-    pub fills: Flights<()>,
+    /// A list's members, if its window has them all and none is marked.
+    pub fills: Flights<Option<Arc<[Member]>>>,
     pub members: Flights<Arc<[Member]>>,
     pub counts: Flights<u64>,
     pub calls: Calls,

@@ -1,7 +1,7 @@
 //! Scans a batch of lists: one script in Redis, and one statement for each step that needs SQL.
 //!
 //! A scan is read from the window, if need be after a fill and then a repair. What the window cannot
-//! answer comes wholly from SQL. A fill is always read back, because marks may have joined its token.
+//! answer comes wholly from SQL.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -107,18 +107,32 @@ impl Group<'_> {
         }
     }
 
+    /// A fill answers by itself only if no mark has joined its token. Otherwise it is read back:
+    ///
+    /// 1. A reader places the token, and selects the members, slowly.
+    /// 2. A new member commits, is marked, and its writer answers.
+    /// 3. A second reader finds the token, and shares a fill that lacks that member.
     async fn fill(&mut self) -> Result<()> {
-        let (mut again, mut wanted) = (Vec::new(), Vec::new());
+        let (mut places, mut wanted) = (Vec::new(), Vec::new());
         for (at, (scan, reply)) in self.jobs.iter().enumerate() {
             if let Reply::Filling(token) = reply {
-                again.push((at, Vec::new()));
+                places.push(at);
                 wanted
                     .push((Some(ticket(scan, token, &[])), (scan.subject.clone(), token.clone())));
             }
         }
-        if !wanted.is_empty() {
-            let fills = &self.batch.engine().in_flight.fills;
-            fills.share(wanted, |lists| fill(self.batch.clone(), self.index, lists)).await?;
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let fills = &self.batch.engine().in_flight.fills;
+        let filled = fills.share(wanted, |lists| fill(self.batch.clone(), self.index, lists));
+        let mut again = Vec::new();
+        for (at, members) in places.into_iter().zip(filled.await?) {
+            let (scan, reply) = &mut self.jobs[at];
+            match members.and_then(|members| head(scan, &members)) {
+                Some(served) => *reply = served,
+                None => again.push((at, Vec::new())),
+            }
         }
         self.read_again(again).await;
         Ok(())
@@ -241,6 +255,15 @@ fn ticket(scan: &Scan, token: &str, detail: &[u8]) -> Ticket {
     (scan.subject.clone(), [token.as_bytes(), detail].concat())
 }
 
+/// Answers a scan from the start of a whole list, or one for its length.
+fn head(scan: &Scan, list: &[Member]) -> Option<Reply> {
+    (scan.from.is_none() && !scan.backward && scan.offset == 0).then(|| Reply::Served {
+        members: list.iter().take(scan.limit).cloned().collect(),
+        behind: false,
+        length: Length::Known(list.len() as u64),
+    })
+}
+
 /// Takes from a reply whatever it settles.
 fn served(reply: &mut Reply) -> Slice {
     match reply {
@@ -259,7 +282,11 @@ async fn ask(batch: &Batch, index: usize, questions: &[Question]) -> Result<Vec<
     batch.sql(sql::ask(&db, &engine.dialect, &engine.catalog.lists[index], questions)).await
 }
 
-async fn fill(batch: Batch, index: usize, lists: Vec<(Subject, String)>) -> Result<Vec<()>> {
+async fn fill(
+    batch: Batch,
+    index: usize,
+    lists: Vec<(Subject, String)>,
+) -> Result<Vec<Option<Arc<[Member]>>>> {
     let window = batch.engine().catalog.lists[index].window;
     let first = |(subject, _): &(Subject, _)| Question::Positions {
         segment: Segment::whole(subject.key.clone()),
@@ -268,8 +295,12 @@ async fn fill(batch: Batch, index: usize, lists: Vec<(Subject, String)>) -> Resu
     };
     let members = ask(&batch, index, &lists.iter().map(first).collect::<Vec<_>>()).await?;
     let fills: Vec<_> = lists.into_iter().zip(members).collect();
-    batch.redis(|store| store.fill_windows(window, &fills)).await;
-    Ok(vec![(); fills.len()])
+    let unmarked = batch.redis(|store| store.fill_windows(window, &fills)).await;
+    let mut unmarked = unmarked.unwrap_or_default().into_iter();
+    let whole = |(_, members): (_, Vec<_>)| {
+        (unmarked.next() == Some(true) && members.len() <= window).then(|| members.into())
+    };
+    Ok(fills.into_iter().map(whole).collect())
 }
 
 async fn count(

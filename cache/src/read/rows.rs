@@ -1,6 +1,6 @@
 //! Loads a batch of rows of any kinds: one `MGET`, then one `SELECT` for each kind that missed.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, iter};
 
 use futures_util::future::join_all;
 
@@ -41,100 +41,130 @@ impl Lookup {
     }
 }
 
+/// A row to select, and the tokens under which it and then each of its companions may be stored.
+struct Miss {
+    subject: Subject,
+    tokens: Vec<Option<String>>,
+}
+
 pub(crate) async fn load(batch: &Batch, subjects: &[Subject]) -> Vec<Result<Option<Row>>> {
     let mut answers = vec![Ok(None); subjects.len()];
     let mut origins = Vec::with_capacity(subjects.len());
-    let mut misses = BTreeMap::<_, Vec<_>>::new();
-    for (at, (subject, lookup)) in subjects.iter().zip(look_up(batch, subjects).await).enumerate() {
-        origins.push((
-            subject.space,
-            if matches!(lookup, Lookup::Hit(_)) { Origin::Redis } else { Origin::Sql },
-        ));
-        match (lookup, subject.space) {
-            (Lookup::Hit(row), _) => answers[at] = Ok(row),
-            (Lookup::Token(token), Space::Rows(index)) => {
-                misses.entry(index).or_default().push((at, Some(token)))
+    let mut misses = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+    for (at, (subject, found)) in subjects.iter().zip(look_up(batch, subjects).await).enumerate() {
+        origins.push((subject.space, if found.is_ok() { Origin::Redis } else { Origin::Sql }));
+        match (found, subject.space) {
+            (Ok(row), _) => answers[at] = Ok(row),
+            (Err(tokens), Space::Rows(index)) => {
+                let ticket = tokens[0].clone().map(|token| (subject.clone(), token.into_bytes()));
+                let (places, wanted) = misses.entry(index).or_default();
+                places.push(at);
+                wanted.push((ticket, Miss { subject: subject.clone(), tokens }));
             }
-            (_, Space::Rows(index)) => misses.entry(index).or_default().push((at, None)),
             _ => {}
         }
     }
 
-    let fills = misses.iter().map(|(&index, misses)| {
-        let wanted = misses.iter().map(|(at, token)| {
-            let ticket = token.clone().map(|token| (subjects[*at].clone(), token.into_bytes()));
-            (ticket, (subjects[*at].clone(), token.clone()))
-        });
-        batch
-            .engine()
-            .in_flight
-            .rows
-            .share(wanted.collect(), move |misses| fill(batch.clone(), index, misses))
+    let fills = misses.into_iter().map(async |(index, (places, wanted))| {
+        let flights = &batch.engine().in_flight.rows;
+        (places, flights.share(wanted, |misses| fill(batch.clone(), index, misses)).await)
     });
-    for (misses, rows) in misses.values().zip(join_all(fills).await) {
-        for (nth, (at, _)) in misses.iter().enumerate() {
-            answers[*at] = rows.as_ref().map(|rows| rows[nth].clone()).map_err(Clone::clone);
+    for (places, rows) in join_all(fills).await {
+        for (nth, at) in places.into_iter().enumerate() {
+            answers[at] = rows.as_ref().map(|rows| rows[nth].clone()).map_err(Clone::clone);
         }
     }
     batch.finish(origins);
     answers
 }
 
-/// Reads the keys, and claims those that are empty. A query sent before the claim's reply could be
-/// older than the token, and so outlive a write that found nothing to clear.
-async fn look_up(batch: &Batch, subjects: &[Subject]) -> Vec<Lookup> {
+/// Gives each key's row, or else the tokens of its [`Miss`].
+///
+/// It claims the keys that are empty. A query sent before the claim's reply could be older than the
+/// token, and so outlive a write that found nothing to clear. A companion needs a token of its own:
+///
+/// 1. A reader claims an article, and selects it with its count of likes.
+/// 2. A like commits. Its drain clears the count, and leaves the article's token in place.
+/// 3. The reader stores the old count, if the article's token is enough.
+async fn look_up(
+    batch: &Batch,
+    subjects: &[Subject],
+) -> Vec<Result<Option<Row>, Vec<Option<String>>>> {
     let catalog = &batch.engine().catalog;
     let cells = batch
         .redis(|store| store.get(subjects))
         .await
         .unwrap_or_else(|| vec![Cell::Empty; subjects.len()]);
-    let mut lookups: Vec<_> = subjects
-        .iter()
-        .zip(cells)
-        .map(|(subject, cell)| Lookup::of(catalog, subject, cell))
-        .collect();
+    let lookups = subjects.iter().zip(cells).map(|(it, cell)| Lookup::of(catalog, it, cell));
+    let lookups: Vec<_> = lookups.collect();
 
-    let (mut places, mut claims) = (Vec::new(), Vec::new());
-    for (at, lookup) in lookups.iter().enumerate() {
+    let mut claims = Vec::new();
+    for (subject, lookup) in subjects.iter().zip(&lookups) {
         if let Lookup::Miss { corrupt } = lookup {
-            places.push(at);
-            claims.push((subjects[at].clone(), *corrupt));
+            claims.push((subject.clone(), *corrupt));
+            claims.extend(companions(catalog, subject).map(|companion| (companion, false)));
         }
     }
+    let mut claimed = Vec::new().into_iter();
     if !claims.is_empty() {
-        let token = new_token();
-        let cells =
-            batch.redis(|store| store.claim(&claims, &token, jittered(SHORT_LIFETIME))).await;
-        for (at, cell) in places.into_iter().zip(cells.unwrap_or_default()) {
-            lookups[at] = Lookup::of(catalog, &subjects[at], cell);
-        }
+        let (token, milliseconds) = (new_token(), jittered(SHORT_LIFETIME));
+        let cells = batch.redis(|store| store.claim(&claims, &token, milliseconds)).await;
+        claimed = cells.unwrap_or_default().into_iter();
     }
-    lookups
+
+    let settle = |(subject, mut lookup)| {
+        if let Lookup::Hit(row) = lookup {
+            return Ok(row);
+        }
+        let mut tokens = vec![None];
+        if let Lookup::Miss { .. } = lookup {
+            lookup = Lookup::of(catalog, subject, claimed.next().unwrap_or(Cell::Empty));
+            let cells = claimed.by_ref().take(companions(catalog, subject).count());
+            tokens.extend(cells.map(Cell::into_token));
+        }
+        match lookup {
+            Lookup::Hit(row) => return Ok(row),
+            Lookup::Token(token) => tokens[0] = Some(token),
+            Lookup::Miss { .. } => {}
+        }
+        Err(tokens)
+    };
+    subjects.iter().zip(lookups).map(settle).collect()
 }
 
-async fn fill(
-    batch: Batch,
-    index: usize,
-    misses: Vec<(Subject, Option<String>)>,
-) -> Result<Vec<Option<Row>>> {
+fn companions(catalog: &Catalog, subject: &Subject) -> impl Iterator<Item = Subject> {
+    let Space::Rows(index) = subject.space else { unreachable!("only rows are loaded") };
+    let beside = |&index| Subject { space: Space::Rows(index), key: subject.key.clone() };
+    catalog.rows[index].companions.iter().map(beside)
+}
+
+async fn fill(batch: Batch, index: usize, misses: Vec<Miss>) -> Result<Vec<Option<Row>>> {
     let (engine, db) = (batch.engine(), batch.primary());
-    let keys: Vec<_> = misses.iter().map(|(subject, _)| subject.key.clone()).collect();
-    let selecting = sql::rows::select(&db, &engine.dialect, &engine.catalog.rows[index], &keys);
-    let selected = batch.sql::<_, Error>(selecting).await?;
+    let def = &engine.catalog.rows[index];
+    let keys: Vec<_> = misses.iter().map(|miss| miss.subject.key.clone()).collect();
+    let fetched = batch.sql::<_, Error>(sql::rows::fetch(&db, &engine.dialect, def, &keys)).await?;
 
     let (mut rows, mut swaps) = (Vec::with_capacity(keys.len()), Vec::new());
-    for ((subject, token), found) in misses.into_iter().zip(selected) {
-        let (row, payload) = found.unzip();
-        if let Some(token) = token {
-            // Anyone can ask for keys that do not exist, so those must not stay long.
-            let milliseconds = jittered(if row.is_some() { LIFETIME } else { SHORT_LIFETIME });
-            let with = Cell::Value { fill: token.clone(), payload: payload.unwrap_or_default() };
-            swaps.push(Swap { subject, token, with, milliseconds });
+    for (nth, &kind) in iter::once(&index).chain(&def.companions).enumerate() {
+        let built = sql::rows::build(&engine.catalog.rows[kind], &fetched).await?;
+        for (Miss { subject, tokens }, found) in misses.iter().zip(built) {
+            let (row, payload) = found.unzip();
+            if let Some(Some(token)) = tokens.get(nth) {
+                let subject = Subject { space: Space::Rows(kind), key: subject.key.clone() };
+                swaps.push(swap(subject, token, payload));
+            }
+            rows.extend((nth == 0).then_some(row));
         }
-        rows.push(row);
     }
     if !swaps.is_empty() {
         batch.redis(|store| store.swap(&swaps)).await;
     }
     Ok(rows)
+}
+
+fn swap(subject: Subject, token: &str, payload: Option<Vec<u8>>) -> Swap {
+    // Anyone can ask for keys that do not exist, so those must not stay long.
+    let milliseconds = jittered(if payload.is_some() { LIFETIME } else { SHORT_LIFETIME });
+    let with = Cell::Value { fill: token.to_owned(), payload: payload.unwrap_or_default() };
+    Swap { subject, token: token.to_owned(), with, milliseconds }
 }

@@ -1,6 +1,6 @@
 //! Selects rows by their keys.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use sea_orm::{DbErr, QueryResult, sea_query::Expr};
 
@@ -13,13 +13,26 @@ use crate::{
 /// Well within every database's limit on bound values, for a key of four columns too.
 const KEYS_PER_STATEMENT: usize = 1024;
 
-/// Returns each key's row and its JSON, in the order of `keys`.
+/// A row and its JSON, or `None` if there is no such row.
+pub(crate) type Built = Option<(Row, Vec<u8>)>;
+
+/// Returns each key's row, in the order of `keys`.
 pub(crate) async fn select(
     db: &impl Select,
     dialect: &Dialect,
     def: &RowsDef,
     keys: &[Encoded],
-) -> Result<Vec<Option<(Row, Vec<u8>)>>, DbErr> {
+) -> Result<Vec<Built>, DbErr> {
+    build(def, &fetch(db, dialect, def, keys).await?).await
+}
+
+/// Returns each key's columns, those of the declaration's companions included.
+pub(crate) async fn fetch(
+    db: &impl Select,
+    dialect: &Dialect,
+    def: &RowsDef,
+    keys: &[Encoded],
+) -> Result<Arc<[Option<QueryResult>]>, DbErr> {
     let mut found = HashMap::with_capacity(keys.len());
     for keys in keys.chunks(KEYS_PER_STATEMENT) {
         let rows = db.select(statement(dialect, def, keys)).await?;
@@ -33,11 +46,16 @@ pub(crate) async fn select(
         }
     }
     // Matching by the encoded key compares bytes, and drops what a collation or a second column let in.
-    let rows: Vec<Option<QueryResult>> = keys.iter().map(|key| found.remove(key)).collect();
+    Ok(keys.iter().map(|key| found.remove(key)).collect())
+}
 
-    let build = def.build.clone();
+pub(crate) async fn build(
+    def: &RowsDef,
+    fetched: &Arc<[Option<QueryResult>]>,
+) -> Result<Vec<Built>, DbErr> {
+    let (build, rows) = (def.build.clone(), fetched.clone());
     let build_all = move || rows.iter().map(|row| row.as_ref().map(&*build).transpose()).collect();
-    if def.computed {
+    if def.computed && fetched.iter().any(Option::is_some) {
         tokio::task::spawn_blocking(build_all)
             .await
             .map_err(|error| DbErr::Custom(error.to_string()))?

@@ -147,6 +147,7 @@ function steps.read(key)
 end
 
 -- Marks that arrived during the query stay, for it may have missed their changes.
+-- Returns whether the list is now just as the query found it.
 function steps.fill(key)
   local held, milliseconds, whole, size = argument(), argument(), argument() == '1', number()
   local first, list = at + 1, load(key)
@@ -164,7 +165,8 @@ function steps.fill(key)
   end
   list.size, list.rest = size, whole and 'whole' or token
   save(list)
-  return redis.call('PEXPIRE', key, milliseconds)
+  redis.call('PEXPIRE', key, milliseconds)
+  return list.marks == 0 and 1 or 0
 end
 
 function steps.count(key)

@@ -216,12 +216,13 @@ impl Store {
     }
 
     /// Stores each list's first members under its fill token. One more than `window` shows it is longer.
+    /// Returns for each whether it was stored, with no change marked since its token was placed.
     pub async fn fill_windows(
         &self,
         window: usize,
         fills: &[((Subject, String), Vec<Member>)],
-    ) -> RedisResult<()> {
-        let stored = self.each::<_, bool>(
+    ) -> RedisResult<Vec<bool>> {
+        let stored = self.each(
             fills,
             |((subject, _), _)| subject,
             |keys, fills| {
@@ -237,7 +238,7 @@ impl Store {
                 })
             },
         );
-        stored.await.map(drop)
+        stored.await
     }
 
     /// Stores how many members lie past each window, under the token of its [`Length::Uncounted`].

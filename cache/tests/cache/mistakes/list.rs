@@ -4,7 +4,7 @@ use freshet_testkit::Engine;
 
 use crate::support::{
     blog::{ADA, BEN, Blog},
-    site::Layers,
+    site::{Layers, WINDOW, call_of},
 };
 
 /// The list must be marked although it has no members yet, and the store must leave that mark.
@@ -18,6 +18,23 @@ async fn a_change_during_a_fill_is_repaired_after_it() {
     fill.finish().await;
 
     assert_eq!(blog.warm_top(&app, ADA).await, [2, 1, 3]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reader_who_shares_a_fill_sees_a_change_that_was_marked_meanwhile() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
+    let fill = blog.slow_top(&app).await;
+    blog.edit("score = 25").await;
+    app.cache.settle().await;
+
+    let (cached, loader) = (blog.cached, app.cached_loader().await);
+    let token = app.link.hold_reply(&call_of(WINDOW));
+    let later = tokio::spawn(async move { cached.top(&loader, ADA).await });
+    token.reached().await;
+    token.release();
+    fill.finish().await;
+
+    assert_eq!(later.await.unwrap(), [2, 1, 3]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

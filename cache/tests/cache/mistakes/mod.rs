@@ -3,6 +3,7 @@
 //! A machine so busy that a lease lapses sends the last read to SQL. The test then proves less, but
 //! it does not fail.
 
+mod companion;
 mod drain;
 mod epoch;
 mod feed;

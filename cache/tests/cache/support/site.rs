@@ -8,6 +8,7 @@ use super::tap::{Hold, LOG, Tap};
 
 pub const CLAIM: &str = include_str!("../../../src/store/claim.lua");
 pub const CLEAR: &str = include_str!("../../../src/store/clear.lua");
+pub const WINDOW: &str = include_str!("../../../src/store/window.lua");
 pub const ANNOUNCE: &str = include_str!("../../../src/store/announce.lua");
 
 /// What a proxy sees of a call of this script.
