@@ -5,7 +5,7 @@
 //! cargo run -p freshet-graphql --example storefront -- --redis-url redis://127.0.0.1
 //! ```
 
-use std::{error::Error, sync::Arc};
+use std::error::Error;
 
 use async_graphql::ID;
 use clap::Parser;
