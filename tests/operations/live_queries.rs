@@ -41,6 +41,23 @@ async fn a_page_follows_other_instances_and_outside_writers(engine: Engine) {
 }
 
 #[tokio::test]
+async fn a_count_is_followed_in_a_response_that_came_from_the_memo() {
+    const LIKES: &str = r#"{ article(id: "Article:1") { likeCount } }"#;
+    let site = community().await;
+    let server = site.serve(&[]).await;
+    let mut socket = Socket::open(&server, None).await;
+    let likes = |data: Value| data["article"]["likeCount"].as_i64().unwrap();
+    mutate(&server.client(BEN), r#"unlikeArticle(id: "Article:1")"#).await;
+    let before = likes(socket.follow("1", LIKES).await);
+
+    // The first change is patched into the first result, and the second into that.
+    mutate(&server.client(BEN), r#"likeArticle(id: "Article:1")"#).await;
+    assert_eq!(likes(socket.event().await), before + 1);
+    mutate(&server.client(BEN), r#"unlikeArticle(id: "Article:1")"#).await;
+    assert_eq!(likes(socket.event().await), before);
+}
+
+#[tokio::test]
 async fn an_unchanged_result_is_not_sent_again_whatever_the_cache_is() {
     for flags in [&[][..], &["--memo=off"], &["--redis-url=off"]] {
         let server = community().await.serve(flags).await;
@@ -127,8 +144,8 @@ async fn a_slow_reader_gets_the_latest_result_and_no_backlog() {
         assert_eq!(quick.event().await, titled(&title));
     }
 
-    let mut results = 1;
-    while slow.event().await["article"]["title"] != EDITS.to_string() {
+    let (mut results, last) = (1, EDITS.to_string());
+    while slow.event().await["article"]["title"] != last {
         results += 1;
     }
     assert!(results <= EDITS / 2, "{results} results");

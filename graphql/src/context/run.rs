@@ -22,29 +22,38 @@ pub struct Run<B: Backend> {
     pub(crate) services: Arc<Services<B>>,
     pub(crate) client: Client,
     pub(crate) loader: Loader,
+    /// Notes apart what patches read, so that a change to one does not end the response.
+    pub(crate) patch_loader: Loader,
     viewer: Option<B::Viewer>,
     /// Whether flags are left open, to be filled in for each viewer.
-    pub(crate) leaves_holes: bool,
+    leaves_holes: bool,
     is_private: AtomicBool,
     expires: Mutex<Option<SystemTime>>,
 }
 
 impl<B: Backend> Run<B> {
+    /// With `leaves_holes` the response is made to be kept, so its loaders record what they read.
     pub(crate) fn new(
         services: &Arc<Services<B>>,
         client: &Client,
         Reader { loader, viewer }: Reader<B>,
         leaves_holes: bool,
     ) -> Arc<Self> {
+        let branch = || if leaves_holes { loader.recording() } else { loader.clone() };
         Arc::new(Self {
             services: services.clone(),
             client: client.clone(),
-            loader,
+            loader: branch(),
+            patch_loader: branch(),
             viewer,
             leaves_holes,
             is_private: AtomicBool::new(false),
             expires: Mutex::new(None),
         })
+    }
+
+    pub(crate) fn loader_for(&self, is_patch: bool) -> &Loader {
+        if is_patch { &self.patch_loader } else { &self.loader }
     }
 
     /// The only way to the viewer, so nothing can depend on them and stay shared.

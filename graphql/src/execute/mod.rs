@@ -4,6 +4,7 @@
 //!    are awaited together reach the loader as one batch.
 //! 2. `write` then makes the JSON synchronously, straight from the rows.
 
+mod patches;
 mod resolve;
 mod response;
 mod write;

@@ -1,7 +1,11 @@
-//! A finished response, with holes for the viewer's flags.
+//! A finished response, with holes for the viewer's flags and patches for its counts.
+
+use std::{ops::Range, sync::Arc};
 
 use bytes::Bytes;
+use freshet_cache::Loader;
 
+use super::patches::{Patch, PatchSources};
 use crate::{Backend, Result, error::Located, schema::definition::one_each, services::Reader};
 
 pub(super) const FALSE: &[u8] = b"false";
@@ -10,7 +14,9 @@ pub(crate) struct Response<B: Backend> {
     /// What a viewer gets if all their flags are false.
     pub json: Bytes,
     holes: Box<[usize]>,
-    flags: Box<[B::Flag]>,
+    flags: Arc<[B::Flag]>,
+    patches: Box<[Range<usize>]>,
+    sources: Arc<PatchSources<B>>,
     pub has_errors: bool,
     /// A field failed through the server's fault.
     pub has_failed: bool,
@@ -24,6 +30,7 @@ impl<B: Backend> Response<B> {
         json: Vec<u8>,
         holes: Vec<usize>,
         flags: Vec<B::Flag>,
+        patches: Vec<Patch<B>>,
         errors: &[Located],
         long_bytes: usize,
     ) -> Self {
@@ -31,6 +38,8 @@ impl<B: Backend> Response<B> {
             json: json.into_boxed_slice().into(),
             holes: holes.into(),
             flags: flags.into(),
+            patches: patches.iter().map(|patch| patch.span.clone()).collect(),
+            sources: Arc::new(PatchSources::of(patches)),
             has_errors: !errors.is_empty(),
             has_failed: errors.iter().any(|it| it.error.is_servers_fault()),
             long_bytes,
@@ -38,7 +47,32 @@ impl<B: Backend> Response<B> {
     }
 
     pub fn size(&self) -> usize {
-        size_of::<Self>() + self.json.len() + size_of_val(&*self.holes) + size_of_val(&*self.flags)
+        let holes = size_of_val(&*self.holes) + size_of_val(&*self.flags);
+        size_of::<Self>() + self.json.len() + holes + self.sources.size()
+    }
+
+    /// The same response, with each patch as `loader` reads it.
+    pub async fn patched(&self, loader: &Loader) -> freshet_cache::Result<Self> {
+        let write = self.sources.reload(loader).await?;
+        let mut json = Vec::with_capacity(self.json.len() + self.patches.len());
+        let (mut holes, mut patches) = (self.holes.clone(), self.patches.clone());
+        let (mut unmoved, mut copied) = (holes.iter_mut().peekable(), 0);
+        let mut copy_until = |from: usize, until: usize, json: &mut Vec<u8>| {
+            while let Some(hole) = unmoved.next_if(|hole| **hole < until) {
+                *hole = *hole - from + json.len();
+            }
+            json.extend_from_slice(&self.json[from..until]);
+        };
+        for (number, span) in patches.iter_mut().enumerate() {
+            copy_until(copied, span.start, &mut json);
+            let start = json.len();
+            write(number, &mut json);
+            (copied, *span) = (span.end, start..json.len());
+        }
+        copy_until(copied, self.json.len(), &mut json);
+
+        let (flags, sources) = (self.flags.clone(), self.sources.clone());
+        Ok(Self { json: json.into_boxed_slice().into(), holes, flags, patches, sources, ..*self })
     }
 
     /// Copies nothing unless one of the viewer's flags is true.

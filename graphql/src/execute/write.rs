@@ -7,7 +7,10 @@ use async_graphql::{
     parser::types::{BaseType, Type},
 };
 
-use super::response::{FALSE, Response};
+use super::{
+    patches::Patch,
+    response::{FALSE, Response},
+};
 use crate::{
     Backend, Code, Error,
     client::Client,
@@ -19,6 +22,9 @@ use crate::{
         shape::write_json,
     },
 };
+
+/// Enough for a usual page, which is then never moved while it is written.
+const FIRST_CAPACITY: usize = 16 << 10;
 
 /// The objects of one selection, from all over the response.
 pub(crate) struct Level {
@@ -49,6 +55,7 @@ pub(crate) struct Writer<'a, B: Backend> {
     json: Vec<u8>,
     holes: Vec<usize>,
     flags: Vec<B::Flag>,
+    patches: Vec<Patch<B>>,
     /// Their paths are backwards until the end, since they grow from the inside out.
     errors: Vec<Located>,
     long_bytes: usize,
@@ -59,13 +66,15 @@ pub(crate) struct Writer<'a, B: Backend> {
 struct Checkpoint {
     json: usize,
     holes: usize,
+    patches: usize,
     errors: usize,
 }
 
 impl<'a, B: Backend> Writer<'a, B> {
     pub fn new(client: &'a Client, limits: &'a Limits, leaves_holes: bool) -> Self {
-        let (json, holes, flags, errors) = (Vec::with_capacity(4096), vec![], vec![], vec![]);
-        Self { client, limits, leaves_holes, json, holes, flags, errors, long_bytes: 0 }
+        let json = Vec::with_capacity(FIRST_CAPACITY);
+        let (holes, flags, patches, errors, long_bytes) = Default::default();
+        Self { client, limits, leaves_holes, json, holes, flags, patches, errors, long_bytes }
     }
 
     /// `amend` may change the errors before they are written.
@@ -92,7 +101,8 @@ impl<'a, B: Backend> Writer<'a, B> {
         }
         self.json.push(b'}');
         self.client.spend_long_bytes(self.long_bytes);
-        Response::new(self.json, self.holes, self.flags, &self.errors, self.long_bytes)
+        let Self { json, holes, flags, patches, errors, long_bytes, .. } = self;
+        Response::new(json, holes, flags, patches, &errors, long_bytes)
     }
 
     fn object(
@@ -130,7 +140,13 @@ impl<'a, B: Backend> Writer<'a, B> {
         if let Some(Column { values, below }) = resolved
             && let Some(value) = values.get(index)
         {
-            return self.value(field, ty, value, below);
+            let start = self.json.len();
+            self.value(field, ty, value, below)?;
+            if self.leaves_holes && field.def.reload.is_some() {
+                let (field, parent) = (field.def.clone(), parent.clone());
+                self.patches.push(Patch { span: start..self.json.len(), field, parent });
+            }
+            return Ok(());
         }
         match &field.def.resolver {
             Resolver::Child(make) => self.value(field, ty, &make(parent), &[]),
@@ -235,13 +251,19 @@ impl<'a, B: Backend> Writer<'a, B> {
     }
 
     fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { json: self.json.len(), holes: self.holes.len(), errors: self.errors.len() }
+        Checkpoint {
+            json: self.json.len(),
+            holes: self.holes.len(),
+            patches: self.patches.len(),
+            errors: self.errors.len(),
+        }
     }
 
     fn go_back(&mut self, to: Checkpoint) {
         self.json.truncate(to.json);
         self.holes.truncate(to.holes);
         self.flags.truncate(to.holes);
+        self.patches.truncate(to.patches);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Answers a query or a mutation that has been admitted.
 //!
-//! 1. If the memo has its response, the viewer's flags are filled in, and that is all.
+//! 1. If the memo has its response, changed counts are patched and the viewer's flags are filled in.
 //! 2. Otherwise it is prepared and executed, and a query's response is kept.
 
 use std::sync::Arc;
@@ -52,7 +52,12 @@ impl<B: Backend> Api<B> {
         reader: Reader<B>,
     ) -> Result<Reply, Refusal> {
         let Services { backend, limits, .. } = &*self.services;
-        let Some(answer) = self.remembered(source, client, &reader) else {
+        let answer = match self.remembered(source, client, &reader) {
+            Some(answer) if answer.is_current(&reader.loader) => Some(answer),
+            Some(_) => Box::pin(self.patch(source, client, &reader)).await,
+            None => None,
+        };
+        let Some(answer) = answer else {
             // Boxed, so that a remembered response does not pay for moving this large future.
             return Box::pin(self.execute(source, client, reader).instrument(client.span())).await;
         };
@@ -66,7 +71,7 @@ impl<B: Backend> Api<B> {
 
     /// A trace shows the layers below the memo, which a remembered response would not touch. And what is
     /// past a limit must fail as it would without the memo.
-    pub(super) fn remembered(
+    fn remembered(
         &self,
         source: Source<'_>,
         client: &Client,
@@ -75,6 +80,22 @@ impl<B: Backend> Api<B> {
         let answer = self.answers.get(reader, source).filter(|_| client.trace.is_none())?;
         (answer.response.long_bytes <= client.long_bytes_left(&self.services.limits))
             .then_some(answer)
+    }
+
+    /// The remembered response with its patches read anew, which is then kept in its place.
+    /// `None` if there is none, or if a read fails: executing will say which field that costs.
+    pub(super) async fn patch(
+        &self,
+        source: Source<'_>,
+        client: &Client,
+        Reader { loader, viewer }: &Reader<B>,
+    ) -> Option<Arc<Answer<B>>> {
+        let rest = Reader { loader: loader.recording(), viewer: viewer.clone() };
+        let (kept, patches) = (self.remembered(source, client, &rest)?, loader.recording());
+        let response = kept.response.patched(&patches).await.ok()?;
+        let answer = Arc::new(Answer { response, patch_reads: patches.reads(), ..*kept });
+        self.answers.keep(&rest.loader, viewer.as_ref(), source, &answer);
+        Some(answer)
     }
 
     pub async fn prepare(
@@ -127,9 +148,8 @@ impl<B: Backend> Api<B> {
         shares: bool,
     ) -> Result<Arc<Answer<B>>> {
         let (limits, root) = (&self.services.limits, &prepared.plan.root);
-        let loader = if shares { loader.recording() } else { loader.clone() };
-        let run =
-            Run::new(&self.services, client, Reader { loader, viewer: viewer.clone() }, shares);
+        let reader = Reader { loader: loader.clone(), viewer: viewer.clone() };
+        let run = Run::new(&self.services, client, reader, shares);
         let running = async {
             let _turn = self.costly_queries.take(client.network, prepared.cost).await;
             let level =
@@ -139,7 +159,8 @@ impl<B: Backend> Api<B> {
         let response = timeout(limits.answer_timeout, running).await;
         let response = response.map_err(|_| Error::unavailable("the answer took too long"))?;
         let (is_private, expires) = (run.is_private(), run.expires());
-        let answer = Arc::new(Answer { response, cost: prepared.cost, is_private, expires });
+        let (cost, patch_reads) = (prepared.cost, run.patch_loader.reads());
+        let answer = Arc::new(Answer { response, patch_reads, cost, is_private, expires });
         if shares {
             self.answers.keep(&run.loader, viewer.as_ref(), source, &answer);
         }

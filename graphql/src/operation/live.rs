@@ -181,7 +181,8 @@ impl<B: Backend> Subscriber<B> {
             (&self.live.api, Source::Json(&self.request), self.client.anew());
         // The token is checked apart, so that its row is not among the reads of a shared result.
         let reader = Reader { loader: beat.loader.recording(), ..self.reader(beat).await? };
-        let answer = match api.remembered(source, &client, &reader) {
+        // Patched even if it is current, so that the patches' rows are among the reads.
+        let answer = match api.patch(source, &client, &reader).await {
             Some(answer) => answer,
             None => api.query(&self.prepared, source, &client, &reader, true).await?,
         };

@@ -9,7 +9,7 @@ use std::{
     time::SystemTime,
 };
 
-use freshet_cache::{Loader, Memo};
+use freshet_cache::{Loader, Memo, Reads};
 use quick_cache::Equivalent;
 
 use super::parameters::Source;
@@ -18,9 +18,23 @@ use crate::{Backend, execute::Response, services::Reader};
 /// A query's response, and what decides who may be given it again.
 pub(super) struct Answer<B: Backend> {
     pub response: Response<B>,
+    /// What its patches were read from. The memo watches only the rest.
+    pub patch_reads: Option<Reads>,
     pub cost: usize,
     pub is_private: bool,
     pub expires: Option<SystemTime>,
+}
+
+impl<B: Backend> Answer<B> {
+    /// Whether its patches are as `loader` would read them. They are dated by the loader that read them,
+    /// and not by the moment when they were kept:
+    ///
+    /// 1. A request reads a count for its patch, slowly.
+    /// 2. A like answers, and a second request patches the new count in.
+    /// 3. The first request keeps its response, in place of the second's.
+    pub fn is_current(&self, loader: &Loader) -> bool {
+        self.patch_reads.as_ref().is_some_and(|reads| loader.agrees_with(reads))
+    }
 }
 
 pub(super) struct Answers<B: Backend>(Memo<Key<B::Viewer>, Arc<Answer<B>>>);

@@ -7,6 +7,7 @@ use std::{
 };
 
 use async_graphql::{indexmap::IndexMap, parser::types::Type, registry::MetaInputValue};
+use freshet_cache::Loader;
 use futures_util::{future::BoxFuture, stream::BoxStream};
 
 use super::arguments::Given;
@@ -61,6 +62,8 @@ pub(crate) struct FieldDef<B: Backend> {
     pub output: Output,
     pub resolver: Resolver<B>,
     pub ahead: Option<Ahead<B>>,
+    /// `None` unless its value can be patched in a kept response.
+    pub reload: Option<ReloadFor>,
 }
 
 /// What a field can say of itself, however it is resolved.
@@ -117,6 +120,11 @@ pub(crate) type Events<B> = BoxStream<'static, Result<(Arc<Run<B>>, Value)>>;
 /// Loads what a field will need from the keys of its parents, while those are still being found.
 pub(crate) type Ahead<B> =
     Arc<dyn for<'a> Fn(&'a Run<B>, &'a dyn Any) -> Option<BoxFuture<'a, ()>> + Send + Sync>;
+
+/// Loads a field's rows again, in the order of the parents whose keys it holds.
+pub(crate) type Reload =
+    Box<dyn Fn(&Loader) -> BoxFuture<'static, freshet_cache::Result<Vec<Object>>> + Send + Sync>;
+pub(crate) type ReloadFor = Box<dyn Fn(&[Object]) -> Reload + Send + Sync>;
 
 /// One field of one document, for all its parents.
 pub(crate) struct Call<'a, B: Backend> {

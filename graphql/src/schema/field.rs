@@ -3,13 +3,16 @@
 use std::{any::Any, marker::PhantomData, sync::Arc};
 
 use async_graphql::OutputType;
-use freshet_cache::{Key, Rows};
+use freshet_cache::{Key, Loader, Rows};
 use futures_util::FutureExt;
 use serde::Serialize;
 
 use super::{
     arguments::Arguments,
-    definition::{Ahead, FieldDef, Output, Repeats, Resolver, Traits, Value, typed, typed_arc},
+    definition::{
+        Ahead, FieldDef, Object, Output, ReloadFor, Repeats, Resolver, Traits, Value, typed,
+        typed_arc,
+    },
     draft::Draft,
     shape::{Named, Shape, write_json},
 };
@@ -48,6 +51,7 @@ pub(super) struct Head<'s, B: Backend> {
     pub traits: Traits,
     pub is_nullable: bool,
     ahead: Option<Ahead<B>>,
+    reload: Option<ReloadFor>,
 }
 
 impl<B: Backend> Head<'_, B> {
@@ -56,10 +60,21 @@ impl<B: Backend> Head<'_, B> {
     }
 
     pub fn define(self, output: impl FnOnce(&mut Named) -> Output, resolver: Resolver<B>) {
-        let Self { draft, object, name, description, arguments, traits, is_nullable, ahead } = self;
+        let Self {
+            draft,
+            object,
+            name,
+            description,
+            arguments,
+            traits,
+            is_nullable,
+            ahead,
+            reload,
+        } = self;
         let mut output = output(&mut draft.named);
         output.ty.nullable |= is_nullable;
-        let field = FieldDef { name, description, arguments, traits, output, resolver, ahead };
+        let field =
+            FieldDef { name, description, arguments, traits, output, resolver, ahead, reload };
         draft.add_field(object, field);
     }
 }
@@ -109,8 +124,18 @@ impl<'s, B: Backend, T: Any + Send + Sync> Field<'s, B, T> {
         name: String,
         description: String,
     ) -> Self {
-        let (arguments, traits, is_nullable, ahead) = Default::default();
-        let head = Head { draft, object, name, description, arguments, traits, is_nullable, ahead };
+        let (arguments, traits, is_nullable, ahead, reload) = Default::default();
+        let head = Head {
+            draft,
+            object,
+            name,
+            description,
+            arguments,
+            traits,
+            is_nullable,
+            ahead,
+            reload,
+        };
         Self { head, arguments: (), parent: PhantomData }
     }
 
@@ -157,6 +182,9 @@ impl<B: Backend, T: Keyed + Any + Send + Sync> Field<'_, B, T> {
     }
 
     /// A scalar that another row with the parent's key holds. A missing row counts as the default.
+    ///
+    /// Unless it is [`long`](Self::long), a change to that row is patched into kept responses, which
+    /// need not be executed again.
     pub fn leaf_of<R, V>(self, rows: Rows<T::Key, R>, get: impl Fn(&R) -> &V + Pure)
     where
         R: Default + Send + Sync + 'static,
@@ -180,15 +208,18 @@ impl<B: Backend, T: Keyed + Any + Send + Sync> Field<'_, B, T> {
         write: impl Fn(&R, &mut Vec<u8>) + Pure,
     ) {
         self.head.traits.rows = Some(rows.id());
+        // Long text counts against a limit, which only executing checks.
+        let is_patch = !self.head.traits.is_long;
         // A failure is left for the field itself to meet and report.
         self.head.ahead = Some(Arc::new(move |run, keys| {
             let keys = keys.downcast_ref::<Arc<[T::Key]>>()?;
-            Some(run.loader.load_many(rows, keys).map(drop).boxed())
+            Some(run.loader_for(is_patch).load_many(rows, keys).map(drop).boxed())
         }));
-        let resolver = Resolver::column(rows, |rows, call| {
+        self.head.reload = is_patch.then(|| reload_for::<T, R>(rows));
+        let resolver = Resolver::column(rows, move |rows, call| {
             Box::pin(async move {
                 let keys: Vec<_> = call.parents().map(T::key).collect();
-                let found = call.run.loader.load_many(*rows, &keys).await;
+                let found = call.run.loader_for(is_patch).load_many(*rows, &keys).await;
                 let found = found.map_err(Run::<B>::explain)?.into_iter();
                 Ok(found.map(|row| Value::Leaf(row.unwrap_or_default())).collect())
             })
@@ -196,4 +227,19 @@ impl<B: Backend, T: Keyed + Any + Send + Sync> Field<'_, B, T> {
         self.head
             .define(|named| named.leaf::<V>(move |row, json| write(typed(row), json)), resolver);
     }
+}
+
+fn reload_for<T: Keyed + Any, R: Default + Send + Sync + 'static>(
+    rows: Rows<T::Key, R>,
+) -> ReloadFor {
+    Box::new(move |parents| {
+        let keys: Arc<[_]> = parents.iter().map(|it| typed::<T>(&**it).key()).collect();
+        Box::new(move |loader: &Loader| {
+            let (loader, keys) = (loader.clone(), keys.clone());
+            Box::pin(async move {
+                let found = loader.load_many(rows, &keys).await?.into_iter();
+                Ok(found.map(|row| row.unwrap_or_default() as Object).collect())
+            })
+        })
+    })
 }

@@ -1,6 +1,7 @@
 //! The memo changes what an answer costs, and never one byte of it.
 
 mod documents;
+mod patches;
 
 use freshet_testkit::Engine;
 use rand::{RngExt, seq::IndexedRandom};
