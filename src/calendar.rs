@@ -7,7 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use jiff::{Timestamp, ToSpan, civil::Date, tz::TimeZone};
+use jiff::{Timestamp, ToSpan, civil::Date, fmt::temporal::DateTimePrinter, tz::TimeZone};
 
 pub type Millis = i64;
 
@@ -37,7 +37,8 @@ pub fn parse_instant(text: &str) -> Result<Millis, &'static str> {
 }
 
 pub fn format_instant(millis: Millis) -> String {
-    format!("{:.3}", timestamp(millis))
+    const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
+    PRINTER.timestamp_to_string(&timestamp(millis))
 }
 
 /// An outside writer can store any number, which then reads as the nearest supported time.

@@ -22,7 +22,7 @@ impl Kind {
     }
 
     pub fn id(self, number: i64) -> ID {
-        ID(format!("{}{number}", self.prefix()))
+        ID([self.prefix(), itoa::Buffer::new().format(number)].concat())
     }
 
     /// `None` for any text that `id` could not have made, so that an object has exactly one id.

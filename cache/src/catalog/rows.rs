@@ -148,7 +148,9 @@ impl Catalog {
 
 impl Row {
     pub fn parse<V: DeserializeOwned + Send + Sync + 'static>(json: &[u8]) -> Option<Self> {
-        Some(Self { value: Arc::new(serde_json::from_slice::<V>(json).ok()?), size: json.len() })
+        // Checking all the text at once is quicker than checking each string.
+        let value: V = serde_json::from_str(str::from_utf8(json).ok()?).ok()?;
+        Some(Self { value: Arc::new(value), size: json.len() })
     }
 
     /// # Panics

@@ -47,17 +47,18 @@ impl Cell {
             Some((b't', _)) if bytes.len() == TOKEN_BYTES => {
                 String::from_utf8(bytes).ok().map(Self::Token)
             }
-            Some((b'v', rest)) => Self::parse_value(subject, rest),
+            Some((b'v', _)) => Self::parse_value(subject, bytes),
             _ => None,
         };
         parsed.unwrap_or(Self::Corrupt)
     }
 
-    fn parse_value(subject: &Subject, bytes: &[u8]) -> Option<Self> {
-        let (sum, body) = bytes.split_first_chunk()?;
-        let (fill, payload) =
-            body.split_at_checked(TOKEN_BYTES).filter(|_| *sum == checksum(subject, body))?;
-        Some(Self::Value { fill: str::from_utf8(fill).ok()?.to_owned(), payload: payload.to_vec() })
+    fn parse_value(subject: &Subject, mut bytes: Vec<u8>) -> Option<Self> {
+        let (sum, body) = bytes[1..].split_first_chunk()?;
+        let fill = body.get(..TOKEN_BYTES).filter(|_| *sum == checksum(subject, body))?;
+        let fill = str::from_utf8(fill).ok()?.to_owned();
+        bytes.drain(..1 + CHECKSUM_BYTES + TOKEN_BYTES);
+        Some(Self::Value { fill, payload: bytes })
     }
 
     fn to_bytes(&self, subject: &Subject) -> Vec<u8> {

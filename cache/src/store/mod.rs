@@ -97,11 +97,17 @@ impl Store {
 
     /// Redis takes the first braces as the hash tag, so those in a user's text cannot move a key.
     fn key(&self, shard: u64, subject: &Subject) -> Vec<u8> {
-        let mut name = format!("{}{{{shard}}}:{}", self.prefix, subject.space.name(&self.catalog));
+        let name = subject.space.name(&self.catalog);
+        let mut key =
+            String::with_capacity(self.prefix.len() + name.len() + subject.key.len() + 12);
+        let _ = write!(key, "{}{{{shard}}}:{name}", self.prefix);
         if let Space::Watch { watch, .. } = subject.space {
-            let _ = write!(name, ".{watch}");
+            let _ = write!(key, ".{watch}");
         }
-        [name.as_bytes(), b":", &subject.key].concat()
+        key.push(':');
+        let mut key = key.into_bytes();
+        key.extend_from_slice(&subject.key);
+        key
     }
 
     /// Makes as few calls as the hash tags allow, all at once, and gives a reply for each item.
