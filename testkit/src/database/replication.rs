@@ -65,8 +65,10 @@ impl Database {
     pub async fn demote(&self) {
         self.set_read_only(true).await;
         let none_running = match self.engine {
+            // A connection that went silent just after its BEGIN holds nothing, and stays so for good.
             Engine::Postgres => format!(
-                "NOT EXISTS (SELECT FROM pg_stat_activity WHERE backend_type = 'client backend' AND xact_start < '{}')",
+                "NOT EXISTS (SELECT FROM pg_stat_activity WHERE backend_type = 'client backend' AND xact_start < '{}'
+                             AND (state_change > now() - INTERVAL '5s' OR pid IN (SELECT pid FROM pg_locks WHERE locktype = 'relation')))",
                 self.ask("SELECT CAST(now() AS TEXT)").await
             ),
             _ => "NOT EXISTS (SELECT 1 FROM information_schema.innodb_trx WHERE trx_rows_modified > 0)".to_owned(),
