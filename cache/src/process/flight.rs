@@ -17,10 +17,15 @@ use futures_util::{
 use parking_lot::Mutex;
 use sea_orm::DbErr;
 
+use super::gathering::Gathering;
 use crate::{
     Result,
     catalog::Row,
-    store::{Subject, window::Member},
+    store::{
+        Subject,
+        cell::Lookup,
+        window::{Member, Reply, Scan},
+    },
 };
 
 /// A reader who got the token just before the store may ask just after it, and need not query again.
@@ -41,6 +46,8 @@ pub(crate) struct InFlight {
     pub members: Flights<Arc<[Member]>>,
     pub counts: Flights<u64>,
     pub calls: Calls,
+    pub lookups: Gathering<Subject, Lookup>,
+    pub scans: Gathering<Scan, Reply>,
 }
 
 /// Makes the callers on one instance take turns, so that all but the first find a result.

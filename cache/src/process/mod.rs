@@ -10,5 +10,6 @@ pub(crate) mod announcements;
 pub(crate) mod copies;
 pub(crate) mod counters;
 pub(crate) mod flight;
+pub(crate) mod gathering;
 pub(crate) mod health;
 pub(crate) mod lease;

@@ -10,26 +10,26 @@ use futures_util::future::join_all;
 use super::trace::Batch;
 use crate::{
     Error, Result,
-    catalog::ListDef,
     encoding::Encoded,
     process::{counters::Origin, flight::Ticket},
     sql::lists::{self as sql, Question, Segment},
     store::{
-        Space, Subject,
+        Store, Subject,
         window::{Length, Member, Read, Reply, Scan, SeenMark, Slice},
     },
 };
 
 pub(crate) async fn scan(batch: &Batch, scans: &[Scan]) -> Vec<Result<Arc<Slice>>> {
-    let lists = &batch.engine().catalog.lists;
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    let mut reads = Vec::with_capacity(scans.len());
     for (at, scan) in scans.iter().enumerate() {
-        let Space::List(index) = scan.subject.space else { unreachable!("only lists are scanned") };
-        groups.entry(index).or_default().push(at);
-        reads.push(Read { scan, window: lists[index].window, repairs: Vec::new() });
+        groups.entry(scan.list()).or_default().push(at);
     }
-    let mut replies = batch.redis(|store| store.read_windows(&reads)).await.unwrap_or_default();
+    let read = |store: Arc<Store>, all: Vec<Scan>| async move {
+        let unrepaired = |scan| Read { scan, repairs: Vec::new() };
+        store.read_windows(&all.iter().map(unrepaired).collect::<Vec<_>>()).await
+    };
+    let asking = batch.gathered(|store| batch.engine().in_flight.scans.ask(store, scans, read));
+    let mut replies = asking.await.unwrap_or_default();
     replies.resize_with(scans.len(), || Reply::Unusable);
 
     let origin = |(scan, reply): (&Scan, &Reply)| match reply {
@@ -66,10 +66,6 @@ struct Group<'a> {
 type Repairs = Vec<(SeenMark, Option<Member>)>;
 
 impl Group<'_> {
-    fn def(&self) -> &ListDef {
-        &self.batch.engine().catalog.lists[self.index]
-    }
-
     async fn complete(mut self) -> Result<Vec<Arc<Slice>>> {
         self.fill().await?;
         self.repair().await?;
@@ -92,9 +88,7 @@ impl Group<'_> {
         if again.is_empty() {
             return;
         }
-        let read = |(at, repairs): (usize, Repairs)| {
-            (at, Read { scan: self.jobs[at].0, window: self.def().window, repairs })
-        };
+        let read = |(at, repairs): (usize, Repairs)| (at, Read { scan: self.jobs[at].0, repairs });
         let (places, reads): (Vec<_>, Vec<_>) = again.into_iter().map(read).unzip();
         let mut replies = self
             .batch

@@ -1,6 +1,6 @@
 //! Loads a batch of rows of any kinds: one `MGET`, then one `SELECT` for each kind that missed.
 
-use std::{collections::BTreeMap, iter};
+use std::{collections::BTreeMap, iter, sync::Arc};
 
 use futures_util::future::join_all;
 
@@ -11,35 +11,11 @@ use crate::{
     process::counters::Origin,
     sql,
     store::{
-        LIFETIME, SHORT_LIFETIME, Space, Subject,
-        cell::{Cell, Swap},
+        LIFETIME, SHORT_LIFETIME, Space, Store, Subject,
+        cell::{Cell, Lookup, Swap},
         jittered, new_token,
     },
 };
-
-enum Lookup {
-    Hit(Option<Row>),
-    /// The row may be stored under this token, which was in Redis before the query begins.
-    Token(String),
-    Miss {
-        corrupt: bool,
-    },
-}
-
-impl Lookup {
-    fn of(catalog: &Catalog, subject: &Subject, cell: Cell) -> Self {
-        match (cell, subject.space) {
-            (Cell::Empty, _) => Self::Miss { corrupt: false },
-            (Cell::Token(token), _) => Self::Token(token),
-            (Cell::Value { payload, .. }, _) if payload.is_empty() => Self::Hit(None),
-            (Cell::Value { payload, .. }, Space::Rows(index)) => {
-                (catalog.rows[index].parse)(&payload)
-                    .map_or(Self::Miss { corrupt: true }, |row| Self::Hit(Some(row)))
-            }
-            _ => Self::Miss { corrupt: true },
-        }
-    }
-}
 
 /// A row to select, and the tokens under which it and then each of its companions may be stored.
 struct Miss {
@@ -91,12 +67,11 @@ async fn look_up(
     subjects: &[Subject],
 ) -> Vec<Result<Option<Row>, Vec<Option<String>>>> {
     let catalog = &batch.engine().catalog;
-    let cells = batch
-        .redis(|store| store.get(subjects))
+    let get = |store: Arc<Store>, all: Vec<_>| async move { store.get_rows(&all).await };
+    let lookups = batch
+        .gathered(|store| batch.engine().in_flight.lookups.ask(store, subjects, get))
         .await
-        .unwrap_or_else(|| vec![Cell::Empty; subjects.len()]);
-    let lookups = subjects.iter().zip(cells).map(|(it, cell)| Lookup::of(catalog, it, cell));
-    let lookups: Vec<_> = lookups.collect();
+        .unwrap_or_else(|| vec![Lookup::Miss { corrupt: false }; subjects.len()]);
 
     let mut claims = Vec::new();
     for (subject, lookup) in subjects.iter().zip(&lookups) {

@@ -8,6 +8,7 @@ use std::{
     time::Instant,
 };
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use serde::{Serialize, Serializer};
 
@@ -129,13 +130,19 @@ impl Batch {
     where
         F: Future<Output = Result<T, freshet_redis::Error>>,
     {
-        let store = self.sources.store.as_deref().filter(|store| !store.link.is_broken())?;
+        let reply = self.gathered(|store| call(store).map(Some)).await?;
+        reply.inspect_err(|error| tracing::debug!(%error, "reading from the database instead")).ok()
+    }
+
+    /// The same, for a round trip that other requests may share.
+    pub async fn gathered<'a, T, F>(&'a self, ask: impl FnOnce(&'a Arc<Store>) -> F) -> Option<T>
+    where
+        F: Future<Output = Option<T>>,
+    {
+        let store = self.sources.store.as_ref().filter(|store| !store.link.is_broken())?;
         self.round_trips.fetch_add(1, Relaxed);
         self.sources.trace.iter().for_each(Trace::count_round_trip);
-        call(store)
-            .await
-            .inspect_err(|error| tracing::debug!(%error, "reading from the database instead"))
-            .ok()
+        ask(store).await
     }
 
     /// Runs a query once it has its turn.

@@ -10,7 +10,8 @@
 use freshet_redis::{Call, script};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{RedisResult, Store, Subject};
+use super::{RedisResult, Space, Store, Subject};
+use crate::{Catalog, catalog::Row};
 
 const CHECKSUM_BYTES: usize = 8;
 const TOKEN_BYTES: usize = 17;
@@ -26,6 +27,32 @@ pub(crate) enum Cell {
         payload: Vec<u8>,
     },
     Corrupt,
+}
+
+/// What the key of a row holds.
+#[derive(Clone)]
+pub(crate) enum Lookup {
+    Hit(Option<Row>),
+    /// The row may be stored under this token, which was in Redis before the query begins.
+    Token(String),
+    Miss {
+        corrupt: bool,
+    },
+}
+
+impl Lookup {
+    pub fn of(catalog: &Catalog, subject: &Subject, cell: Cell) -> Self {
+        match (cell, subject.space) {
+            (Cell::Empty, _) => Self::Miss { corrupt: false },
+            (Cell::Token(token), _) => Self::Token(token),
+            (Cell::Value { payload, .. }, _) if payload.is_empty() => Self::Hit(None),
+            (Cell::Value { payload, .. }, Space::Rows(index)) => {
+                (catalog.rows[index].parse)(&payload)
+                    .map_or(Self::Miss { corrupt: true }, |row| Self::Hit(Some(row)))
+            }
+            _ => Self::Miss { corrupt: true },
+        }
+    }
 }
 
 /// Replaces a token, if it is still in place.
@@ -89,6 +116,11 @@ impl Store {
             .collect())
     }
 
+    pub async fn get_rows(&self, subjects: &[Subject]) -> RedisResult<Vec<Lookup>> {
+        let cells = subjects.iter().zip(self.get(subjects).await?);
+        Ok(cells.map(|(subject, cell)| Lookup::of(&self.catalog, subject, cell)).collect())
+    }
+
     /// Puts `token` in each key that is empty or that is paired with `true`, and returns what they hold.
     pub async fn claim(
         &self,
@@ -134,7 +166,7 @@ mod tests {
     use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
     use super::*;
-    use crate::store::{Space, new_token};
+    use crate::store::new_token;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]

@@ -14,7 +14,7 @@
 
 use freshet_redis::{Call, script};
 
-use super::{LIFETIME, RedisResult, SHORT_LIFETIME, Store, Subject, jittered, new_token};
+use super::{LIFETIME, RedisResult, SHORT_LIFETIME, Space, Store, Subject, jittered, new_token};
 use crate::{catalog::ListDef, encoding::Encoded};
 
 pub(crate) const NONCE_BYTES: usize = 8;
@@ -59,6 +59,14 @@ pub(crate) struct Scan {
     pub limit: usize,
 }
 
+impl Scan {
+    /// Its list's place in the catalog.
+    pub fn list(&self) -> usize {
+        let Space::List(index) = self.subject.space else { unreachable!("only lists are scanned") };
+        index
+    }
+}
+
 /// The answer to a [`Scan`].
 #[derive(Debug, Default)]
 pub(crate) struct Slice {
@@ -86,10 +94,10 @@ impl Member {
 /// A scan, after moving each marked id to where SQL says that it now belongs.
 pub(crate) struct Read<'a> {
     pub scan: &'a Scan,
-    pub window: usize,
     pub repairs: Vec<(SeenMark, Option<Member>)>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Reply {
     /// The list was absent, or someone is loading it, under this token.
     Filling(String),
@@ -200,7 +208,8 @@ impl Store {
             reads,
             |read| &read.scan.subject,
             |keys, reads| {
-                reads.fold(step("read", keys), |call, Read { scan, window, repairs }| {
+                reads.fold(step("read", keys), |call, Read { scan, repairs }| {
+                    let window = self.catalog.lists[scan.list()].window;
                     let call = call.arg(jittered(SHORT_LIFETIME)).arg(window).arg(repairs.len());
                     let call = repairs.iter().fold(call, |call, (mark, member)| {
                         call.arg(&mark.0).arg(member.as_ref().map(member_bytes).unwrap_or_default())

@@ -1,6 +1,7 @@
 //! A row is stored only under a token that was in place before its query, and still is.
 
 use freshet_testkit::{Engine, eventually, on_every_database};
+use futures_util::future::join_all;
 
 use crate::support::{
     blog::Blog,
@@ -65,4 +66,46 @@ async fn a_claim_that_timed_out_is_not_sent_again() {
 
     assert!(app.link.count(&call_of(CLAIM)) <= 1);
     reply.release();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reader_does_not_join_a_command_that_has_been_sent() {
+    let (blog, [reader, writer]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
+    blog.warm_title(&reader).await;
+    // Only loaders under one lease share commands.
+    let stalled = reader.stall_drain().await;
+    let (cached, early, late) =
+        (blog.cached, reader.cache.loader().await, reader.cache.loader().await);
+    let reply = reader.link.hold_reply(b"MGET");
+    let first = tokio::spawn(async move { cached.title(&early).await });
+    reply.reached().await;
+
+    blog.edit("title = 'new'").await;
+    writer.cache.settle().await;
+    let releasing = async {
+        // The dataloader yields before it asks, and the second reader must have asked.
+        for _ in 0..10 {
+            tokio::task::yield_now().await;
+        }
+        reply.release();
+    };
+    let (second, ()) = tokio::join!(cached.title(&late), releasing);
+
+    assert_eq!(second, "new");
+    first.await.unwrap();
+    stalled.release();
+}
+
+#[tokio::test]
+async fn readers_who_are_ready_together_share_one_command() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
+    blog.warm_title(&app).await;
+    app.cached_loader().await;
+    let loaders = join_all((0..20).map(|_| app.cache.loader())).await;
+    let before = app.link.count(b"MGET");
+
+    let titles = join_all(loaders.iter().map(|loader| blog.cached.title(loader))).await;
+
+    assert_eq!(titles, ["old"; 20]);
+    assert_eq!(app.link.count(b"MGET") - before, 1);
 }
