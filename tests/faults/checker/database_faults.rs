@@ -82,11 +82,22 @@ impl Stage {
 
     /// The other authors' mutations must answer meanwhile, and the first author's afterwards.
     pub async fn lock_a_row(&self, length: Duration) {
-        let outsider = self.database().connect().await.begin().await.unwrap();
-        outsider.execute_unprepared("UPDATE users SET bio = 'locked' WHERE id = 1").await.unwrap();
         let first = "SELECT id FROM articles WHERE author_id = 1 ORDER BY id LIMIT 1";
         let lock = format!("SELECT id FROM articles WHERE id = ({first}) FOR UPDATE SKIP LOCKED");
-        outsider.execute_unprepared(&lock).await.unwrap();
+        let database = self.database().connect().await;
+        let try_locking = async || {
+            let outsider = database.begin().await?;
+            outsider.execute_unprepared("UPDATE users SET bio = 'locked' WHERE id = 1").await?;
+            outsider.execute_unprepared(&lock).await.map(|_| outsider)
+        };
+        // It can deadlock with a mutation, and be the one that the database ends.
+        let mut locked = try_locking().await;
+        for _ in 0..10 {
+            if locked.is_err() {
+                locked = try_locking().await;
+            }
+        }
+        let outsider = locked.unwrap();
         sleep(length).await;
         self.workload.progress().await;
         outsider.rollback().await.unwrap();
