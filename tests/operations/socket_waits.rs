@@ -3,6 +3,7 @@
 use freshet_testkit::{Engine, Proxy, eventually};
 use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::json;
+use url::Url;
 
 use crate::socket::Socket;
 use crate::support::{ADA, BEN, COMMUNITY, code, site_with};
@@ -11,11 +12,15 @@ use crate::support::{ADA, BEN, COMMUNITY, code, site_with};
 async fn a_mutation_whose_payload_is_late_is_answered_once_on_a_socket_that_stays_open() {
     let site = site_with(Engine::Postgres, COMMUNITY).await;
     let database = Proxy::to(site.database().url()).await;
+    // The text of a statement that a connection has kept is not sent, and so could not be held.
+    let mut url = Url::parse(&database.url()).unwrap();
+    url.query_pairs_mut().append_pair("statement-cache-capacity", "0");
 
     for timeout in ["--statement-timeout=2", "--answer-timeout=2"] {
-        let server = site.serve(&["--database-url", &database.url(), timeout]).await;
+        let server = site.serve(&["--database-url", url.as_str(), timeout]).await;
         let mut socket = Socket::open(&server, Some(BEN)).await;
-        let _held = database.hold_request(br#""comments"."body""#);
+        // The comment and its HTML are two statements, and the second is tried again if it fails.
+        let _held = [(); 3].map(|()| database.hold_request(br#""comments"."body""#));
 
         let reply = socket
             .run(&format!(
