@@ -9,6 +9,8 @@ use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 use serde_saphyr::DuplicateKeyPolicy;
 
+use crate::text::invisible;
+
 /// Zola and Hugo keep some fields one level down.
 const GROUPS: [&str; 3] = ["extra", "params", "taxonomies"];
 
@@ -37,6 +39,8 @@ impl FrontMatter {
         }
         let fields = if fence == "---" { yaml(source) } else { toml(source) };
         let fields = fields.map_err(|(line, cause)| {
+            let hint = source.lines().nth(line.saturating_sub(1)).and_then(invisible::explain);
+            let cause = hint.unwrap_or(cause);
             anyhow!("line {}: its front matter cannot be read: {cause:.200}", lines_before + line)
         })?;
         Ok((Some(Self::new(fields)), rest.split_once('\n').map_or("", |(_, body)| body)))
