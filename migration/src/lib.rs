@@ -19,6 +19,7 @@ mod m010_moderation;
 mod m011_blocks;
 mod m012_notifications;
 mod m013_finding;
+mod m014_repeated_reports;
 mod spelling;
 
 use sea_orm_migration::MigrationTrait;
@@ -44,6 +45,7 @@ impl MigratorTrait for Migrator {
             Box::new(m011_blocks::Migration),
             Box::new(m012_notifications::Migration),
             Box::new(m013_finding::Migration),
+            Box::new(m014_repeated_reports::Migration),
         ]
     }
 }

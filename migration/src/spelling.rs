@@ -104,7 +104,7 @@ impl<'a> Schema<'a> {
     }
 
     /// Whether an earlier attempt has left a column or an index.
-    async fn mysql_has(
+    pub async fn mysql_has(
         &self,
         (view, column): (&str, &str),
         table: &str,

@@ -94,7 +94,12 @@ pub async fn find_comments(cx: Shared, ids: Arc<[i64]>) -> Found<Comment> {
 }
 
 pub async fn find_users(cx: Shared, ids: Arc<[i64]>) -> Found<UserProfile> {
-    Ok(cx.loader().load_many(cx.declared().rows.user, &ids).await?)
+    let rows = cx.loader().load_many(cx.declared().rows.user, &ids).await?;
+    let as_seen = |user: Arc<UserProfile>| {
+        let is_whole = !user.content_hidden || cx.viewer_may(|it| it.may_see(user.id, true));
+        if is_whole { user } else { Arc::new(hiding::blank_profile(&user)) }
+    };
+    Ok(rows.into_iter().map(|row| row.map(as_seen)).collect())
 }
 
 /// A tag exists while a published article has it. Its name may be in any letter case.

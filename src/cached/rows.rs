@@ -118,6 +118,7 @@ struct ArticleSource {
     body_is_html: bool,
     canonical_url: Option<String>,
     first_published_at: Option<Millis>,
+    hidden_by: i32,
     hidden_published_at: Option<Millis>,
     comments_closed: bool,
 }
@@ -148,6 +149,9 @@ pub struct ArticleSummary {
     pub published_before_at: Option<Millis>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hidden_published_at: Option<Millis>,
+    /// The column of that name, while the article is hidden.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hidden_by: Option<i32>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub comments_closed: bool,
 }
@@ -156,6 +160,8 @@ impl ArticleSummary {
     fn new(source: ArticleSource) -> Self {
         let body_format = Format::of(source.body_is_html);
         let text = PlainText::new(&source.body, body_format);
+        let hidden_published_at =
+            source.hidden_published_at.filter(|_| source.published_at.is_none());
         Self {
             id: source.id,
             author_id: source.author_id,
@@ -173,9 +179,8 @@ impl ArticleSummary {
             body_format,
             canonical_url: source.canonical_url,
             published_before_at: source.first_published_at,
-            hidden_published_at: source
-                .hidden_published_at
-                .filter(|_| source.published_at.is_none()),
+            hidden_published_at,
+            hidden_by: hidden_published_at.map(|_| source.hidden_by),
             comments_closed: source.comments_closed,
         }
     }
@@ -248,6 +253,7 @@ pub struct UserProfile {
     pub moderator: bool,
     pub role_rank: i32,
     pub suspended_until: Option<Millis>,
+    pub content_hidden: bool,
     pub created_at: Millis,
 }
 

@@ -7,7 +7,7 @@ pub mod changes;
 pub mod comments;
 pub mod counts;
 pub mod housekeeping;
-mod idempotency;
+pub mod idempotency;
 pub mod outbox;
 pub mod permissions;
 pub mod publication;

@@ -16,9 +16,10 @@ pub fn define(schema: &mut SchemaBuilder, Cached { rows, lists, .. }: &Cached) {
     user.field("id", id::DESCRIPTION).computed(|it| Kind::User.id(it.id));
     user.field("handle", "The name to sign in with: 2 to 30 of a-z, 0-9 and _.")
         .leaf(|it| &it.handle);
-    user.field("name", "The name to show.").leaf(|it| &it.name);
-    user.field("bio", "Plain text about the user.").long().leaf(|it| &it.bio);
-    user.field("avatarUrl", "The http or https address of a picture.").leaf(|it| &it.avatar_url);
+    user.field("name", "The name to show. While a suspension hides the user's content, it is the handle to all but moderators.").leaf(|it| &it.name);
+    user.field("bio", "Plain text about the user. While a suspension hides their content, it is null to all but moderators.").long().leaf(|it| &it.bio);
+    user.field("avatarUrl", "The http or https address of a picture. It is hidden as `bio` is.")
+        .leaf(|it| &it.avatar_url);
     user.field("role", "What the user may do.").computed(|it| Role::of(it.moderator, it.role_rank));
     user.field("createdAt", "When the user signed up.")
         .computed(|it| DateTime::from(it.created_at));

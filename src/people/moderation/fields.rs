@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use async_graphql::{ID, InputObject};
+use async_graphql::{Enum, ID, InputObject};
 use freshet_graphql::{Arg, MUTATION, Type};
 use futures_util::future::try_join_all;
+use serde::Serialize;
 
 use super::{
-    hiding,
+    hiding::{self, Cause},
     suspension::{self, FOR_GOOD, Terms},
 };
 use crate::{
@@ -25,6 +26,17 @@ use crate::{
 
 const NODE_PAYLOAD: Type<ID> = Type::named("NodePayload");
 
+/// Why an article or a comment is hidden. It shows again once no cause is left.
+#[derive(Clone, Copy, PartialEq, Eq, Enum, Serialize)]
+#[graphql(remote = "Cause")]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+enum HidingCause {
+    /// Added by `hide`, and removed by `unhide`.
+    Moderator,
+    /// Its author is suspended with `hideContent`. It ends with the suspension.
+    Suspension,
+}
+
 /// A suspension. It replaces any that the user is under.
 #[derive(InputObject)]
 struct SuspendUserInput {
@@ -34,7 +46,7 @@ struct SuspendUserInput {
     reason: Option<String>,
     /// Without it, until `reinstateUser`.
     until: Option<DateTime>,
-    /// Also hides all their articles and comments, until they are reinstated.
+    /// Also hides all their articles and comments, and their name, bio and picture, until they are reinstated.
     #[graphql(default = false)]
     hide_content: bool,
 }
@@ -69,7 +81,7 @@ pub fn define(schema: &mut SchemaBuilder) {
         .takes(Arg::new("id", "A user of a lower role."))
         .mutate(USER_PAYLOAD, reinstate);
     mutation
-        .field("hide", "For moderators. Takes an article or a comment out of every list and count.")
+        .field("hide", "For moderators. Takes an article or a comment out of every list and count. One that a suspension hides then stays hidden after it.")
         .takes((subject(), Arg::new("reason", "For the log, in at most 1,000 characters.")))
         .mutate(NODE_PAYLOAD, |cx, (id, reason)| hide(cx, id, true, reason));
     mutation
@@ -95,15 +107,26 @@ fn states(schema: &mut SchemaBuilder) {
         .field("hidden", "Hidden by a moderator: in no list, count or search, and seen only by its author and moderators.")
         .computed(|it| it.is_hidden());
     article
+        .field("hiddenBy", "Why it is `hidden`. Empty if it is not.")
+        .computed(|it| causes(it.hidden_by));
+    article
         .field("commentsClosed", "Whether `addComment` is FORBIDDEN.")
         .leaf(|it| &it.comments_closed);
-    schema
-        .extend(COMMENT)
+    let mut comment = schema.extend(COMMENT);
+    comment
         .field(
             "hidden",
             "Hidden by a moderator. To all but moderators it is then like a deleted comment.",
         )
         .computed(|it| it.row.hidden_by != 0);
+    // The cause would help to tell who wrote a comment that is shown without its author.
+    comment
+        .field("hiddenBy", "Why it is `hidden`. Empty if it is not, and to all but moderators.")
+        .computed(|it| causes(it.row.author_id.map(|_| it.row.hidden_by)));
+}
+
+fn causes(hidden_by: Option<i32>) -> Vec<HidingCause> {
+    hidden_by.into_iter().flat_map(Cause::all_in).map(HidingCause::from).collect()
 }
 
 async fn suspend(cx: Writing, input: SuspendUserInput) -> Result<Arc<i64>> {

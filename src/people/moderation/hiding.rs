@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{check_reason, log};
 use crate::{
     app::App,
+    cached::UserProfile,
     database::{Row, Tx},
     domain::{
         comments,
@@ -27,7 +28,9 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Cause {
+    #[serde(alias = "MODERATOR")]
     Moderator = 1,
+    #[serde(alias = "SUSPENSION")]
     Suspension = 2,
 }
 
@@ -70,11 +73,11 @@ pub async fn hide(
             }
             _ => false,
         };
-        if has_changed {
-            let action = if wanted { "hide" } else { "unhide" };
-            log::record(&tx, Some(caller), action, subject.into(), reason).await?;
+        let action = if wanted { "hide" } else { "unhide" };
+        match has_changed {
+            true => log::record(&tx, Some(caller), action, subject.into(), reason).await,
+            false => log::record_repeat(&tx, Some(caller), action, subject.into(), reason).await,
         }
-        Ok(())
     })
     .await
 }
@@ -146,6 +149,12 @@ pub fn as_seen(
             ..(*comment).clone()
         })),
     }
+}
+
+/// What the public sees of a user whose content is hidden: nothing that they wrote but their handle.
+pub fn blank_profile(user: &UserProfile) -> UserProfile {
+    let (handle, name) = (user.handle.clone(), user.handle.clone());
+    UserProfile { handle, name, bio: None, avatar_url: None, ..*user }
 }
 
 pub async fn set_comments_closed(app: &App, caller: &Caller, id: i64, closed: bool) -> Result<()> {

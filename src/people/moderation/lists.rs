@@ -49,11 +49,12 @@ pub fn define(
     mutation
         .field(
             "report",
-            "Asks the moderators to look at something. Reporting it again changes nothing.",
+            "Asks the moderators to look at something. Each call is a new report, unless the caller has an open one of it with the same reason.",
         )
         .takes((
             Arg::new("id", "An article, comment or user."),
             Arg::new("reason", "1 to 1,000 characters."),
+            Arg::new("idempotencyKey", "A caller's retry with the same key within a day adds nothing, even if the report has been resolved; other input is CONFLICT."),
         ))
         .mutate(SUCCESS, create);
     mutation
@@ -102,10 +103,10 @@ async fn page(cx: Personal, list: List<(), i64>, args: PageArgs) -> Result<Page<
     Ok(cx.loader().page(list, &(), &args).await?)
 }
 
-async fn create(cx: Writing, (id, reason): (ID, String)) -> Result<Arc<()>> {
+async fn create(cx: Writing, (id, reason, key): (ID, String, Option<String>)) -> Result<Arc<()>> {
     let (app, caller) = writer(&cx).await?;
     if id::tag_name(&id).is_some() || node::find(&*cx.read().await?, &id).await?.is_none() {
         return Err(Error::not_found("id", "article, comment or user"));
     }
-    reports::create(app, &caller, &id, &reason).await.map(Arc::new)
+    reports::create(app, &caller, &id, &reason, key.as_deref()).await.map(Arc::new)
 }

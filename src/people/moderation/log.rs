@@ -1,8 +1,8 @@
 //! The record of all that is done by right of a role. An entry shares its act's transaction.
 
 use async_graphql::ID;
-use freshet_entity::moderation_entry::{ActiveModel, Entity};
-use sea_orm::{ActiveValue::Set, EntityTrait};
+use freshet_entity::moderation_entry::{ActiveModel, Column, Entity};
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use crate::{calendar, database::Tx, domain::sessions::Caller, error::Result};
 
@@ -23,4 +23,24 @@ pub async fn record(
         ..Default::default()
     };
     Ok(Entity::insert(entry).exec_without_returning(tx).await.map(drop)?)
+}
+
+/// For an act that found its locked subject as it would have left it. A new reason is still worth an
+/// entry, and a retry is not.
+pub async fn record_repeat(
+    tx: &Tx,
+    by: Option<&Caller>,
+    action: &str,
+    subject: ID,
+    reason: Option<&str>,
+) -> Result<()> {
+    if reason.is_none() {
+        return Ok(());
+    }
+    let alike =
+        Entity::find().filter(Column::Subject.eq(&subject.0)).filter(Column::Action.eq(action));
+    match alike.order_by_desc(Column::Id).one(tx).await? {
+        Some(latest) if latest.reason.as_deref() == reason => Ok(()),
+        _ => record(tx, by, action, subject, reason).await,
+    }
 }

@@ -7,30 +7,65 @@ use super::{LONGEST_REASON, log};
 use crate::{
     app::App,
     calendar,
-    database::Row,
-    domain::{permissions::Right, rules, sessions::Caller},
+    database::{Row, Tx},
+    domain::{
+        accounts, idempotency,
+        permissions::Right,
+        rules,
+        sessions::{self, Caller},
+    },
     error::{Error, Result},
     id::Kind,
 };
 
 pub const NOT_FOUND: Error = Error::not_found("id", "report");
+/// By one user of one subject, so that nobody can bury the queue under one grievance.
+const MOST_OPEN: usize = 10;
 
 /// `subject` is the id of something that the caller can see.
-pub async fn create(app: &App, caller: &Caller, subject: &str, reason: &str) -> Result<()> {
+///
+/// New words make a new report. Added to an open one, they could be resolved unread by a moderator who
+/// had loaded it before.
+pub async fn create(
+    app: &App,
+    caller: &Caller,
+    subject: &str,
+    reason: &str,
+    idempotency_key: Option<&str>,
+) -> Result<()> {
     rules::visible_text("reason", reason, LONGEST_REASON)?;
-    let report = &ActiveModel {
+    let (reporter_id, input) = (caller.user_id, &(subject, reason));
+    let store = |tx| async move { store(&tx, reporter_id, subject, reason).await };
+    let row = Row::User(reporter_id);
+    idempotency::create_once(app, row, reporter_id, idempotency_key, input, store).await.map(drop)
+}
+
+/// Returns the id of the open report that has these words.
+async fn store(tx: &Tx, reporter_id: i64, subject: &str, reason: &str) -> Result<i64> {
+    // With the lock, the second of two requests that race finds the report of the first.
+    sessions::still_admitted(accounts::lock(tx, reporter_id).await?)?;
+    let open = Entity::find()
+        .filter(Column::ReporterId.eq(reporter_id))
+        .filter(Column::Subject.eq(subject))
+        .filter(Column::IsResolved.eq(false));
+    let open = open.all(tx).await?;
+    if let Some(same) = open.iter().find(|it| it.reason == reason) {
+        return Ok(same.id);
+    }
+    if open.len() >= MOST_OPEN {
+        let problem = format!(
+            "has {MOST_OPEN} open reports of yours already; wait until a moderator has looked"
+        );
+        return Err(Error::invalid("id", problem));
+    }
+    let report = ActiveModel {
         subject: Set(subject.to_owned()),
-        reporter_id: Set(Some(caller.user_id)),
+        reporter_id: Set(Some(reporter_id)),
         reason: Set(reason.to_owned()),
         created_at: Set(calendar::now()),
         ..Default::default()
     };
-    let insert =
-        |tx| async move { Ok(Entity::insert(report.clone()).exec_without_returning(&tx).await?) };
-    match app.write(Row::None, insert).await {
-        Err(error) if !error.is_duplicate() => Err(error),
-        _ => Ok(()),
-    }
+    Ok(Entity::insert(report).exec(tx).await?.last_insert_id)
 }
 
 pub async fn resolve(app: &App, caller: &Caller, id: i64) -> Result<()> {

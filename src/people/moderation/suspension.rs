@@ -87,8 +87,9 @@ async fn apply(
     reason: Option<&str>,
 ) -> Result<()> {
     let (until, hides) = (terms.map(|it| it.until), terms.is_some_and(|it| it.hides_content));
+    let action = if terms.is_some() { "suspendUser" } else { "reinstateUser" };
     if (until, hides) == (user.suspended_until, user.content_hidden) {
-        return Ok(());
+        return log::record_repeat(tx, by, action, Kind::User.id(user.id), reason).await;
     }
     let changes = user::ActiveModel {
         suspended_until: Set(until),
@@ -96,7 +97,6 @@ async fn apply(
         ..Default::default()
     };
     accounts::update(tx, user.id, changes).await?;
-    let action = if terms.is_some() { "suspendUser" } else { "reinstateUser" };
     log::record(tx, by, action, Kind::User.id(user.id), reason).await
 }
 

@@ -184,10 +184,11 @@ impl State {
             self.comments.iter().rev().filter(|(_, it)| {
                 it.author == Some(id) && it.shows() && self.is_published(it.article)
             });
+        let user = &self.users[&id];
         json!({
-            "name": self.users[&id].name,
-            "role": self.users[&id].role.name(),
-            "suspended": self.users[&id].is_suspended,
+            "name": if user.is_content_hidden { &user.handle } else { &user.name },
+            "role": user.role.name(),
+            "suspended": user.is_suspended,
             "comments": page("Comment", comments.map(|(id, _)| *id)),
             "articleCount": articles.len(),
             "followerCount": followers.len(),

@@ -45,6 +45,7 @@ pub struct Hidden {
 
 #[derive(Default)]
 pub struct User {
+    pub handle: String,
     pub name: String,
     pub token: String,
     pub role: Role,
@@ -191,7 +192,7 @@ impl State {
         match change {
             Change::SignUp { handle } => {
                 let token = text(&payload["token"]).to_owned();
-                let user = User { name: handle, token, ..User::default() };
+                let user = User { name: handle.clone(), handle, token, ..User::default() };
                 self.users.insert(number(&payload["viewer"]["user"]), user);
             }
             Change::DeleteAccount => self.delete_user(actor),

@@ -3,7 +3,7 @@
 use freshet_testkit::{Engine, eventually, on_every_database};
 use serde_json::json;
 
-use super::{Town, act, ask, attempt, comment, identity, in_seconds, new_key};
+use super::{Town, act, ask, comment, identity, in_seconds, new_key};
 use crate::{socket::Socket, support::save};
 
 on_every_database!(
@@ -160,25 +160,74 @@ async fn a_hidden_comment_with_a_reply_is_blank_to_all_but_moderators() {
 }
 
 #[tokio::test]
-async fn a_report_is_listed_once_and_outlasts_its_subject_and_its_reporter() {
+async fn what_is_hidden_during_a_suspension_stays_hidden_after_it() {
     let town = Town::found(Engine::Sqlite, &[]).await;
-    let reports = async || {
-        let query = "{ reports { nodes { reason subject { id } reporter { handle } } } }";
-        ask(&town.root, query).await["reports"]["nodes"].take()
-    };
-    act(&town.ben, r#"report(id: "Article:1", reason: "Спам")"#).await;
-    act(&town.ben, r#"report(id: "Article:1", reason: "Again")"#).await;
-    assert_eq!(attempt(&town.ben, r#"report(id: "User:2", reason: " ")"#).await, "BAD_USER_INPUT");
-    assert_eq!(
-        reports().await,
-        json!([{ "reason": "Спам", "subject": { "id": "Article:1" }, "reporter": { "handle": "ben" } }])
-    );
+    act(&town.ada, &comment("Spam", None)).await;
+    act(&town.ben, &comment("Stop", Some(1))).await;
+    let query = r#"{ nodes(ids: ["Article:1", "Comment:1"]) {
+        ... on Article { hiddenBy } ... on Comment { hiddenBy }
+    } }"#;
 
-    act(&town.root, r#"deleteArticle(id: "Article:1")"#).await;
-    act(&town.ben, &format!("deleteAccount(password: {:?})", freshet_testkit::Server::PASSWORD))
-        .await;
-    assert_eq!(reports().await, json!([{ "reason": "Спам", "subject": null, "reporter": null }]));
+    for (deed, article, comment) in [
+        (SUSPEND_ADA, &["SUSPENSION"][..], &["SUSPENSION"][..]),
+        (r#"hide(id: "Comment:1")"#, &["SUSPENSION"], &["MODERATOR", "SUSPENSION"]),
+        (r#"hide(id: "Article:1")"#, &["MODERATOR", "SUSPENSION"], &["MODERATOR", "SUSPENSION"]),
+        (r#"unhide(id: "Article:1")"#, &["SUSPENSION"], &["MODERATOR", "SUSPENSION"]),
+        (r#"reinstateUser(id: "User:2")"#, &[], &["MODERATOR"]),
+    ] {
+        act(&town.root, deed).await;
+        let expected = json!([{ "hiddenBy": article }, { "hiddenBy": comment }]);
+        assert_eq!(ask(&town.root, query).await["nodes"], expected, "{deed}");
+    }
+    assert_eq!(ask(&town.ben, query).await["nodes"][1], json!({ "hiddenBy": [] }));
+}
 
-    act(&town.root, r#"resolveReport(id: "Report:1")"#).await;
-    assert_eq!(reports().await, json!([]));
+#[tokio::test]
+async fn a_profile_is_hidden_with_its_content_and_comes_back() {
+    let town = Town::found(Engine::Sqlite, &[]).await;
+    let profile = r#"name: "Pills", bio: "Buy pills", avatarUrl: "https://example.com/pills.png""#;
+    act(&town.ada, &format!("updateProfile(input: {{ {profile} }})")).await;
+    act(&town.ada, r#"followUser(id: "User:3")"#).await;
+    let query = r#"{
+        user(handle: "ada") { ...Profile }
+        node(id: "User:2") { ...Profile }
+        ben: user(handle: "ben") { followers { nodes { ...Profile } } }
+    } fragment Profile on User { name bio avatarUrl }"#;
+    let whole = ask(&town.ben, query).await;
+    assert_eq!(whole["user"]["bio"], "Buy pills");
+
+    act(&town.root, SUSPEND_ADA).await;
+
+    assert_eq!(ask(&town.root, query).await, whole);
+    let blank = json!({ "name": "ada", "bio": null, "avatarUrl": null });
+    let expected =
+        json!({ "user": blank, "node": blank, "ben": { "followers": { "nodes": [blank] } } });
+    for reader in [&town.ben, &town.server.anonymous()] {
+        assert_eq!(ask(reader, query).await, expected);
+    }
+    assert_eq!(ask(&town.root, query).await, whole);
+
+    act(&town.root, r#"reinstateUser(id: "User:2")"#).await;
+    assert_eq!(ask(&town.ben, query).await, whole);
+}
+
+#[tokio::test]
+async fn a_repeated_act_is_logged_only_for_a_new_reason() {
+    let town = Town::found(Engine::Sqlite, &[]).await;
+
+    for reason in [r#""Spam""#, r#""Spam""#, "null", r#""Threats""#] {
+        act(&town.root, &format!(r#"hide(id: "Article:1", reason: {reason})"#)).await;
+        act(&town.root, &format!(r#"suspendUser(input: {{ id: "User:2", reason: {reason} }})"#))
+            .await;
+    }
+
+    let log = ask(&town.root, "{ moderationLog(first: 5) { nodes { action reason } } }").await;
+    let expected = json!([
+        { "action": "suspendUser", "reason": "Threats" },
+        { "action": "hide", "reason": "Threats" },
+        { "action": "suspendUser", "reason": "Spam" },
+        { "action": "hide", "reason": "Spam" },
+        { "action": "setRole", "reason": "MEMBER to ADMIN" },
+    ]);
+    assert_eq!(log["moderationLog"]["nodes"], expected);
 }

@@ -4,6 +4,7 @@
 mod brakes;
 mod hiding;
 mod notifications;
+mod reports;
 mod roles;
 mod tokens;
 mod transfer;

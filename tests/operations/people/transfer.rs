@@ -31,6 +31,7 @@ async fn an_export_imports_to_the_same_answers(engine: Engine) {
         (&ada, &comment("Hidden, @root", None)),
         (&ada, r#"followUser(id: "User:1")"#),
         (&ada, r#"report(id: "User:3", reason: "Spam")"#),
+        (&ada, r#"report(id: "User:3", reason: "Threats")"#),
         (&ada, r#"blockUser(id: "User:3")"#),
         (&ada, r#"setCommentsClosed(articleId: "Article:1", closed: true)"#),
         (&root, r#"hide(id: "Article:2")"#),
