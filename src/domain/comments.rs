@@ -1,7 +1,8 @@
 //! Comments and their one level of replies.
 
+use foldhash::HashMap;
 use freshet_entity::{article, comment, user};
-use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, ExprTrait, QueryFilter};
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, ExprTrait, QueryFilter, QuerySelect};
 use serde::Serialize;
 
 use super::{
@@ -67,9 +68,8 @@ pub async fn create(
         // The new row's foreign key holds a lock on the caller, which a suspension and a block need too.
         // So each of those has either committed, or will find this comment and its notifications.
         sessions::still_admitted(user::Entity::find_by_id(caller.user_id).one(&tx).await?)?;
+        ensure_welcome(&tx, caller, &comment, &article).await?;
         let answered_id = answered.and_then(|it| it.author_id);
-        let addressed = answered_id.into_iter().chain([article.author_id]);
-        blocking::ensure_not_blocked(&tx, caller, addressed).await?;
         notifications::of_comment(
             &tx,
             caller,
@@ -95,6 +95,50 @@ async fn find_answered(tx: &Tx, new: &NewComment) -> Result<Option<comment::Mode
     let Some(id) = new.reply_to_id else { return Ok(None) };
     let is_there = |it: &comment::Model| it.article_id == new.article_id && it.hidden_by == 0;
     find_undeleted(tx, id).await?.filter(is_there).ok_or(NO_PARENT).map(Some)
+}
+
+/// Fails if the caller's comment stands under something by one who has blocked them: the article, the
+/// top-level comment of its thread, or the comment that it answers.
+async fn ensure_welcome(
+    tx: &Tx,
+    caller: &Caller,
+    comment: &comment::Model,
+    article: &PublicationState,
+) -> Result<()> {
+    use comment::{Column, Entity};
+    let mut addressed = vec![article.author_id];
+    if let Some(parent_id) = comment.parent_id {
+        let answered_id = answered_beyond_own(tx, caller, parent_id, comment.reply_to_id).await?;
+        let above = Entity::find()
+            .filter(Column::Id.is_in(answered_id.into_iter().chain([parent_id])))
+            .filter(Column::AuthorId.is_not_null());
+        let authors = above.select_only().column(Column::AuthorId).into_tuple::<i64>();
+        addressed.extend(authors.all(tx).await?);
+    }
+    blocking::ensure_not_blocked(tx, caller, addressed).await
+}
+
+/// To answer one's own reply is to go on answering whatever that answered.
+async fn answered_beyond_own(
+    tx: &Tx,
+    caller: &Caller,
+    parent_id: i64,
+    mut answered_id: Option<i64>,
+) -> Result<Option<i64>> {
+    use comment::{Column, Entity};
+    if answered_id.is_none_or(|id| id == parent_id) {
+        return Ok(answered_id);
+    }
+    let own = Entity::find()
+        .filter(Column::ParentId.eq(parent_id))
+        .filter(Column::AuthorId.eq(caller.user_id));
+    let own = own.select_only().columns([Column::Id, Column::ReplyToId]).into_tuple();
+    let mut own: HashMap<i64, Option<i64>> = own.all(tx).await?.into_iter().collect();
+    // Each is removed as it is passed, since imported replies may answer each other in a ring.
+    while let Some(earlier) = answered_id.and_then(|id| own.remove(&id)) {
+        answered_id = earlier;
+    }
+    Ok(answered_id)
 }
 
 /// A reply joins the thread of the comment that it answers.
@@ -144,10 +188,11 @@ pub async fn update(app: &App, caller: &Caller, id: i64, body: &str) -> Result<(
     rules::comment_body(body)?;
     brakes::check_links(&app.policy, caller, Deed::Comment, body).await?;
     app.write(Row::Comment(id), |tx| async move {
-        let (comment, _) = lock(&tx, caller, id).await?;
+        let (comment, article) = lock(&tx, caller, id).await?;
         if comment.author_id != Some(caller.user_id) {
             return Err(Error::Forbidden("only its author may change a comment"));
         }
+        ensure_welcome(&tx, caller, &comment, &article).await?;
         let changes = comment::ActiveModel {
             body: Set(body.to_owned()),
             updated_at: Set(calendar::now()),

@@ -26,7 +26,7 @@ pub fn define(schema: &mut SchemaBuilder, &Cached { latest, .. }: &Cached) {
 
     let mut mutation = schema.extend(MUTATION);
     mutation
-        .field("blockUser", "Ends the follows in both directions. The blocked user can no longer follow the viewer, react to or comment on their articles, reply to them or notify them. Public lists stay the same for everyone, and a site folds what has `viewerIsBlocking`.")
+        .field("blockUser", "Ends the follows in both directions. The blocked user can no longer follow the viewer, react to or comment on their articles, reply to them or in a thread that they began, edit what they wrote there before, or notify them. Public lists stay the same for everyone, and a site folds what has `viewerIsBlocking`.")
         .takes(Arg::new("id", "Another user."))
         .mutate(USER_PAYLOAD, async |cx: Writing, id: ID| {
             let (app, caller, id) = user_writer(&cx, &id).await?;

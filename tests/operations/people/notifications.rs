@@ -116,3 +116,34 @@ async fn a_block_ends_follows_and_notifications(engine: Engine) {
     act(&ada, r#"unblockUser(id: "User:3")"#).await;
     act(&ben, r#"likeArticle(id: "Article:1")"#).await;
 }
+
+#[tokio::test]
+async fn a_blocked_user_puts_no_new_words_under_the_blocker_s() {
+    let Town { root, ada, ben, server: _server, .. } = Town::found(Engine::Sqlite, &[]).await;
+    // Root begins the thread of 1 and 2. Ada begins that of 3 to 7, in which Ben answers Root and Ada.
+    for (author, answered) in [
+        (&root, None),
+        (&ben, Some(1)),
+        (&ada, None),
+        (&root, Some(3)),
+        (&ben, Some(4)),
+        (&ben, Some(5)),
+        (&ben, Some(3)),
+    ] {
+        act(author, &comment("Before", answered)).await;
+    }
+    let edit = |id| format!(r#"updateComment(input: {{ id: "Comment:{id}", body: "After" }})"#);
+
+    act(&root, r#"blockUser(id: "User:3")"#).await;
+
+    for (id, outcome) in [(2, "FORBIDDEN"), (5, "FORBIDDEN"), (6, "FORBIDDEN"), (7, "OK")] {
+        assert_eq!(attempt(&ben, &comment("After", Some(id))).await, outcome, "reply to {id}");
+        assert_eq!(attempt(&ben, &edit(id)).await, outcome, "edit of {id}");
+    }
+    act(&ada, r#"blockUser(id: "User:3")"#).await;
+    assert_eq!(attempt(&ben, &edit(7)).await, "FORBIDDEN");
+    act(&ben, r#"deleteComment(id: "Comment:7")"#).await;
+    act(&root, r#"unblockUser(id: "User:3")"#).await;
+    act(&ada, r#"unblockUser(id: "User:3")"#).await;
+    act(&ben, &edit(2)).await;
+}
