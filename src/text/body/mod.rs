@@ -9,6 +9,7 @@
 //! change to the words also needs a migration that starts `finding::search::rebuild`.
 
 mod anchors;
+mod handles;
 mod html;
 mod pieces;
 mod plain;
@@ -78,7 +79,7 @@ fn markdown_to_html(body: &str) -> String {
     options.render.tasklist_classes = true;
     // HTML in the text is for the sanitiser to judge.
     options.render.r#unsafe = true;
-    comrak::markdown_to_html(body, &options)
+    handles::keeping_underscores(body, |body| comrak::markdown_to_html(body, &options))
 }
 
 /// Short rows are filled up to the header's width, so a few kilobytes can make a million cells.

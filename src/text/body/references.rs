@@ -27,7 +27,9 @@ pub fn outward_links(body: &str) -> usize {
 pub fn mentions(markdown: &str, most: usize) -> Vec<String> {
     // Chinese and Japanese put no space before or after one, so only ASCII joins it to a word.
     static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:^|[^A-Za-z0-9_@/])@([A-Za-z0-9_]+)(@|\.[A-Za-z0-9])?").expect("a pattern")
+        let handles = "@[A-Za-z0-9_]+(?:/@[A-Za-z0-9_]+)*";
+        Regex::new(&format!(r"(?:^|[^A-Za-z0-9_@/])({handles})(@|\.[A-Za-z0-9])?"))
+            .expect("a pattern")
     });
     let is_literal = |name: &str| matches!(name, "a" | "code" | "pre");
     let (mut prose, mut depth) = (String::new(), 0_usize);
@@ -45,9 +47,10 @@ pub fn mentions(markdown: &str, most: usize) -> Vec<String> {
     let mut handles = Vec::new();
     // What goes on with another `@` or a domain is an address elsewhere.
     for found in MENTION.captures_iter(&prose).filter(|found| found.get(2).is_none()) {
-        let handle = found[1].to_ascii_lowercase();
-        if handles.len() < most && !handles.contains(&handle) {
-            handles.push(handle);
+        for handle in found[1].split('/').map(|it| it[1..].to_ascii_lowercase()) {
+            if handles.len() < most && !handles.contains(&handle) {
+                handles.push(handle);
+            }
         }
     }
     handles
@@ -64,6 +67,11 @@ mod tests {
             ("谢谢@ada的回答", &["ada"]),
             ("`@ada`\n\n    @ben\n\n[@cy](/cy)", &[]),
             ("ada@ben.example, https://example.com/@ada, @ada@example.social, @ada.example", &[]),
+            ("@_wren_", &["_wren_"]),
+            ("Ask @_ash and @elm_", &["_ash", "elm_"]),
+            ("@__init__, *@_a_b_* or @\\_c\\_", &["__init__", "_a_b_", "_c_"]),
+            ("_Thanks, @ada_ and __@ben__, not `@_cy_`", &["ada", "ben"]),
+            ("@ada/@ben, not example.com/@cy", &["ada", "ben"]),
             ("@a1 @a2 @a3 @a4", &["a1", "a2", "a3"]),
         ] {
             assert_eq!(mentions(text, 3), handles, "{text}");

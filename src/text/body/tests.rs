@@ -115,6 +115,18 @@ fn harmless_attributes_stay_and_only_links_that_lead_away_are_not_followed() {
 }
 
 #[test]
+fn the_underscores_of_a_handle_are_no_emphasis() {
+    assert_has(
+        &rendered("@_wren_, `@_wren_`, [_her_](/users/@_wren_) and https://example.com/@_wren/1"),
+        &[
+            "<p>@_wren_, <code>@_wren_</code>",
+            r#"href="/users/@_wren_"><em>her</em>"#,
+            r#"href="https://example.com/@_wren/1""#,
+        ],
+    );
+}
+
+#[test]
 fn html_is_never_read_as_markdown() {
     let body = "<div><pre>a\n\n    *b* &lt;c&gt;\n</pre></div>\n\n# d";
     assert_eq!(from_html(body), body);

@@ -147,3 +147,15 @@ async fn a_blocked_user_puts_no_new_words_under_the_blocker_s() {
     act(&ada, r#"unblockUser(id: "User:3")"#).await;
     act(&ben, &edit(2)).await;
 }
+
+#[tokio::test]
+async fn a_handle_with_underscores_is_told_and_shown_as_typed() {
+    let town = Town::found(Engine::Sqlite, &[]).await;
+    let (wren, elm) = tokio::join!(town.server.sign_up("_wren_"), town.server.sign_up("elm_"));
+
+    act(&town.ben, &comment("Ask @_wren_, @_ash and @elm_", None)).await;
+
+    assert_eq!([inbox(&wren).await, inbox(&elm).await], [["MENTION ben*"]; 2]);
+    let shown = ask(&wren, r#"{ node(id: "Comment:1") { ... on Comment { bodyHtml } } }"#).await;
+    assert_eq!(shown["node"]["bodyHtml"], "<p>Ask @_wren_, @_ash and @elm_</p>\n");
+}
