@@ -22,12 +22,24 @@ pub trait Backend: Send + Sync + 'static {
     fn declared(&self) -> &Self::Declared;
 
     /// Finds a bearer token's holder, or fails with [`Code::Unauthenticated`]. It is called for every
-    /// request, and several times a second for every socket, so it should read through `loader`.
+    /// request, and several times a second for every socket, so it should read through `loader`,
+    /// and leave any writing to [`enrol`](Self::enrol).
     fn authenticate(
         &self,
         loader: &Loader,
         token: &[u8],
     ) -> impl Future<Output = Result<Self::Viewer, Self::Error>> + Send;
+
+    /// Creates the holder of a token that [`authenticate`](Self::authenticate) has refused, or gives the
+    /// refusal back. After it has written it must [`settle`](freshet_cache::Cache::settle). The request
+    /// then starts over with a new loader, since the old one may have seen that there is no such holder.
+    fn enrol(
+        &self,
+        _token: &[u8],
+        refusal: Self::Error,
+    ) -> impl Future<Output = Result<(), Self::Error>> + Send {
+        std::future::ready(Err(refusal))
+    }
 
     /// Answers each of a response's flags, in order, by reading through `loader`.
     fn answer(

@@ -33,13 +33,24 @@ impl<B: Backend> Services<B> {
     }
 
     pub async fn reader(&self, client: &Client, loader: Loader) -> Result<Reader<B>> {
-        let viewer = match &client.token {
-            Some(token) => {
-                Some(self.backend.authenticate(&loader, token).await.map_err(Into::into)?)
-            }
-            None => None,
-        };
-        Ok(Reader { loader, viewer })
+        let Some(token) = &client.token else { return Ok(Reader { loader, viewer: None }) };
+        match self.backend.authenticate(&loader, token).await {
+            Ok(viewer) => Ok(Reader { loader, viewer: Some(viewer) }),
+            // Boxed, so that other requests do not pay for moving this large future.
+            Err(refusal) => Box::pin(self.enrol(client, token, refusal)).await.map_err(Into::into),
+        }
+    }
+
+    async fn enrol(
+        &self,
+        client: &Client,
+        token: &[u8],
+        refusal: B::Error,
+    ) -> Result<Reader<B>, B::Error> {
+        self.backend.enrol(token, refusal).await?;
+        let loader = self.loader(client).await;
+        let viewer = self.backend.authenticate(&loader, token).await?;
+        Ok(Reader { loader, viewer: Some(viewer) })
     }
 
     /// Counts `operations` against the rate limits, and checks the token.

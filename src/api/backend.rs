@@ -66,12 +66,21 @@ impl Backend for Community {
         let cached = &self.app.cached;
         let (user_id, credential) = match &self.verifier {
             Some(verifier) if jwt::is_shaped_like_one(token) => {
-                outside::find(&self.app, loader, &*verifier.verify(token).await?).await?
+                outside::find(cached, loader, &*verifier.verify(token).await?).await?
             }
             _ if keys::is_shaped_like_one(token) => keys::find(cached, loader, token).await?,
             _ => sessions::find(cached, loader, token).await?,
         };
         sessions::admit(cached, loader, user_id, credential).await
+    }
+
+    async fn enrol(&self, token: &[u8], refusal: Error) -> Result<()> {
+        match &self.verifier {
+            Some(verifier) if jwt::is_shaped_like_one(token) && sessions::is_unknown(&refusal) => {
+                outside::enrol(&self.app, &*verifier.verify(token).await?).await
+            }
+            _ => Err(refusal),
+        }
     }
 
     async fn answer(&self, loader: &Loader, viewer: &Caller, flags: &[Flag]) -> Result<Vec<bool>> {

@@ -16,9 +16,9 @@ use crate::{
 };
 
 const LIFETIME: Millis = 90 * DAY;
-pub const REVOKED: Error =
-    Error::Unauthenticated("the token is unknown, expired or revoked; sign in again");
+pub const REVOKED: Error = Error::Unauthenticated(UNKNOWN);
 
+const UNKNOWN: &str = "the token is unknown, expired or revoked; sign in again";
 const SUSPENDED: &str = "this account is suspended";
 
 /// Who is calling.
@@ -74,6 +74,11 @@ pub async fn admit(
     }
     let role = Role::of(user.moderator, user.role_rank);
     Ok(Caller { user_id, role, joined_at: user.created_at, credential })
+}
+
+/// Whether a token was refused only for leading to no user.
+pub fn is_unknown(refusal: &Error) -> bool {
+    matches!(refusal, Error::Unauthenticated(UNKNOWN))
 }
 
 /// The caller's row as it now is, for a write that a suspension or a new role must not miss.

@@ -10,10 +10,13 @@ use sea_orm::{
 use super::brakes;
 use crate::{
     app::App,
-    cached::UserId,
+    cached::{self, UserId},
     calendar,
     database::{Row, Tx},
-    domain::{accounts, rules, sessions::Credential},
+    domain::{
+        accounts, rules,
+        sessions::{self, Credential},
+    },
     error::{Error, Result},
     jwt::{self, Claims},
 };
@@ -31,16 +34,18 @@ impl Cached {
     }
 }
 
-/// The user whose token it is, who is created at their first request.
-pub async fn find(app: &App, loader: &Loader, claims: &Claims) -> Result<(i64, Credential)> {
-    let id = match loader.load(app.cached.people.outside.0, &claims.identity).await? {
-        Some(user) => user.id,
-        None => Box::pin(create(app, claims)).await?,
-    };
-    Ok((id, Credential::Outside))
+/// The user whose token it is.
+pub async fn find(
+    cached: &cached::Cached,
+    loader: &Loader,
+    claims: &Claims,
+) -> Result<(i64, Credential)> {
+    let user = loader.load(cached.people.outside.0, &claims.identity).await?;
+    Ok((user.ok_or(sessions::REVOKED)?.id, Credential::Outside))
 }
 
-async fn create(app: &App, claims: &Claims) -> Result<i64> {
+/// Creates the user at their first request. If a request beside this one has, it waits until that shows.
+pub async fn enrol(app: &App, claims: &Claims) -> Result<()> {
     // An address's domain is nobody else's business.
     let wanted = claims.text("preferred_username").and_then(|name| name.split('@').next());
     let wanted = wanted.and_then(rules::handle_like);
@@ -64,9 +69,9 @@ async fn create(app: &App, claims: &Claims) -> Result<i64> {
     Err(Error::BUSY)
 }
 
-async fn insert(tx: &Tx, claims: &Claims, handle: &str) -> Result<i64> {
-    if let Some(user) = holder(tx, &claims.identity).await? {
-        return Ok(user.id);
+async fn insert(tx: &Tx, claims: &Claims, handle: &str) -> Result<()> {
+    if holder(tx, &claims.identity).await?.is_some() {
+        return Ok(());
     }
     let departure = departure::Entity::find_by_id(&claims.identity).one(tx).await?;
     if departure.is_some_and(|it| claims.issued_at <= Some(it.left_at)) {
@@ -84,7 +89,7 @@ async fn insert(tx: &Tx, claims: &Claims, handle: &str) -> Result<i64> {
         created_at: Set(calendar::now()),
         ..Default::default()
     };
-    Ok(user::Entity::insert(account).exec(tx).await?.last_insert_id)
+    Ok(user::Entity::insert(account).exec_without_returning(tx).await.map(drop)?)
 }
 
 /// Keeps the tokens that a leaving user still holds from making a new account.

@@ -18,6 +18,7 @@ async fn racing_first_requests_make_one_user_and_take_over_nobody(engine: Engine
         town.server.client(token(&json!({ "sub": subject, "preferred_username": "Root" })))
     };
     let impostor = caller("a");
+    ask(&town.ben, r#"{ user(id: "User:4") { id } }"#).await;
 
     let handles = join_all((0..6).map(|_| identity(&impostor))).await;
 
@@ -33,6 +34,17 @@ async fn racing_first_requests_make_one_user_and_take_over_nobody(engine: Engine
 
     town.site.stdout(&["user", "link", "ada", "a", FLAGS[0]]).await;
     assert_eq!(identity(&impostor).await, "ada");
+}
+
+#[tokio::test]
+async fn a_first_request_sees_its_user_where_their_absence_was_cached() {
+    let town = Town::found(Engine::Sqlite, &FLAGS).await;
+    let query = r#"{ byId: user(id: "User:4") { handle } byHandle: user(handle: "cyd") { id } }"#;
+    assert_eq!(ask(&town.ben, query).await, json!({ "byId": null, "byHandle": null }));
+
+    let first = ask(&town.server.client(token(&json!({}))), query).await;
+
+    assert_eq!(first, json!({ "byId": { "handle": "cyd" }, "byHandle": { "id": "User:4" } }));
 }
 
 #[tokio::test]
