@@ -25,6 +25,7 @@ pub mod like;
 pub mod mail_code;
 pub mod moderation_entry;
 pub mod notification;
+pub mod once_numbered_article;
 pub mod outbox;
 pub mod pending_change;
 pub mod published_tally;

@@ -20,6 +20,7 @@ mod m011_blocks;
 mod m012_notifications;
 mod m013_finding;
 mod m014_repeated_reports;
+mod m015_numbered_slugs;
 mod spelling;
 
 use sea_orm_migration::MigrationTrait;
@@ -46,6 +47,7 @@ impl MigratorTrait for Migrator {
             Box::new(m012_notifications::Migration),
             Box::new(m013_finding::Migration),
             Box::new(m014_repeated_reports::Migration),
+            Box::new(m015_numbered_slugs::Migration),
         ]
     }
 }

@@ -3,7 +3,8 @@
 
 use freshet_cache::Catalog;
 use freshet_entity::{
-    article, bookmark, comment, follow, former_slug, like, repost, session, tag, user,
+    article, bookmark, comment, follow, former_slug, like, once_numbered_article, repost, session,
+    tag, user,
 };
 use sea_orm::DerivePartialModel;
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,7 @@ pub struct Rows {
     /// Both lead to an article's id.
     pub chosen_slug: ByText<i64>,
     pub former_slug: ByText<i64>,
+    pub once_numbered: ById<()>,
     pub comment: ById<comment::Model>,
     pub comment_html: ById<String>,
     pub user: ById<UserProfile>,
@@ -74,6 +76,11 @@ impl Rows {
                 "former_slug",
                 [former_slug::Column::Slug],
                 |it: former_slug::Model| it.article_id,
+            ),
+            once_numbered: catalog.computed_rows(
+                "once_numbered",
+                [once_numbered_article::Column::ArticleId],
+                |_: once_numbered_article::Model| (),
             ),
             comment: catalog.rows("comment", comment),
             comment_html: catalog.computed_rows("comment_html", comment, |it: CommentBody| {

@@ -2,6 +2,9 @@
 //!
 //! A slug is looked for among the chosen ones, then among those once chosen, and is then read for the
 //! number at its end. So a chosen slug could hide one that is made from a title, and this prevents that.
+//!
+//! The number leads only to an article that has had a made slug. Otherwise `top-10` would find whichever
+//! post of an imported blog came tenth.
 
 use foldhash::HashMap;
 use freshet_cache::Loader;
@@ -24,12 +27,26 @@ const IDS_AT_ONCE: usize = 1000;
 const LONGEST_STEM: usize = rules::LONGEST_SLUG - 30;
 
 pub async fn find(cached: &Cached, loader: &Loader, text: &str) -> Result<Option<i64>> {
-    let Ok(key) = rules::slug("slug", text) else { return Ok(slug::article_id(text)) };
+    // A made slug may be longer than any that can be chosen.
+    let Ok(key) = rules::slug("slug", text) else {
+        return find_by_number(cached, loader, &slug::normalise(text)).await;
+    };
     let (chosen, former) = tokio::try_join!(
         loader.load(cached.rows.chosen_slug, &key),
         loader.load(cached.rows.former_slug, &key)
     )?;
-    Ok(chosen.or(former).map(|id| *id).or_else(|| slug::article_id(&key)))
+    match chosen.or(former) {
+        Some(id) => Ok(Some(*id)),
+        None => find_by_number(cached, loader, &key).await,
+    }
+}
+
+async fn find_by_number(cached: &Cached, loader: &Loader, text: &str) -> Result<Option<i64>> {
+    let Some(id) = slug::article_id(text) else { return Ok(None) };
+    let Some(article) = loader.load(cached.rows.article, &id).await? else { return Ok(None) };
+    let has_had_number = article.chosen_slug.is_none()
+        || loader.load(cached.rows.once_numbered, &id).await?.is_some();
+    Ok(has_had_number.then_some(id))
 }
 
 /// Fails if `chosen` is the made slug of another article. The database refuses another's chosen one.

@@ -32,8 +32,10 @@ pub fn normalise(slug: &str) -> String {
     percent_decode_str(slug).decode_utf8_lossy().trim().trim_matches('/').nfc().collect()
 }
 
+/// `None` for what [`make`] gives no article, such as a path or the month in `2019-05`.
 pub fn article_id(slug: &str) -> Option<i64> {
-    slug.rsplit('-').next()?.parse().ok()
+    let digits = slug.rsplit('-').next().filter(|_| !slug.contains('/'))?;
+    digits.starts_with(|c| matches!(c, '1'..='9')).then(|| digits.parse().ok())?
 }
 
 #[cfg(test)]
@@ -50,6 +52,13 @@ mod tests {
             ("???", "7"),
         ] {
             assert_eq!((make(title, 7).as_str(), article_id(slug)), (slug, Some(7)));
+        }
+    }
+
+    #[test]
+    fn what_was_never_made_has_no_number() {
+        for slug in ["2019-05", "tag/top-10", "page/2", "c-+7", "tides", ""] {
+            assert_eq!(article_id(slug), None, "{slug}");
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use freshet_entity::{
     api_key, article, block, bookmark, comment, follow, former_slug, idempotency_key, like,
-    moderation_entry, notification, report, repost, session, user,
+    moderation_entry, notification, once_numbered_article, report, repost, session, user,
 };
 use futures_util::TryStreamExt;
 use sea_orm::{DatabaseTransaction, EntityTrait, Iterable, PrimaryKeyToColumn, QueryOrder};
@@ -31,11 +31,7 @@ pub async fn export(db: &Database, output: &mut impl Write) -> Result<()> {
     let reaction =
         |user, article, at| Reaction { user: Id(user), article: Id(article), created_at: Time(at) };
     table::<user::Entity>(tx, output, user_record).await?;
-    let mut former = HashMap::<i64, Vec<String>>::default();
-    for former_slug::Model { slug, article_id } in former_slug::Entity::find().all(tx).await? {
-        former.entry(article_id).or_default().push(slug);
-    }
-    table::<article::Entity>(tx, output, |it| article_record(former.remove(&it.id), it)).await?;
+    articles(tx, output).await?;
     table::<comment::Entity>(tx, output, comment_record).await?;
     table::<like::Entity>(tx, output, |it| {
         Record::Like(reaction(it.user_id, it.article_id, it.created_at))
@@ -80,6 +76,24 @@ pub async fn export(db: &Database, output: &mut impl Write) -> Result<()> {
     )
     .await?;
     people(tx, output).await
+}
+
+async fn articles(tx: &DatabaseTransaction, output: &mut impl Write) -> Result<()> {
+    let mut former = HashMap::<i64, Vec<String>>::default();
+    for former_slug::Model { slug, article_id } in former_slug::Entity::find().all(tx).await? {
+        former.entry(article_id).or_default().push(slug);
+    }
+    let numbered = once_numbered_article::Entity::find().all(tx).await?;
+    let numbered: HashSet<_> = numbered.into_iter().map(|it| it.article_id).collect();
+    table::<article::Entity>(tx, output, |row| {
+        let was_once_numbered = row.slug.is_some() && numbered.contains(&row.id);
+        let mut article = article_record(former.remove(&row.id), row);
+        if article.was_once_numbered() != was_once_numbered {
+            article.once_numbered = Some(was_once_numbered);
+        }
+        Record::Article(Box::new(article))
+    })
+    .await
 }
 
 async fn people(tx: &DatabaseTransaction, output: &mut impl Write) -> Result<()> {
@@ -134,11 +148,11 @@ fn user_record(row: user::Model) -> Record {
     })
 }
 
-fn article_record(former_slugs: Option<Vec<String>>, row: article::Model) -> Record {
+fn article_record(former_slugs: Option<Vec<String>>, row: article::Model) -> Article {
     let mut former_slugs = former_slugs.unwrap_or_default();
     former_slugs.sort();
     let is_hidden = row.published_at.is_none() && row.hidden_published_at.is_some();
-    Record::Article(Box::new(Article {
+    Article {
         id: Id(row.id),
         author: Id(row.author_id),
         title: row.title,
@@ -152,6 +166,7 @@ fn article_record(former_slugs: Option<Vec<String>>, row: article::Model) -> Rec
         version: Some(row.version),
         slug: row.slug,
         former_slugs,
+        once_numbered: None,
         excerpt: row.excerpt,
         body_format: Format::of(row.body_is_html),
         canonical_url: row.canonical_url,
@@ -160,7 +175,7 @@ fn article_record(former_slugs: Option<Vec<String>>, row: article::Model) -> Rec
         origin: row.origin,
         hidden_by: Cause::all_in(if is_hidden { row.hidden_by } else { 0 }),
         comments_closed: row.comments_closed,
-    }))
+    }
 }
 
 fn comment_record(row: comment::Model) -> Record {

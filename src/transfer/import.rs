@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, anyhow, bail};
 use foldhash::HashMap;
+use freshet_entity::once_numbered_article;
 use indicatif::ProgressBar;
 use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, SqlErr, TransactionTrait, Value,
+    ActiveValue::Set, ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, SqlErr,
+    TransactionTrait, Value,
 };
 use tokio::{sync::mpsc, task::spawn_blocking};
 
@@ -47,6 +49,7 @@ struct ArticleParts {
     id: i64,
     document: Document,
     former_slugs: BTreeSet<String>,
+    was_once_numbered: bool,
 }
 
 pub async fn import(db: &Database, spools: &Spools, progress: &ProgressBar) -> Result<()> {
@@ -128,6 +131,7 @@ fn prepare(
                 id: it.id.0,
                 document: Document::new(language, &it.title, &it.body, it.body_format),
                 former_slugs: it.checked_former_slugs()?,
+                was_once_numbered: it.was_once_numbered(),
             }),
             _ => None,
         };
@@ -184,6 +188,9 @@ async fn insert_parts(tx: &DatabaseTransaction, articles: &[&ArticleParts]) -> R
         let sql = format!("INSERT INTO former_slugs (slug, article_id) VALUES {places}");
         tx.execute_raw(statement(tx, &sql, rows.concat())).await?;
     }
+    let numbered = articles.iter().filter(|it| it.was_once_numbered);
+    let numbered = numbered.map(|it| once_numbered_article::ActiveModel { article_id: Set(it.id) });
+    once_numbered_article::Entity::insert_many(numbered).exec_without_returning(tx).await?;
     changes::note_imported(tx, articles.iter().map(|it| it.id).collect()).await
 }
 

@@ -102,6 +102,9 @@ pub struct Article {
     pub slug: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub former_slugs: Vec<String>,
+    /// Whether it had a made slug before `slug` was chosen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub once_numbered: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<String>,
     #[serde(default, skip_serializing_if = "Format::is_markdown")]

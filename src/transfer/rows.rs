@@ -188,6 +188,13 @@ impl Article {
         self.former_slugs.iter().map(|slug| rules::slug("formerSlugs", slug)).collect()
     }
 
+    /// Where the record does not say, as in the exports of earlier releases, an article that may have
+    /// been given its slug by an edit keeps its number.
+    pub fn was_once_numbered(&self) -> bool {
+        let may_have_been = self.origin.is_none() && self.version > Some(1);
+        self.slug.is_some() && self.once_numbered.unwrap_or(may_have_been)
+    }
+
     fn into_row(self, now: Millis) -> Result<Vec<Value>> {
         self.checked_former_slugs()?;
         let Self {
@@ -204,6 +211,7 @@ impl Article {
             version,
             slug,
             former_slugs: _,
+            once_numbered: _,
             excerpt,
             body_format,
             canonical_url,

@@ -1,12 +1,13 @@
 //! An address goes on leading to its article.
 
-use freshet_testkit::{Engine, on_every_database};
+use freshet_testkit::{Client, Engine, on_every_database};
 use serde_json::{Value, json};
 
-use crate::support::{at_slug, edit, mutate, publish, refusal, site, try_publish};
+use crate::support::{at_slug, edit, mutate, publish, refusal, save, site, try_publish};
 
 on_every_database!(
     every_slug_that_an_article_has_had_leads_to_it,
+    a_number_finds_only_an_article_that_has_had_it_in_its_slug,
     a_slug_is_one_article_s,
     equivalent_spellings_are_one_tag,
 );
@@ -21,7 +22,7 @@ async fn every_slug_that_an_article_has_had_leads_to_it(engine: Engine) {
     edit(&ada, &second, json!({ "slug": "2019/05/tides" })).await;
 
     let expected = json!({ "id": second, "slug": "2019/05/tides" });
-    for slug in ["windows-1", "2019/05/tides", "tides-2"] {
+    for slug in ["windows-1", "2019/05/tides"] {
         assert_eq!(at_slug(&ada, slug, "id slug").await, expected, "{slug}");
     }
     assert_eq!(at_slug(&ada, "नमस्ते-दोस्तों-1", "id").await["id"], first);
@@ -30,6 +31,78 @@ async fn every_slug_that_an_article_has_had_leads_to_it(engine: Engine) {
     assert_eq!(at_slug(&ada, "windows-1", "id").await["id"], first);
     mutate(&ada, &format!(r#"deleteArticle(id: "{second}")"#)).await;
     assert_eq!(at_slug(&ada, "2019/05/tides", "id").await, Value::Null);
+}
+
+/// Those of the first five articles that a slug with their number finds.
+async fn found_by_number(reader: &Client) -> Vec<u32> {
+    let mut found = Vec::new();
+    for number in 1..=5 {
+        let article = at_slug(reader, &format!("tides-{number}"), "id").await;
+        found.extend((!article.is_null()).then_some(number));
+    }
+    found
+}
+
+async fn a_number_finds_only_an_article_that_has_had_it_in_its_slug(engine: Engine) {
+    let (original, copy) = tokio::join!(site(engine), site(engine));
+    let server = original.serve(&[]).await;
+    let ada = server.sign_up("ada").await;
+    publish(&ada, json!({})).await;
+    for (first, later) in [
+        (json!(null), json!("chosen-later")),
+        (json!("chosen-at-once"), json!("chosen-again")),
+        (json!("given-up"), json!(null)),
+    ] {
+        let id = publish(&ada, json!({ "slug": first })).await;
+        edit(&ada, &id, json!({ "slug": later })).await;
+    }
+    publish(&ada, json!({ "slug": "never-edited" })).await;
+    assert_eq!(found_by_number(&ada).await, [1, 2, 4]);
+
+    original.database().execute("UPDATE articles SET slug = 'by-a-script' WHERE id = 1").await;
+    edit(&ada, "Article:4", json!({ "slug": "chosen-anew" })).await;
+    assert_eq!(found_by_number(&ada).await, [1, 2, 4]);
+
+    let export = original.stdout(&["export"]).await;
+    copy.stdout(&["import", save(&copy, "export.jsonl", &export)]).await;
+    assert_eq!(copy.stdout(&["export"]).await, export);
+    assert_eq!(found_by_number(&copy.serve(&[]).await.anonymous()).await, [1, 2, 4]);
+}
+
+#[tokio::test]
+async fn of_what_an_earlier_release_stored_a_number_finds_what_may_have_had_it() {
+    let site = site(Engine::Sqlite).await;
+    let at = "2020-01-01T00:00:00Z";
+    let mut export =
+        json!({ "type": "user", "id": 1, "handle": "ada", "name": "Ada", "createdAt": at })
+            .to_string();
+    for (id, slug, version, origin) in [
+        (1, None, 1, None),
+        (2, Some("edited"), 2, None),
+        (3, Some("never-edited"), 1, None),
+        (4, Some("imported"), 1, Some("a")),
+        (5, Some("imported-and-edited"), 2, Some("b")),
+    ] {
+        let article = json!({
+            "type": "article", "id": id, "author": 1, "title": "Tides", "body": "", "publishedAt": at,
+            "slug": slug, "version": version, "origin": origin,
+        });
+        export = format!("{export}\n{article}");
+    }
+
+    site.stdout(&["import", save(&site, "export.jsonl", export)]).await;
+    assert_eq!(found_by_number(&site.serve(&[]).await.anonymous()).await, [1, 2]);
+
+    // As that release's own database was.
+    for sql in [
+        "DROP TRIGGER numbered_slug_replaced",
+        "DROP TRIGGER numbered_slug_removed",
+        "DROP TABLE once_numbered_articles",
+        "DELETE FROM seaql_migrations WHERE version = 'm015_numbered_slugs'",
+    ] {
+        site.database().execute(sql).await;
+    }
+    assert_eq!(found_by_number(&site.serve(&[]).await.anonymous()).await, [1, 2]);
 }
 
 async fn a_slug_is_one_article_s(engine: Engine) {
