@@ -41,7 +41,7 @@ test("a notification is counted at once, listed, and marked as read", async ({
   await page.getByText("New", { exact: true }).waitFor({ state: "detached" });
 });
 
-test("a key is made once though an answer is lost, works, and can be revoked", async ({
+test("a key whose answer was lost is neither made again nor revoked unasked", async ({
   api,
   page,
   site,
@@ -55,13 +55,17 @@ test("a key is made once though an answer is lost, works, and can be revoked", a
   await page.getByRole("alert").waitFor();
 
   await button(page, "Make a key").click();
+  await expect.poll(() => alertText(page)).toContain("You have a key called “Builds”");
+  page.on("dialog", (dialog) => void dialog.accept());
+  await button(page, "Revoke").click();
+  await button(page, "Revoke").waitFor({ state: "detached" });
+  await button(page, "Make a key").click();
   const program = new Caller(api.origin, await page.getByLabel("Copy the new key").inputValue());
   expect(await program.ownArticles()).toEqual([]);
   expect(await member.request("{ viewer { apiKeys { name } } }")).toEqual({
     viewer: { apiKeys: [{ name: "Builds" }] },
   });
 
-  page.on("dialog", (dialog) => void dialog.accept());
   await button(page, "Revoke").click();
   await button(page, "Revoke").waitFor({ state: "detached" });
   await expect(program.ownArticles()).rejects.toThrow("UNAUTHENTICATED");

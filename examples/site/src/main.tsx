@@ -4,6 +4,7 @@ import { RelayEnvironmentProvider } from "react-relay";
 import { createBrowserRouter } from "react-router";
 import { RouterProvider } from "react-router/dom";
 import { Api, ApiContext } from "./api/Api";
+import { ignoreRepeatedPresses } from "./forms/presses";
 import { routes } from "./routes";
 import { forgetToken, keptToken, onSessionChange } from "./session/token";
 import "./styles/index.css";
@@ -35,4 +36,5 @@ function start() {
   });
 }
 
+ignoreRepeatedPresses();
 start();

@@ -1,7 +1,8 @@
 import type { ComponentType } from "react";
-import type { RouteObject } from "react-router";
+import type { LoaderFunctionArgs, RouteObject } from "react-router";
 import type { Api } from "./api/Api";
 import { visitOf, type Visit } from "./api/pageQuery";
+import { noteClosedTabs } from "./drafts/storage";
 import * as frontPage from "./lists/FrontPage";
 import { RequireSession } from "./session/RequireSession";
 import { ErrorPage, NotFoundPage } from "./shell/ErrorPages";
@@ -16,7 +17,10 @@ interface Page {
 export function routes(api: Api): RouteObject[] {
   const route = ({ default: Component, load }: Page) => ({
     Component,
-    loader: ((args) => load?.(visitOf(api, args)) ?? null) satisfies RouteObject["loader"],
+    async loader(args: LoaderFunctionArgs) {
+      const [data] = await Promise.all([load?.(visitOf(api, args)), noteClosedTabs()]);
+      return data ?? null;
+    },
   });
   /** A page whose code is fetched when it is first visited. */
   const page = (path: string, fetchCode: () => Promise<Page>): RouteObject => ({

@@ -84,6 +84,35 @@ export class Caller {
     await this.request("mutation ($id: ID!) { deleteArticle(id: $id) { deletedId } }", { id });
   }
 
+  async deleteComment(id: string) {
+    await this.request("mutation ($id: ID!) { deleteComment(id: $id) { deletedId } }", { id });
+  }
+
+  async report(id: string, reason: string) {
+    await this.request(
+      "mutation ($id: ID!, $reason: String!) { report(id: $id, reason: $reason) { success } }",
+      { id, reason },
+    );
+  }
+
+  async openReports() {
+    const { reports } = await this.request<{
+      reports: { nodes: { id: string; reason: string }[] };
+    }>("{ reports { nodes { id reason } } }");
+    return reports.nodes;
+  }
+
+  async resolve(id: string) {
+    await this.request("mutation ($id: ID!) { resolveReport(id: $id) { success } }", { id });
+  }
+
+  async userId() {
+    const { viewer } = await this.request<{ viewer: { user: { id: string } } }>(
+      "{ viewer { user { id } } }",
+    );
+    return viewer.user.id;
+  }
+
   async comment({ id: articleId }: Article, body: string, parentId?: string) {
     const { addComment } = await this.request<{ addComment: { comment: { id: string } } }>(
       "mutation ($input: AddCommentInput!) { addComment(input: $input) { comment { id } } }",

@@ -1,6 +1,6 @@
 import { expect, test as base } from "vitest";
 import { Caller } from "./api";
-import { launchBrowser, newProfile } from "./browser";
+import { keepToken, launchBrowser, newProfile } from "./browser";
 import { startDeployment } from "./deployment";
 import { hostSite } from "./site";
 
@@ -34,3 +34,12 @@ export const test = base
     });
     return profile.newPage();
   });
+
+/** For tests in which `page` is signed in as the author of `article`. */
+export const authorTest = test
+  .extend("author", async ({ api, page, site }) => {
+    const author = await api.signUp("Author");
+    await keepToken(page, site, author.token);
+    return author;
+  })
+  .extend("article", ({ author }) => author.publish("Tides"));

@@ -102,6 +102,14 @@ export async function intercept(
 export const loseAnswer = (page: Page, field: string) =>
   intercept(page, field, (route) => route.fetch().then(() => route.abort()));
 
+/** Returns once the page has sent the next call of `field`, which goes on when it is told to. */
+export async function holdRequest(page: Page, field: string, press: () => Promise<void>) {
+  const held: Route[] = [];
+  await intercept(page, field, (route) => Promise.resolve(void held.push(route)));
+  await press();
+  return vi.waitUntil(() => held[0], PATIENCE);
+}
+
 export const pathOf = ({ slug }: Article) => `/articles/${slug}`;
 
 /** The paths of the articles that a page lists, in order. */

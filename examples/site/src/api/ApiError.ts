@@ -47,10 +47,18 @@ export class ApiError extends Error {
   }
 }
 
+/** The site itself declines a press, and its message says why. */
+export class Refusal extends Error {}
+
 export const sentenceFor = (error: unknown) =>
-  error instanceof ApiError ? error.message : "That did not work. Try again in a moment.";
+  error instanceof ApiError || error instanceof Refusal
+    ? error.message
+    : "That did not work. Try again in a moment.";
 
 export const isInDoubt = (error: unknown) => error instanceof ApiError && error.isInDoubt;
+
+export const isNotFound = (error: unknown) =>
+  error instanceof ApiError && error.code === "NOT_FOUND";
 
 export const isConflict = (error: unknown, field: string) =>
   error instanceof ApiError && error.code === "CONFLICT" && error.field === field;

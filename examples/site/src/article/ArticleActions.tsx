@@ -59,7 +59,7 @@ export function ArticleActions(props: { article: ArticleActions_article$key }) {
       {viewerCanEdit && <Link to={`/edit/${encodeURIComponent(id)}`}>Edit</Link>}
       {viewerCanDelete && (
         <>
-          <Action className="quiet" onPress={toggleComments}>
+          <Action className="quiet" isOn={commentsClosed} onPress={toggleComments}>
             {commentsClosed ? "Open comments" : "Close comments"}
           </Action>
           <Action className="quiet" onPress={remove} confirmation="Delete this article for good?">

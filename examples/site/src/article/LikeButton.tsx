@@ -52,7 +52,13 @@ export function LikeButton(props: { article: LikeButton_article$key }) {
     );
 
   return (
-    <Action className="like" aria-label={label} aria-pressed={viewerHasLiked} onPress={toggle}>
+    <Action
+      className="like"
+      aria-label={label}
+      aria-pressed={viewerHasLiked}
+      isOn={viewerHasLiked}
+      onPress={toggle}
+    >
       <span aria-hidden>{viewerHasLiked ? "♥" : "♡"}</span> {likeCount}
     </Action>
   );

@@ -1,11 +1,10 @@
 import { graphql } from "react-relay";
 import { useApi } from "../api/Api";
+import { ApiError } from "../api/ApiError";
+import { useDraft } from "../drafts/useDraft";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import { useCreateOnce } from "../forms/useAttempts";
-import { useDraft } from "../forms/useDraft";
 import type { CommentFormAddMutation } from "./__generated__/CommentFormAddMutation.graphql";
-import type { CommentFormUpdateMutation } from "./__generated__/CommentFormUpdateMutation.graphql";
 import { insertComment } from "./insertComment";
 
 const addComment = graphql`
@@ -14,6 +13,9 @@ const addComment = graphql`
       comment {
         id
         ...Thread_comment
+        author {
+          id
+        }
         parent {
           id
         }
@@ -24,15 +26,9 @@ const addComment = graphql`
     }
   }
 `;
-const updateComment = graphql`
-  mutation CommentFormUpdateMutation($input: UpdateCommentInput!) {
-    updateComment(input: $input) {
-      comment {
-        bodyHtml
-      }
-    }
-  }
-`;
+
+const CAUTION =
+  "An earlier try got no answer, but may have arrived. Look for it among the comments, as changed text makes a new one.";
 
 /** `answered` is the id of the article, or of the comment that is replied to. */
 export const draftName = (answered: string) => `comment:${answered}`;
@@ -40,59 +36,52 @@ export const draftName = (answered: string) => `comment:${answered}`;
 interface Props {
   articleId: string;
   parentId?: string;
+  /** The box then stays only while it has text, which its writer may want to copy. */
+  isClosed?: boolean;
   autoFocus?: boolean;
   onSent?: () => void;
 }
 
-export function CommentForm({ articleId, parentId, autoFocus, onSent }: Props) {
+export function CommentForm({ articleId, parentId, isClosed, autoFocus, onSent }: Props) {
   const api = useApi();
-  const name = draftName(parentId ?? articleId);
-  const draft = useDraft(name, { body: "" });
-  const { createOnce, startOver } = useCreateOnce<string, string>(name, {
-    async create(body, idempotencyKey) {
-      const added = await api.mutate<CommentFormAddMutation>(
-        addComment,
-        { input: { articleId, parentId, body, idempotencyKey } },
-        {
-          updater(store) {
-            const comment = store.getRootField("addComment").getLinkedRecord("comment");
-            insertComment(store, articleId, comment);
-          },
+  const draft = useDraft(draftName(parentId ?? articleId), { body: "" });
+  if (isClosed && !draft.isChanged) return null;
+
+  async function add(body: string, idempotencyKey: string) {
+    const added = await api.mutate<CommentFormAddMutation>(
+      addComment,
+      { input: { articleId, parentId, body, idempotencyKey } },
+      {
+        updater(store) {
+          const comment = store.getRootField("addComment").getLinkedRecord("comment");
+          insertComment(store, articleId, comment);
         },
-      );
-      return added.addComment.comment.id;
-    },
-    async update(id, body) {
-      await api.mutate<CommentFormUpdateMutation>(updateComment, { input: { id, body } });
-      return id;
-    },
-  });
+      },
+    );
+    // A repeated request gives the first comment, even if it was deleted and stays only for its replies.
+    if (!added.addComment.comment.author) {
+      throw new ApiError({ message: "deleted", extensions: { code: "NOT_FOUND" } });
+    }
+  }
 
   async function send() {
     const sent = draft.fields.body;
-    await createOnce(sent);
-    const unsent = draft.markSent(({ body }) => ({
-      body: body.startsWith(sent) ? body.slice(sent.length).trimStart() : body,
-    }));
-    if (!unsent) onSent?.();
-  }
-
-  function type(body: string) {
-    // What is typed into an emptied box is a new comment, and no correction of the last.
-    if (!body) startOver();
-    draft.change({ body });
+    const { isAllSent } = await draft.send(
+      ({ fields, idempotencyKey }) => add(fields.body, idempotencyKey),
+      ({ body }) => ({ body: body.startsWith(sent) ? body.slice(sent.length).trimStart() : body }),
+    );
+    if (isAllSent) onSent?.();
   }
 
   return (
-    <Form submitLabel="Send" onSubmit={send}>
+    <Form submitLabel="Send" onSubmit={send} caution={draft.isInDoubt && CAUTION}>
       <Field
         label={parentId ? "Your reply" : "Your comment"}
         rows={3}
         dir="auto"
         required
         autoFocus={autoFocus}
-        value={draft.fields.body}
-        onText={type}
+        {...draft.bind("body")}
       />
     </Form>
   );

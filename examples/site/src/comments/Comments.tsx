@@ -3,6 +3,7 @@ import { graphql, usePaginationFragment, useSubscription } from "react-relay";
 import { useApi } from "../api/Api";
 import { useReconnection } from "../api/live";
 import { formatCount } from "../format";
+import { LiveList } from "../forms/LiveList";
 import { MoreButton } from "../lists/MoreButton";
 import { SignInLink } from "../session/RequireSession";
 import { useViewer } from "../session/viewer";
@@ -81,23 +82,23 @@ export function Comments(props: { article: Comments_article$key }) {
   return (
     <section id="comments" className="comments stack" aria-label="Comments">
       <h2>{formatCount(article.commentCount, "comment")}</h2>
-      {article.commentsClosed ? (
-        <p className="muted">Comments are closed.</p>
-      ) : viewer ? (
-        <CommentForm articleId={article.id} />
-      ) : (
+      {article.commentsClosed && <p className="muted">Comments are closed.</p>}
+      {viewer && <CommentForm articleId={article.id} isClosed={article.commentsClosed} />}
+      {!viewer && !article.commentsClosed && (
         <p>
           <SignInLink>Sign in to comment</SignInLink>
         </p>
       )}
-      {article.comments.edges.map(({ node }) => (
-        <Thread
-          key={node.id}
-          comment={node}
-          articleId={article.id}
-          isOpenToReplies={!article.commentsClosed}
-        />
-      ))}
+      <LiveList rows={article.commentCount} className="stack">
+        {article.comments.edges.map(({ node }) => (
+          <Thread
+            key={node.id}
+            comment={node}
+            articleId={article.id}
+            isOpenToReplies={!article.commentsClosed}
+          />
+        ))}
+      </LiveList>
       {hasNext && (
         <MoreButton loadMore={loadNext} isLoading={isLoadingNext}>
           Older comments

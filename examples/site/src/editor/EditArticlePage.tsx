@@ -4,8 +4,7 @@ import { useNavigate } from "react-router";
 import { useApi } from "../api/Api";
 import { isConflict } from "../api/ApiError";
 import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
-import { useAttempts } from "../forms/useAttempts";
-import { useDraft } from "../forms/useDraft";
+import { useDraft } from "../drafts/useDraft";
 import { articlePath } from "../paths";
 import { NotFoundPage } from "../shell/ErrorPages";
 import { Heading } from "../shell/Heading";
@@ -48,29 +47,32 @@ function Revision({ article }: { article: Article }) {
   const navigate = useNavigate();
   // The draft has the version that it began from, which after a reload may not be the latest.
   const draft = useDraft(`article:${id}`, { ...manuscriptOf(article), version: article.version });
-  const { attempt } = useAttempts<Manuscript>(`article:${id}`);
   const [isInConflict, setInConflict] = useState(false);
   const mine = draft.fields;
 
-  /** Gives the saved article, or null if that would overwrite someone's edit. */
-  async function saveOver(version: number, inDoubt: Manuscript[]) {
+  async function saveOver(version: number, unanswered: Manuscript[]) {
     try {
       return await update(api, id, mine, version);
     } catch (error) {
       if (!isConflict(error, "expectedVersion")) throw error;
       const { article: latest } = await api.query<EditArticlePageQuery>(pageQuery, { id });
-      // The later edit may be this window's own, whose answer was lost.
-      const isOwn = latest && inDoubt.some((sent) => isSameText(sent, manuscriptOf(latest)));
-      return isOwn ? update(api, id, mine, latest.version) : null;
+      if (!latest) throw error;
+      const isLatest = (manuscript: Manuscript) => isSameText(manuscript, manuscriptOf(latest));
+      if (isLatest(mine) && ["", latest.slug].includes(mine.slug.trim())) return latest;
+      // The later edit may be this draft's own, whose answer was lost.
+      if (!unanswered.some(isLatest)) throw error;
+      return update(api, id, mine, latest.version);
     }
   }
 
   async function save(version: number) {
-    const saved = await attempt(mine, ({ inDoubt }) => saveOver(version, inDoubt));
-    setInConflict(!saved);
-    if (!saved) return;
-    draft.markSent();
-    await navigate(articlePath(saved.slug));
+    try {
+      const { result } = await draft.send((_, unanswered) => saveOver(version, unanswered));
+      await navigate(articlePath(result.slug));
+    } catch (error) {
+      if (!isConflict(error, "expectedVersion")) throw error;
+      setInConflict(true);
+    }
   }
 
   function takeTheirs() {

@@ -1,11 +1,11 @@
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
 import { graphql } from "react-relay";
 import { useApi } from "../api/Api";
 import { Prose } from "../article/Prose";
+import type { DraftForm } from "../drafts/useDraft";
 import { Action } from "../forms/Action";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import type { Draft } from "../forms/useDraft";
 import type { EditorPreviewQuery } from "./__generated__/EditorPreviewQuery.graphql";
 import type { Manuscript } from "./manuscript";
 
@@ -16,14 +16,15 @@ const previewQuery = graphql`
 `;
 
 interface Props {
-  draft: Pick<Draft<Manuscript>, "fields" | "bind" | "isChanged" | "discard">;
+  draft: Pick<DraftForm<Manuscript>, "fields" | "bind" | "isChanged" | "discard">;
   isHtml?: boolean;
   currentSlug?: string;
   saveLabel: string;
+  caution?: ReactNode;
   onSave: () => Promise<unknown>;
 }
 
-export function Editor({ draft, isHtml, currentSlug, saveLabel, onSave }: Props) {
+export function Editor({ draft, isHtml, currentSlug, saveLabel, caution, onSave }: Props) {
   const api = useApi();
   const [preview, setPreview] = useState<string | null>();
   // Saving leaves the page, so what was typed meanwhile would have nowhere to go.
@@ -56,7 +57,7 @@ export function Editor({ draft, isHtml, currentSlug, saveLabel, onSave }: Props)
   );
   return (
     <>
-      <Form submitLabel={saveLabel} onSubmit={save} otherButtons={otherButtons}>
+      <Form submitLabel={saveLabel} onSubmit={save} caution={caution} otherButtons={otherButtons}>
         <Field label="Title" required {...field("title")} />
         <Field label={`Body, in ${isHtml ? "HTML" : "Markdown"}`} rows={14} {...field("body")} />
         <Field label="Tags, with commas between" {...field("tags")} />

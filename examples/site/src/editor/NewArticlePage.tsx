@@ -1,40 +1,36 @@
-import { useNavigate } from "react-router";
+import { Link, useNavigate } from "react-router";
 import { useApi } from "../api/Api";
-import { useCreateOnce } from "../forms/useAttempts";
-import { useDraft } from "../forms/useDraft";
-import { articlePath } from "../paths";
+import { useDraft } from "../drafts/useDraft";
+import { articlePath, profilePath } from "../paths";
+import { useViewer } from "../session/viewer";
 import { Heading } from "../shell/Heading";
 import { Editor } from "./Editor";
 import type { Manuscript } from "./manuscript";
-import { publish, update } from "./saving";
-
-const FORM = "new-article";
+import { publish } from "./saving";
 
 export default function NewArticlePage() {
   const api = useApi();
+  const viewer = useViewer();
   const navigate = useNavigate();
-  const draft = useDraft<Manuscript>(FORM, { title: "", body: "", tags: "", slug: "" });
-  const { createOnce, startOver } = useCreateOnce(FORM, {
-    create: (manuscript: Manuscript, key) => publish(api, manuscript, key),
-    update: ({ id }, manuscript) => update(api, id, manuscript),
-  });
+  const draft = useDraft<Manuscript>("new-article", { title: "", body: "", tags: "", slug: "" });
 
   async function save() {
-    const { slug } = await createOnce(draft.fields);
-    draft.markSent();
-    await navigate(articlePath(slug));
+    const { result } = await draft.send(({ fields, idempotencyKey }) =>
+      publish(api, fields, idempotencyKey),
+    );
+    await navigate(articlePath(result.slug));
   }
 
-  // Otherwise the next article could be taken for a correction of this one.
-  function discard() {
-    startOver();
-    draft.discard();
-  }
-
+  const caution = viewer && draft.isInDoubt && (
+    <>
+      An earlier try got no answer, but may have been published. Look for it on{" "}
+      <Link to={profilePath(viewer.handle)}>your page</Link>, as changed text makes a new article.
+    </>
+  );
   return (
     <>
       <Heading>New article</Heading>
-      <Editor draft={{ ...draft, discard }} saveLabel="Publish" onSave={save} />
+      <Editor draft={draft} saveLabel="Publish" caution={caution} onSave={save} />
     </>
   );
 }

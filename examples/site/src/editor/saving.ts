@@ -21,12 +21,12 @@ export async function publish(api: Api, manuscript: Manuscript, idempotencyKey: 
   return saved.article;
 }
 
-/** With `expectedVersion`, the server refuses to overwrite any later edit. */
+/** The server refuses to overwrite any edit that came after `expectedVersion`. */
 export async function update(
   api: Api,
   id: string,
   manuscript: Manuscript,
-  expectedVersion?: number,
+  expectedVersion: number,
 ) {
   const { saved } = await api.mutate<savingUpdateMutation>(
     graphql`

@@ -1,5 +1,5 @@
 import { useRef, useState, type ReactNode } from "react";
-import { useKept } from "./useKept";
+import { useHasDraft } from "../drafts/useDraft";
 
 interface Props {
   label: string;
@@ -10,8 +10,7 @@ interface Props {
 
 /** A button that shows and hides a form. */
 export function Disclosure({ label, draft, children }: Props) {
-  const kept = useKept(draft);
-  const [state, setState] = useState(() => (kept.read() ? "restored" : "closed"));
+  const [state, setState] = useState(useHasDraft(draft) ? "restored" : "closed");
   const button = useRef<HTMLButtonElement>(null);
   const isOpen = state !== "closed";
 

@@ -7,12 +7,14 @@ interface Props {
   submitLabel: string;
   /** What to say once it has worked. */
   thanks?: string;
+  /** What to know before pressing again. */
+  caution?: ReactNode;
   otherButtons?: ReactNode;
   children?: ReactNode;
 }
 
-export function Form({ onSubmit, submitLabel, thanks, otherButtons, children }: Props) {
-  const { run, isRunning, isDone, failure } = useTask();
+export function Form({ onSubmit, submitLabel, thanks, caution, otherButtons, children }: Props) {
+  const { run, clearDone, isRunning, isDone, failure } = useTask();
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
@@ -20,7 +22,7 @@ export function Form({ onSubmit, submitLabel, thanks, otherButtons, children }: 
   }
 
   return (
-    <form className="stack" onSubmit={submit}>
+    <form className="stack" onSubmit={submit} onChange={clearDone}>
       {children}
       <div className="row">
         <button className="primary" aria-disabled={isRunning}>
@@ -30,6 +32,7 @@ export function Form({ onSubmit, submitLabel, thanks, otherButtons, children }: 
         <Alert>{failure}</Alert>
         {thanks && <span role="status">{isDone && thanks}</span>}
       </div>
+      {caution && !isRunning && <p className="panel">{caution}</p>}
     </form>
   );
 }

@@ -18,6 +18,8 @@ export function useTask() {
 
   return {
     run,
+    /** Takes back the news of a success, which would not be true of what is typed next. */
+    clearDone: () => setStatus((last) => (last.is === "done" ? { is: "idle" } : last)),
     isRunning: status.is === "running",
     isDone: status.is === "done",
     failure: status.is === "failed" ? status.sentence : undefined,

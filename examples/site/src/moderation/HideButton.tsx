@@ -43,7 +43,7 @@ export function HideButton({ id, isHidden, reason }: Props) {
 
   const toggle = () => api.mutate<HideButtonMutation>(setHidden, { id, hidden: !isHidden, reason });
   return (
-    <Action className="quiet" onPress={toggle}>
+    <Action className="quiet" isOn={isHidden} onPress={toggle}>
       {isHidden ? "Unhide" : "Hide"}
     </Action>
   );

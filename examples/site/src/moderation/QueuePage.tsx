@@ -1,5 +1,6 @@
 import { graphql } from "react-relay";
 import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
+import { LiveList } from "../forms/LiveList";
 import { pageArguments, PageNumbers } from "../lists/PageNumbers";
 import { Heading } from "../shell/Heading";
 import type { QueuePageQuery } from "./__generated__/QueuePageQuery.graphql";
@@ -31,9 +32,11 @@ export default function QueuePage() {
       <Heading>Reports</Heading>
       <ModerationTabs />
       {reports?.totalCount === 0 && <p className="notice">No report is waiting.</p>}
-      {reports?.nodes.map((report) => (
-        <ReportCard key={report.id} report={report} />
-      ))}
+      <LiveList rows={reports?.nodes.map(({ id }) => id).join()}>
+        {reports?.nodes.map((report) => (
+          <ReportCard key={report.id} report={report} />
+        ))}
+      </LiveList>
       <PageNumbers skip={skip} totalCount={reports?.totalCount ?? 0} />
     </>
   );

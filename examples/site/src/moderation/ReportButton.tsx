@@ -1,9 +1,9 @@
 import { graphql } from "react-relay";
 import { useApi } from "../api/Api";
+import { useDraft } from "../drafts/useDraft";
 import { Disclosure } from "../forms/Disclosure";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import { useDraft } from "../forms/useDraft";
 import type { ReportButtonMutation } from "./__generated__/ReportButtonMutation.graphql";
 
 const report = graphql`
@@ -29,10 +29,8 @@ function ReportForm({ id, autoFocus }: { id: string; autoFocus: boolean }) {
   const api = useApi();
   const draft = useDraft(draftName(id), { reason: "" });
 
-  async function send() {
-    await api.mutate<ReportButtonMutation>(report, { id, ...draft.fields });
-    draft.markSent();
-  }
+  const send = () =>
+    draft.send(({ fields }) => api.mutate<ReportButtonMutation>(report, { id, ...fields }));
 
   return (
     <Form submitLabel="Send the report" onSubmit={send} thanks="Thank you. A moderator will look.">

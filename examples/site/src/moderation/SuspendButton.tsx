@@ -1,12 +1,12 @@
 import { graphql, useFragment } from "react-relay";
 import { useApi } from "../api/Api";
+import { useDraft } from "../drafts/useDraft";
 import { startOfDay } from "../format";
 import { Action } from "../forms/Action";
 import { Checkbox } from "../forms/Checkbox";
 import { Disclosure } from "../forms/Disclosure";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import { useDraft } from "../forms/useDraft";
 import { useViewer } from "../session/viewer";
 import type { SuspendButton_user$key } from "./__generated__/SuspendButton_user.graphql";
 import type { SuspendButtonMutation } from "./__generated__/SuspendButtonMutation.graphql";
@@ -65,8 +65,7 @@ function SuspensionForm({ id }: { id: string }) {
 
   async function suspend() {
     const input = { id, reason, until: startOfDay(until), hideContent };
-    await api.mutate<SuspendButtonMutation>(suspendUser, { input });
-    draft.markSent();
+    await draft.send(() => api.mutate<SuspendButtonMutation>(suspendUser, { input }));
   }
 
   return (

@@ -39,5 +39,9 @@ export function BlockButton(props: { user: BlockButton_user$key }) {
   if (!viewer || viewer.id === id) return null;
 
   const toggle = () => api.mutate<BlockButtonMutation>(mutation, { id, wanted: !viewerIsBlocking });
-  return <Action onPress={toggle}>{viewerIsBlocking ? "Unblock" : "Block"}</Action>;
+  return (
+    <Action isOn={viewerIsBlocking} onPress={toggle}>
+      {viewerIsBlocking ? "Unblock" : "Block"}
+    </Action>
+  );
 }

@@ -39,5 +39,9 @@ export function FollowButton(props: { user: FollowButton_user$key }) {
 
   const toggle = () =>
     api.mutate<FollowButtonMutation>(mutation, { id, wanted: !viewerIsFollowing });
-  return <Action onPress={toggle}>{viewerIsFollowing ? "Unfollow" : "Follow"}</Action>;
+  return (
+    <Action isOn={viewerIsFollowing} onPress={toggle}>
+      {viewerIsFollowing ? "Unfollow" : "Follow"}
+    </Action>
+  );
 }

@@ -1,8 +1,8 @@
 import { graphql } from "react-relay";
 import { useApi } from "../api/Api";
+import { useDraft } from "../drafts/useDraft";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import { useDraft } from "../forms/useDraft";
 import { Heading } from "../shell/Heading";
 import type { ForgotPasswordPageMutation } from "./__generated__/ForgotPasswordPageMutation.graphql";
 
@@ -18,10 +18,8 @@ export default function ForgotPasswordPage() {
   const api = useApi();
   const draft = useDraft("forgot-password", { email: "" });
 
-  async function send() {
-    await api.mutate<ForgotPasswordPageMutation>(requestReset, draft.fields);
-    draft.markSent();
-  }
+  const send = () =>
+    draft.send(({ fields }) => api.mutate<ForgotPasswordPageMutation>(requestReset, fields));
 
   return (
     <div className="stack narrow">

@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { Link } from "react-router";
 import { useApi } from "../api/Api";
+import { useDraft } from "../drafts/useDraft";
 import { Action } from "../forms/Action";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import { useDraft } from "../forms/useDraft";
 import { Heading } from "../shell/Heading";
 import { PasswordField } from "./PasswordField";
 import { useReturnTo } from "./RequireSession";
@@ -18,7 +18,10 @@ export default function SignInPage() {
   const [password, setPassword] = useState("");
 
   async function enter() {
-    startSession(await signIn(api, draft.fields.handle, password), returnTo);
+    const { result: token } = await draft.send(({ fields }) =>
+      signIn(api, fields.handle, password),
+    );
+    startSession(token, returnTo);
   }
 
   async function leave() {

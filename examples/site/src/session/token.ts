@@ -1,6 +1,6 @@
 // The token is in localStorage, which all tabs share. So they sign in and out together.
 
-import { clearVisitorsText } from "../forms/useKept";
+import { clearVisitorsText } from "../drafts/storage";
 
 const STORAGE_KEY = "freshet:token";
 const CHANGE = "storage";

@@ -1,12 +1,12 @@
 import { useState } from "react";
 import { graphql, useFragment } from "react-relay";
 import { useApi } from "../api/Api";
+import { Refusal } from "../api/ApiError";
+import { useDraft } from "../drafts/useDraft";
 import { Action } from "../forms/Action";
 import { Checkbox } from "../forms/Checkbox";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import { useAttempts } from "../forms/useAttempts";
-import { useDraft } from "../forms/useDraft";
 import { Day } from "../shell/Day";
 import type { ApiKeys_viewer$key } from "./__generated__/ApiKeys_viewer.graphql";
 import type { ApiKeysCreateMutation } from "./__generated__/ApiKeysCreateMutation.graphql";
@@ -18,7 +18,6 @@ const keysQuery = graphql`
   query ApiKeysQuery {
     viewer {
       apiKeys {
-        id
         name
       }
       ...ApiKeys_viewer
@@ -56,28 +55,25 @@ export function ApiKeys(props: { viewer: ApiKeys_viewer$key }) {
     props.viewer,
   );
   const draft = useDraft("api-key", { name: "", readOnly: true });
-  const { attempt } = useAttempts<{ name: string; olderIds: string[] }>("api-key");
   const [token, setToken] = useState<string>();
 
   const refresh = async () => (await api.query<ApiKeysQuery>(keysQuery, {})).viewer?.apiKeys ?? [];
 
-  async function revoke(id: string) {
-    await api.mutate<ApiKeysRevokeMutation>(revokeApiKey, { id });
-    await refresh();
-  }
+  const revoke = (id: string) =>
+    api.mutate<ApiKeysRevokeMutation>(revokeApiKey, { id }).finally(refresh);
 
   async function create() {
-    const input = draft.fields;
-    const keys = await refresh();
-    await attempt({ name: input.name, olderIds: keys.map(({ id }) => id) }, async ({ inDoubt }) => {
-      // A key is shown only once, so one whose answer was lost is of no use to anyone.
-      const unseen = keys.filter(({ id, name }) =>
-        inDoubt.some((lost) => lost.name === name && !lost.olderIds.includes(id)),
+    const input = { ...draft.fields, name: draft.fields.name.trim() };
+    // A key cannot be shown twice, so its name is what keeps a second press from making another.
+    if ((await refresh()).some(({ name }) => name === input.name)) {
+      throw new Refusal(
+        `You have a key called “${input.name}”. If you never saw it, revoke it and press again. Otherwise choose another name.`,
       );
-      for (const { id } of unseen) await revoke(id);
-      setToken((await api.mutate<ApiKeysCreateMutation>(createApiKey, { input })).created.token);
-    });
-    draft.markSent();
+    }
+    const { result } = await draft.send(() =>
+      api.mutate<ApiKeysCreateMutation>(createApiKey, { input }),
+    );
+    setToken(result.created.token);
     await refresh();
   }
 

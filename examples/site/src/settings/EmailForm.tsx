@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { graphql } from "react-relay";
 import { useApi } from "../api/Api";
+import { useDraft } from "../drafts/useDraft";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import { useDraft } from "../forms/useDraft";
 import { PasswordField } from "../session/PasswordField";
 import type { EmailFormMutation } from "./__generated__/EmailFormMutation.graphql";
 import { Section } from "./Section";
@@ -27,8 +27,9 @@ export function EmailForm({ current, hasPassword }: Props) {
   const [password, setPassword] = useState("");
 
   async function send() {
-    await api.mutate<EmailFormMutation>(setEmail, { ...draft.fields, password });
-    draft.markSent();
+    await draft.send(({ fields }) =>
+      api.mutate<EmailFormMutation>(setEmail, { ...fields, password }),
+    );
     setPassword("");
   }
 

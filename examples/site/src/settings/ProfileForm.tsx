@@ -1,9 +1,9 @@
 import { graphql, useFragment } from "react-relay";
 import { Link } from "react-router";
 import { useApi } from "../api/Api";
+import { useDraft } from "../drafts/useDraft";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
-import { useDraft } from "../forms/useDraft";
 import { profilePath } from "../paths";
 import type { ProfileForm_user$key } from "./__generated__/ProfileForm_user.graphql";
 import type { ProfileFormMutation } from "./__generated__/ProfileFormMutation.graphql";
@@ -31,12 +31,17 @@ export function ProfileForm(props: { user: ProfileForm_user$key }) {
     `,
     props.user,
   );
-  const draft = useDraft("profile", { name: user.name, bio: user.bio ?? "" });
+  // Only what was typed is kept and sent, so that saving a name does not undo another tab's bio.
+  const draft = useDraft<{ name?: string; bio?: string }>("profile", {});
+  const bind = (field: "name" | "bio", saved: string) => ({
+    value: draft.fields[field] ?? saved,
+    onText: (text: string) => draft.change({ [field]: text === saved ? undefined : text }),
+  });
 
-  async function save() {
+  function save() {
     const { name, bio } = draft.fields;
-    await api.mutate<ProfileFormMutation>(updateProfile, { input: { name, bio: bio || null } });
-    draft.markSent();
+    const input = { name, bio: bio === "" ? null : bio };
+    return draft.send(() => api.mutate<ProfileFormMutation>(updateProfile, { input }));
   }
 
   return (
@@ -45,8 +50,8 @@ export function ProfileForm(props: { user: ProfileForm_user$key }) {
         You are <Link to={profilePath(user.handle)}>@{user.handle}</Link>.
       </p>
       <Form submitLabel="Save the profile" onSubmit={save} thanks="Saved.">
-        <Field label="Name" required {...draft.bind("name")} />
-        <Field label="About you" rows={3} {...draft.bind("bio")} />
+        <Field label="Name" required {...bind("name", user.name)} />
+        <Field label="About you" rows={3} {...bind("bio", user.bio ?? "")} />
       </Form>
     </Section>
   );

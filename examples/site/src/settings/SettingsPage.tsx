@@ -8,6 +8,7 @@ import { BlockedUsers } from "./BlockedUsers";
 import { EmailForm } from "./EmailForm";
 import { PasswordForm } from "./PasswordForm";
 import { ProfileForm } from "./ProfileForm";
+import { UnsentText } from "./UnsentText";
 
 export const load = (visit: Visit) =>
   loadPage<SettingsPageQuery>(
@@ -41,6 +42,7 @@ export default function SettingsPage() {
       {hasPassword && <PasswordForm />}
       <ApiKeys viewer={viewer} />
       <BlockedUsers viewer={viewer} />
+      <UnsentText />
     </div>
   );
 }
