@@ -11,6 +11,7 @@ const LABELS: Record<string, string> = {
   code: "link that you followed",
   currentPassword: "current password",
   email: "email address",
+  id: "subject",
   newPassword: "new password",
   query: "search",
   slug: "address",

@@ -30,11 +30,11 @@ export function ArticleActions(props: { article: ArticleActions_article$key }) {
   const api = useApi();
   const viewer = useViewer();
   const navigate = useNavigate();
-  const { id, author, hidden, commentsClosed, viewerCanEdit, viewerCanDelete } = useFragment(
+  const { id, author, hiddenBy, commentsClosed, viewerCanEdit, viewerCanDelete } = useFragment(
     graphql`
       fragment ArticleActions_article on Article {
         id
-        hidden
+        hiddenBy
         commentsClosed
         viewerCanEdit
         viewerCanDelete
@@ -67,7 +67,7 @@ export function ArticleActions(props: { article: ArticleActions_article$key }) {
           </Action>
         </>
       )}
-      <HideButton id={id} isHidden={hidden} />
+      <HideButton id={id} hiddenBy={hiddenBy} />
       {author.id !== viewer.id && <ReportButton id={id} />}
     </div>
   );

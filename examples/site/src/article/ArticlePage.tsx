@@ -3,6 +3,7 @@ import { replace } from "react-router";
 import { useLive } from "../api/live";
 import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
 import { Comments } from "../comments/Comments";
+import { HiddenNote } from "../moderation/HiddenNote";
 import { articlePath } from "../paths";
 import { FollowButton } from "../people/FollowButton";
 import { NotFoundPage } from "../shell/ErrorPages";
@@ -25,7 +26,7 @@ const pageQuery = graphql`
       excerpt
       bodyHtml
       canonicalUrl
-      hidden
+      hiddenBy
       author {
         ...FollowButton_user
       }
@@ -75,7 +76,7 @@ export default function ArticlePage() {
       <meta name="description" content={article.excerpt} />
       <article className="stack">
         <Heading canonical={article.canonicalUrl}>{article.title}</Heading>
-        {article.hidden && <p className="panel">A moderator has hidden this from readers.</p>}
+        <HiddenNote hiddenBy={article.hiddenBy} className="panel" />
         <div className="row">
           <Byline article={article} />
           <FollowButton user={article.author} />

@@ -3,6 +3,7 @@ import { useApi } from "../api/Api";
 import { Prose } from "../article/Prose";
 import { Action } from "../forms/Action";
 import { Disclosure } from "../forms/Disclosure";
+import { HiddenNote } from "../moderation/HiddenNote";
 import { HideButton } from "../moderation/HideButton";
 import { ReportButton } from "../moderation/ReportButton";
 import { UserName } from "../people/UserName";
@@ -31,13 +32,14 @@ interface Props {
 export function Comment({ articleId, isOpenToReplies, ...props }: Props) {
   const api = useApi();
   const viewer = useViewer();
-  const { id, author, bodyHtml, createdAt, hidden, viewerCanDelete } = useFragment(
+  const { id, author, bodyHtml, createdAt, hidden, hiddenBy, viewerCanDelete } = useFragment(
     graphql`
       fragment Comment_comment on Comment {
         id
         bodyHtml
         createdAt
         hidden
+        hiddenBy
         viewerCanDelete
         author {
           id
@@ -65,7 +67,7 @@ export function Comment({ articleId, isOpenToReplies, ...props }: Props) {
       <div className="row muted">
         <UserName user={author} />
         <Day of={createdAt} />
-        {hidden && <strong>Hidden from readers</strong>}
+        <HiddenNote hiddenBy={hiddenBy} />
       </div>
       <Prose html={bodyHtml} />
       {viewer && (
@@ -87,7 +89,7 @@ export function Comment({ articleId, isOpenToReplies, ...props }: Props) {
               Delete
             </Action>
           )}
-          <HideButton id={id} isHidden={hidden} />
+          <HideButton id={id} hiddenBy={hiddenBy} />
           {author.id !== viewer.id && <ReportButton id={id} />}
         </div>
       )}

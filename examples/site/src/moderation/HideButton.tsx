@@ -10,9 +10,11 @@ const setHidden = graphql`
       node {
         ... on Article {
           hidden
+          hiddenBy
         }
         ... on Comment {
           hidden
+          hiddenBy
         }
       }
     }
@@ -20,9 +22,11 @@ const setHidden = graphql`
       node {
         ... on Article {
           hidden
+          hiddenBy
         }
         ... on Comment {
           hidden
+          hiddenBy
         }
       }
     }
@@ -32,15 +36,17 @@ const setHidden = graphql`
 interface Props {
   /** Of an article or a comment. */
   id: string;
-  isHidden: boolean;
+  hiddenBy: readonly string[];
   /** For the log. */
   reason?: string;
 }
 
-export function HideButton({ id, isHidden, reason }: Props) {
+export function HideButton({ id, hiddenBy, reason }: Props) {
   const api = useApi();
   if (!useViewer()?.isModerator) return null;
 
+  // What only a suspension hides would come back when that ends, so it can still be hidden.
+  const isHidden = hiddenBy.includes("MODERATOR");
   const toggle = () => api.mutate<HideButtonMutation>(setHidden, { id, hidden: !isHidden, reason });
   return (
     <Action className="quiet" isOn={isHidden} onPress={toggle}>

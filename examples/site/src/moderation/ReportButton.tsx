@@ -7,8 +7,8 @@ import { Form } from "../forms/Form";
 import type { ReportButtonMutation } from "./__generated__/ReportButtonMutation.graphql";
 
 const report = graphql`
-  mutation ReportButtonMutation($id: ID!, $reason: String!) {
-    report(id: $id, reason: $reason) {
+  mutation ReportButtonMutation($id: ID!, $reason: String!, $idempotencyKey: String!) {
+    report(id: $id, reason: $reason, idempotencyKey: $idempotencyKey) {
       success
     }
   }
@@ -30,7 +30,9 @@ function ReportForm({ id, autoFocus }: { id: string; autoFocus: boolean }) {
   const draft = useDraft(draftName(id), { reason: "" });
 
   const send = () =>
-    draft.send(({ fields }) => api.mutate<ReportButtonMutation>(report, { id, ...fields }));
+    draft.send(({ fields, idempotencyKey }) =>
+      api.mutate<ReportButtonMutation>(report, { id, ...fields, idempotencyKey }),
+    );
 
   return (
     <Form submitLabel="Send the report" onSubmit={send} thanks="Thank you. A moderator will look.">

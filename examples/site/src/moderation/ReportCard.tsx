@@ -11,6 +11,7 @@ import type {
   ReportCard_report$key,
 } from "./__generated__/ReportCard_report.graphql";
 import type { ReportCardMutation } from "./__generated__/ReportCardMutation.graphql";
+import { HiddenNote } from "./HiddenNote";
 import { HideButton } from "./HideButton";
 import { SuspendButton } from "./SuspendButton";
 
@@ -38,7 +39,7 @@ export function ReportCard(props: { report: ReportCard_report$key }) {
             id
             slug
             title
-            hidden
+            hiddenBy
             author {
               ...UserName_user
               ...SuspendButton_user
@@ -47,13 +48,14 @@ export function ReportCard(props: { report: ReportCard_report$key }) {
           ... on Comment @alias(as: "asComment") {
             id
             bodyHtml
-            hidden
+            hiddenBy
             commenter: author {
               ...UserName_user
               ...SuspendButton_user
             }
           }
           ... on User @alias(as: "asUser") {
+            bio
             ...UserName_user
             ...SuspendButton_user
           }
@@ -80,15 +82,17 @@ export function ReportCard(props: { report: ReportCard_report$key }) {
         <Action onPress={() => api.mutate<ReportCardMutation>(resolveReport, { id })}>
           Resolve
         </Action>
-        {text && <HideButton id={text.id} isHidden={text.hidden} reason={reason} />}
+        {text && <HideButton id={text.id} hiddenBy={text.hiddenBy} reason={reason} />}
         {user && <SuspendButton user={user} />}
       </div>
+      {text && <HiddenNote hiddenBy={text.hiddenBy} className="muted" />}
     </article>
   );
 }
 
 function Subject({ subject }: Pick<ReportCard_report$data, "subject">) {
   if (!subject) return "It has been deleted.";
+  if (subject.asUser) return subject.asUser.bio && <p dir="auto">{subject.asUser.bio}</p>;
   if (subject.asComment) return <Prose html={subject.asComment.bodyHtml} />;
   return (
     subject.asArticle && (

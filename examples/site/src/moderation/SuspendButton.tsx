@@ -73,7 +73,7 @@ function SuspensionForm({ id }: { id: string }) {
       <Field label="Reason" required {...draft.bind("reason")} />
       <Field label="Until, if not for good" type="date" {...draft.bind("until")} />
       <Checkbox checked={hideContent} onChange={(hideContent) => draft.change({ hideContent })}>
-        Hide all that they wrote
+        Hide all that they wrote, while it lasts
       </Checkbox>
     </Form>
   );
