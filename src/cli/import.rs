@@ -12,10 +12,12 @@ use url::Url;
 use super::{Storage, wait_for_instances};
 use crate::{
     calendar::Calendar,
-    database::{Database, Purpose, migrate},
+    database::{Database, Purpose, Row, migrate},
+    domain::{accounts, permissions::Role},
+    people::roles,
     transfer::{
         self, Spools,
-        blogs::{self, Blog, Existing, Ids, Settings},
+        blogs::{self, Blog, Drafts, Existing, Ids, Settings},
         input::Input,
         json_lines,
     },
@@ -33,17 +35,21 @@ pub struct Import {
     #[arg(long, env = "FRESHET_FORMAT", default_value = "freshet", ignore_case = true)]
     format: Format,
 
-    /// The old blog's address, for __GHOST_URL__, {{ site.url }} and images given by their path
+    /// The old blog's address, for its images and files; by default the one that it names itself
     #[arg(long, env = "FRESHET_SITE_URL", value_name = "URL")]
     site_url: Option<Url>,
 
-    /// An existing user who becomes the author of all the blog's posts
+    /// An existing user who becomes the author of all the blog's posts, and at least an AUTHOR
     #[arg(long, env = "FRESHET_AUTHOR", value_name = "HANDLE")]
     author: Option<String>,
 
-    /// The IANA zone of the blog's times that have no offset
-    #[arg(long, env = "FRESHET_TIME_ZONE", default_value = "UTC", value_name = "NAME")]
-    time_zone: Calendar,
+    /// The IANA zone of the blog's times that have no offset; by default its own, or UTC
+    #[arg(long, env = "FRESHET_TIME_ZONE", value_name = "NAME")]
+    time_zone: Option<Calendar>,
+
+    /// Which of the blog's posts become drafts
+    #[arg(long, env = "FRESHET_DRAFTS", default_value = "doubtful", ignore_case = true)]
+    drafts: Drafts,
 
     /// Say what would come in, and write nothing
     #[arg(long, env = "FRESHET_DRY_RUN", value_parser = BoolishValueParser::new())]
@@ -87,8 +93,8 @@ impl Import {
     }
 
     async fn blog(self, storage: &Storage, reader: blogs::Reader) -> Result<()> {
-        let Self { path, site_url, author, time_zone, dry_run, .. } = self;
-        let settings = Settings { site_url, zone: time_zone.zone().clone() };
+        let Self { path, site_url, author, time_zone, drafts, dry_run, .. } = self;
+        let settings = Settings { site_url, zone: time_zone.map(|it| it.zone().clone()), drafts };
         let blog = read(move || {
             // A reader may need two passes, which a pipe does not give.
             let copy = (path == *"-").then(copy_standard_input).transpose()?;
@@ -106,10 +112,27 @@ impl Import {
         let (spools, report) = read(move || blog.adopt(existing, ids)).await?;
         if let Some(db) = target.filter(|_| spools.records() > 0) {
             load(&db, &spools).await?;
+            if let Some(handle) = &author {
+                let_edit(&db, handle).await?;
+                wait_for_instances().await;
+            }
         }
         println!("{} {report}", if dry_run { "Would import" } else { "Imported" });
         Ok(())
     }
+}
+
+/// Under `--publishing authors`, a member could not edit the posts that are now theirs.
+async fn let_edit(db: &Database, handle: &str) -> Result<()> {
+    let Some(user) = accounts::find_by_handle(db.pool(), handle).await? else { return Ok(()) };
+    let id = user.id;
+    let promote = |tx| async move {
+        match accounts::lock(&tx, id).await?.filter(|user| roles::of(user) == Role::Member) {
+            Some(member) => roles::assign(&tx, None, &member, Role::Author).await,
+            None => Ok(()),
+        }
+    };
+    Ok(db.transaction(Row::None, promote).await?)
 }
 
 fn copy_standard_input() -> Result<NamedTempFile> {

@@ -3,7 +3,7 @@
 use freshet_testkit::{Engine, on_every_database};
 use serde_json::{Value, json};
 
-use crate::support::{at_slug, fixture, import, publish, site};
+use crate::support::{at_slug, edit, fixture, import, publish, refusal, site, try_publish};
 
 on_every_database!(
     a_wordpress_blog_keeps_its_addresses_text_and_threads,
@@ -148,6 +148,23 @@ async fn a_site_with_content_keeps_it(engine: Engine) {
     );
     publish(&ada, json!({ "title": "After" })).await;
     site.stdout(&["check"]).await;
+}
+
+#[tokio::test]
+async fn those_who_were_given_posts_may_edit_them_where_only_authors_publish() {
+    let site = site(Engine::Sqlite).await;
+    let server = site.serve(&["--publishing=authors"]).await;
+    let cy = server.sign_up("cy").await;
+    import(&site, "wordpress", &fixture("wordpress.xml")).await;
+    site.stdout(&["import", "--format=markdown", "--author=cy", &fixture("hugo")]).await;
+
+    let ada = server.client(site.stdout(&["token", "ada"]).await.trim());
+    for (author, slug) in [(ada, "tides"), (cy, "moon")] {
+        let id = at_slug(&author, slug, "id").await["id"].take();
+        edit(&author, id.as_str().unwrap(), json!({ "title": "Edited" })).await;
+    }
+    let guest = server.client(site.stdout(&["token", "ben"]).await.trim());
+    assert_eq!(refusal(&try_publish(&guest, json!({})).await)[0], "FORBIDDEN");
 }
 
 #[tokio::test]

@@ -2,7 +2,10 @@
 
 mod changes;
 mod fields;
+mod generators;
 mod importers;
+mod markup;
+mod memberships;
 mod receiver;
 mod slugs;
 mod support;

@@ -24,6 +24,33 @@ pub fn save<'a>(site: &Site, name: &'a str, contents: impl AsRef<[u8]>) -> &'a s
     name
 }
 
+/// Writes each file of a site under `folder`.
+pub fn save_all(site: &Site, folder: &str, files: &[(&str, String)]) {
+    for (path, contents) in files {
+        save(site, &format!("{folder}/{path}"), contents);
+    }
+}
+
+/// A dated post with these lines of YAML.
+pub fn post(title: &str, more: &str) -> String {
+    format!("---\ntitle: {title}\ndate: 2019-05-03\n{more}\n---\nText.")
+}
+
+/// The records of `freshet export` that are articles.
+pub async fn articles(site: &Site) -> Vec<Value> {
+    let export = site.stdout(&["export"]).await;
+    let records = export.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    records.filter(|record| record["type"] == "article").collect()
+}
+
+/// The titles of the articles that are not drafts, in the order of the alphabet.
+pub async fn published(site: &Site) -> Vec<String> {
+    let public = articles(site).await.into_iter().filter(|it| it["publishedAt"].is_string());
+    let mut titles: Vec<_> = public.map(|it| it["title"].as_str().unwrap().to_owned()).collect();
+    titles.sort();
+    titles
+}
+
 /// Some fields of an article, or null.
 pub async fn at_slug(reader: &Client, slug: &str, fields: &str) -> Value {
     let query = format!("query($slug: String!) {{ article(slug: $slug) {{ {fields} }} }}");

@@ -2,7 +2,7 @@
 
 use freshet_testkit::{Engine, Site};
 
-use crate::support::{fixture, import, save, site};
+use crate::support::{fixture, import, post, published, save, save_all, site};
 
 async fn published_records(site: &Site) -> Vec<String> {
     let export = site.stdout(&["export"]).await;
@@ -48,10 +48,39 @@ async fn a_file_that_cannot_be_read_names_its_line_and_nothing_is_loaded() {
         assert!(complaint.contains("line 100"), "{complaint}");
     }
 
-    save(&site, "posts/2020-01-01-good.md", "---\ntitle: Good\n---\nFine.");
-    save(&site, "posts/2020-01-02-bad.md", "+++\ntitle = 'Bad'\ndraft = maybe\n+++\nHm.");
-    let complaint = refused(&site, "markdown", "posts").await;
-    assert!(complaint.contains("2020-01-02-bad.md") && complaint.contains("line 3"), "{complaint}");
+    save(&site, "blog/content/good.md", post("Good", ""));
+    save(&site, "blog/hugo.toml", "title = 'Tides'\nignoreFiles\u{a0}= ['good']");
+    let complaint = refused(&site, "markdown", "blog/content").await;
+    for part in ["hugo.toml", "line 2: column 12 has a no-break space (U+00A0)"] {
+        assert!(complaint.contains(part), "{complaint}");
+    }
+}
+
+#[tokio::test]
+async fn a_post_that_cannot_be_read_is_named_and_stops_no_other() {
+    let site = site(Engine::Sqlite).await;
+    let files = [
+        ("good.md", post("Good", "")),
+        ("bad.md", "+++\ntitle = 'Bad'\ndraft = maybe\n+++\nHm.".into()),
+        ("spaced.md", post("Spaced", "author:\u{a0}Ada\ntags: [sea]")),
+        ("masked.md", post("Masked", "\u{200b}draft: true")),
+        ("broken/_index.md", "---\ncascade: {draft: true\n---".into()),
+        ("broken/below.md", post("Below", "")),
+    ];
+    save_all(&site, "posts", &files);
+    save(&site, "posts/latin.md", b"---\ntitle: Caf\xe9\n---");
+
+    let report = import(&site, "markdown", "posts").await;
+
+    assert_eq!(published(&site).await, ["Good"]);
+    for line in [
+        "Imported 4 articles (with 3 drafts)",
+        "bad.md: line 3",
+        "latin.md: line 2: it is not UTF-8",
+        "spaced.md: line 4: column 8 has a no-break space (U+00A0)",
+    ] {
+        assert!(report.contains(line), "{line} is not in {report}");
+    }
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    post::{Claim, Post},
+    post::{Claim, Post, Visibility},
     report::Report,
 };
 use crate::{domain::rules, text::slug};
@@ -11,9 +11,12 @@ use crate::{domain::rules, text::slug};
 /// Leaves room for a number.
 const LONGEST_STEM: usize = rules::LONGEST_SLUG - 20;
 
+/// An address that a public post had goes before any claim of a draft.
+type Strength = (bool, Claim);
+
 #[derive(Default)]
 pub struct Addresses {
-    strongest: HashMap<String, Claim>,
+    strongest: HashMap<String, Strength>,
     /// For a slug that several want, the last number that was put after it.
     numbers: HashMap<String, usize>,
 }
@@ -21,18 +24,25 @@ pub struct Addresses {
 impl Addresses {
     /// Spells the post's slugs as the site does, and notes that it wants them.
     pub fn ask_for(&mut self, post: &mut Post, report: &mut Report) {
-        let mut seen = HashSet::default();
-        post.slugs.retain_mut(|(wanted, claim)| {
-            let normal = slug::normalise(wanted);
-            *wanted = make_fit(&normal);
-            if *wanted != normal && *claim == Claim::Current {
+        let mut places = HashMap::default();
+        for (wanted, claim) in std::mem::take(&mut post.slugs) {
+            let normal = slug::normalise(&wanted);
+            let slug = make_fit(&normal);
+            if slug != normal && claim == Claim::Current {
                 report.changed("slugs that an address cannot hold, respelled", &normal);
             }
-            rules::slug("slug", wanted).is_ok() && seen.insert(wanted.clone())
-        });
+            if rules::slug("slug", &slug).is_ok() {
+                let place = *places.entry(slug.clone()).or_insert_with(|| {
+                    post.slugs.push((slug, claim));
+                    post.slugs.len() - 1
+                });
+                post.slugs[place].1 = claim.max(post.slugs[place].1);
+            }
+        }
         for (slug, claim) in &post.slugs {
-            let strongest = self.strongest.entry(slug.clone()).or_insert(*claim);
-            *strongest = Ord::max(*strongest, *claim);
+            let strength = strength(post, *claim);
+            let strongest = self.strongest.entry(slug.clone()).or_insert(strength);
+            *strongest = strength.max(*strongest);
         }
     }
 
@@ -45,9 +55,9 @@ impl Addresses {
     ) -> Vec<String> {
         let mut granted = Vec::new();
         for (slug, claim) in &post.slugs {
-            if self.strongest[slug] == *claim && taken.insert(slug.clone()) {
+            if self.strongest[slug] == strength(post, *claim) && taken.insert(slug.clone()) {
                 granted.push(slug.clone());
-            } else if *claim == Claim::Current {
+            } else if *claim >= Claim::Current {
                 report.changed("slugs that another article has, replaced", slug);
             } else if *claim == Claim::Former {
                 report.left_out("former slugs that another article has", slug);
@@ -70,6 +80,10 @@ impl Addresses {
             }
         }
     }
+}
+
+fn strength(post: &Post, claim: Claim) -> Strength {
+    (post.visibility == Visibility::Public && claim > Claim::Guessed, claim)
 }
 
 fn make_fit(slug: &str) -> String {

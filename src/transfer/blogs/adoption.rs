@@ -1,6 +1,7 @@
 //! Makes records of posts. What breaks a rule of the site is adjusted and reported, never refused.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use serde_json::{Map, Value};
 use url::Url;
 
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::{
     calendar::{self, Millis},
-    domain::rules,
+    domain::{permissions::Role, rules},
     transfer::{
         record::{Article, Comment, Id, Record, Time, User},
         spool::{Sorter, Spools},
@@ -26,6 +27,8 @@ pub struct Adoption {
     /// With what has been adopted so far.
     existing: Existing,
     ids: Ids,
+    /// Each author of a post, and whether any post of theirs is public.
+    authors: HashMap<Origin, bool>,
     addresses: Addresses,
     handles: Handles,
     records: Sorter,
@@ -38,11 +41,12 @@ impl Adoption {
         settings: Settings,
         existing: Existing,
         ids: Ids,
+        authors: HashMap<Origin, bool>,
         addresses: Addresses,
         report: Report,
     ) -> Result<Self> {
         let (handles, records, now) = (Handles::default(), Sorter::new()?, calendar::now());
-        Ok(Self { settings, existing, ids, addresses, handles, records, report, now })
+        Ok(Self { settings, existing, ids, authors, addresses, handles, records, report, now })
     }
 
     pub fn finish(self) -> Result<(Spools, Report)> {
@@ -93,6 +97,7 @@ impl Adoption {
             slug: slugs.first().cloned(),
             former_slugs: slugs.iter().skip(1).cloned().collect(),
             origin: Some(post.origin.to_string()),
+            comments_closed: post.comments_closed,
             ..Article::default()
         };
         self.report.articles += 1;
@@ -107,11 +112,12 @@ impl Adoption {
             (Visibility::Public, None) => {
                 self.report.changed("posts without a date that can be read, now drafts", label);
             }
-            (Visibility::Restricted, at) => {
-                self.report.changed("posts that were not open to everyone, now drafts", label);
-                return (None, at.filter(|at| *at <= self.now).map(Time));
+            (withheld, at) => {
+                if let Some(reason) = withheld.reason() {
+                    self.report.changed(reason, label);
+                    return (None, at.filter(|at| *at <= self.now).map(Time));
+                }
             }
-            (Visibility::Draft, _) => {}
         }
         (None, None)
     }
@@ -123,6 +129,7 @@ impl Adoption {
             (None, None) => {
                 self.report.changed("posts that name no author, given to Author", &post.title);
                 let (origin, name) = (Origin::of(&["unnamed author"]), "Author".to_owned());
+                self.authors.insert(origin, true);
                 self.user(&Person { origin, name, ..Person::default() }, post.line, since)
             }
         }
@@ -133,16 +140,26 @@ impl Adoption {
             return Ok(*id);
         }
         let (id, name) = (self.ids.users.take()?, people::name(person));
+        let has_published = self.authors.get(&person.origin).copied();
+        // The old blog showed the profile only of those who had a public post.
+        let (bio, avatar_url) = match has_published {
+            Some(true) => (person.bio.as_ref(), person.avatar_url.as_deref()),
+            _ => (None, None),
+        };
+        if bio.is_none() && person.bio.is_some() {
+            self.report.left_out("profiles of authors who have no public post", &name);
+        }
         let user = User {
             id,
             handle: self.handles.grant(person, &mut self.existing.handles),
             created_at: Time(since),
-            bio: person.bio.as_ref().map(|it| {
+            bio: bio.map(|it| {
                 self.cut("biographies that were too long, cut", it, rules::LONGEST_BIO, &name)
             }),
-            avatar_url: self.address(person.avatar_url.as_deref()),
+            avatar_url: self.address(avatar_url),
             name,
             origin: Some(person.origin.to_string()),
+            role: has_published.map(|_| Role::Author),
             ..User::default()
         };
         self.existing.users.insert(person.origin, id);

@@ -1,9 +1,9 @@
 //! Reads a date in any common spelling that has only one meaning.
 
 use jiff::{
-    Timestamp,
+    Timestamp, ZonedDateTime,
     civil::DateTime,
-    fmt::{rfc2822, strtime},
+    fmt::{rfc2822, strtime, temporal::Pieces},
     tz::TimeZone,
 };
 
@@ -17,28 +17,40 @@ const OFFSETS: [&str; 3] = ["", " %z", " %:z"];
 
 /// `zone` is for a time without an offset.
 pub fn parse(text: &str, zone: &TimeZone) -> Option<Millis> {
-    let text = text.trim();
-    let instant = text
-        .parse::<Timestamp>()
-        .ok()
-        .or_else(|| zone.to_timestamp(text.parse::<DateTime>().ok()?).ok())
-        .or_else(|| Some(rfc2822::parse(text).ok()?.timestamp()))
-        .or_else(|| parse_loosely(text, zone))?;
-    // An earlier year is the day of 01/02/03, or a system's way to say that there is no date.
-    let year = TimeZone::UTC.to_datetime(instant).year();
-    (1000..9999).contains(&year).then(|| instant.as_millisecond())
+    parse_zoned(text, zone).map(|time| time.timestamp().as_millisecond())
 }
 
-fn parse_loosely(text: &str, zone: &TimeZone) -> Option<Timestamp> {
+/// Keeps the offset that it is written with, which decides the day in a post's address.
+pub fn parse_zoned(text: &str, zone: &TimeZone) -> Option<ZonedDateTime> {
+    let text = text.trim();
+    let time = parse_with_offset(text)
+        .or_else(|| zone.to_zoned_datetime(text.parse::<DateTime>().ok()?).ok())
+        .or_else(|| rfc2822::parse(text).ok())
+        .or_else(|| parse_loosely(text, zone))?;
+    // An earlier year is the day of 01/02/03, or a system's way to say that there is no date.
+    let year = TimeZone::UTC.to_datetime(time.timestamp()).year();
+    (1000..9999).contains(&year).then_some(time)
+}
+
+fn parse_with_offset(text: &str) -> Option<ZonedDateTime> {
+    let offset = Pieces::parse(text).ok()?.to_numeric_offset()?;
+    Some(text.parse::<Timestamp>().ok()?.to_zoned_datetime(TimeZone::fixed(offset)))
+}
+
+fn parse_loosely(text: &str, zone: &TimeZone) -> Option<ZonedDateTime> {
     let mut text = text.to_uppercase().replace(',', " ");
-    if let Some(local) = ["UTC", "GMT", "Z"].iter().find_map(|it| text.strip_suffix(it)) {
+    // Go writes the zone's name after the offset.
+    let unnamed = text.trim_end_matches(char::is_alphabetic).trim_end();
+    if unnamed.rsplit(' ').next().is_some_and(|last| last.starts_with(['+', '-'])) {
+        text.truncate(unnamed.len());
+    } else if let Some(local) = ["UTC", "GMT", "Z"].iter().find_map(|it| text.strip_suffix(it)) {
         text = format!("{local} +0000");
     }
     let formats = DAYS.iter().flat_map(|day| TIMES.map(|time| format!("{day}{time}")));
     let mut formats = formats.flat_map(|local| OFFSETS.map(|offset| format!("{local}{offset}")));
     let parts = formats.find_map(|format| strtime::parse(format, &text).ok())?;
     let zone = parts.offset().map_or_else(|| zone.clone(), TimeZone::fixed);
-    zone.to_timestamp(parts.to_datetime().ok()?).ok()
+    zone.to_zoned_datetime(parts.to_datetime().ok()?).ok()
 }
 
 #[cfg(test)]
@@ -58,6 +70,7 @@ mod tests {
             "2019-05-02 22:00:00 UTC",
             "2019-05-02 15:00:00 -0700",
             "2019-05-02 15:00 -07:00",
+            "2019-05-02 15:00:00 -0700 PDT",
             "2019-05-02 22:00:00+00",
             "Thu, 02 May 2019 22:00:00 +0000",
             "May 3, 2019",

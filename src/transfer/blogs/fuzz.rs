@@ -4,7 +4,6 @@
 
 use std::time::{Duration, Instant};
 
-use jiff::tz::TimeZone;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
 use super::{Blog, Existing, Ids, Reader, Settings, ghost, markdown, wordpress};
@@ -46,8 +45,7 @@ fn survives(reader: Reader, name: &str, sources: &[&str]) {
     while rounds < QUICK_ROUNDS || Instant::now() < end {
         let random = &mut ChaCha8Rng::seed_from_u64(rounds);
         std::fs::write(&file, damaged(sources.choose(random).unwrap(), random)).unwrap();
-        let settings = Settings { site_url: None, zone: TimeZone::UTC };
-        if let Ok(blog) = Blog::read(reader, &file, settings) {
+        if let Ok(blog) = Blog::read(reader, &file, Settings::default()) {
             let ids = Ids::imaginary(blog.count_new(&Existing::default()));
             let (spools, _) = blog.adopt(Existing::default(), ids).unwrap();
             for record in spools.0.iter().flat_map(|spool| spool.read().unwrap()) {

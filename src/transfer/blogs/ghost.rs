@@ -5,12 +5,12 @@ use std::{path::Path, sync::LazyLock};
 use anyhow::{Context, Result, anyhow};
 use foldhash::HashMap;
 use jiff::tz::TimeZone;
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
-    Blog, dates,
+    Blog, dates, links,
     post::{Claim, Origin, Person, Post, Visibility},
 };
 use crate::{
@@ -57,6 +57,8 @@ struct Tables {
     users: Vec<Row>,
     #[serde(default)]
     tags: Vec<Row>,
+    #[serde(default)]
+    settings: Vec<Row>,
 }
 
 /// Columns differ in type between versions and databases, so each is taken as text.
@@ -82,6 +84,12 @@ pub fn read(path: &Path, blog: &mut Blog) -> Result<()> {
     let tables = export.data.or_else(|| export.db.into_iter().next()?.data);
     let tables = tables.context("line 1: it is not a Ghost export: it has no `data`")?;
 
+    let privacy = tables.settings.iter().find(|setting| setting.text("key") == "is_private");
+    if privacy.is_none() && !tables.settings.is_empty() {
+        blog.report
+            .warn("The export does not say if the site had a password. If so, give --drafts all.");
+    }
+    let is_private = privacy.is_some_and(|setting| setting.is("value"));
     let users = by(&tables.users, "id");
     let related = Related {
         meta: by(&tables.posts_meta, "post_id"),
@@ -93,14 +101,14 @@ pub fn read(path: &Path, blog: &mut Blog) -> Result<()> {
         if row.text("type") == "page" || row.is("page") {
             blog.report.left_out("pages", row.text("title"));
         } else {
-            let post = post(row, &related, blog);
+            let post = post(row, &related, is_private, blog);
             blog.add(post)?;
         }
     }
     Ok(())
 }
 
-fn post(row: &Row, related: &Related, blog: &mut Blog) -> Post {
+fn post(row: &Row, related: &Related, is_private: bool, blog: &mut Blog) -> Post {
     let (id, root) = (row.text("id"), blog.settings.site_root().to_owned());
     let with_site = |text: &str| text.replace(SITE, &root);
     let extra = related.meta.get(id).copied().unwrap_or(row);
@@ -112,17 +120,19 @@ fn post(row: &Row, related: &Related, blog: &mut Blog) -> Post {
     let authors = authors
         .unwrap_or_else(|| Vec::from_iter(related.users.get(row.text("author_id")).copied()));
 
-    let is_open = row.get("visibility").is_none_or(|it| it.eq_ignore_ascii_case("public"));
+    let is_open = row.get("visibility").is_none_or(|it| it.eq_ignore_ascii_case("public"))
+        && !(is_private || extra.is("email_only"));
     let visibility = match &*row.text("status").to_lowercase() {
-        "published" | "scheduled" if is_open && !extra.is("email_only") => Visibility::Public,
+        "published" | "scheduled" if is_open => Visibility::Public,
         "published" | "scheduled" | "sent" => Visibility::Restricted,
         _ => Visibility::Draft,
     };
+    let body = with_site(&body(row, visibility, blog));
     Post {
         origin: Origin::of(&["ghost", id, row.get("uuid").unwrap_or(row.text("slug"))]),
         line: 1,
         title: row.text("title").to_owned(),
-        body: with_site(&body(row, visibility, blog)),
+        body: links::with_host(&body, blog.settings.site_url.as_ref()),
         format: Format::Html,
         slugs: vec![(row.text("slug").to_owned(), Claim::Current)],
         authors: authors.into_iter().map(|user| person(user, with_site)).collect(),
@@ -134,16 +144,11 @@ fn post(row: &Row, related: &Related, blog: &mut Blog) -> Post {
         cover_url: row.get("feature_image").map(with_site),
         canonical_url: row.get("canonical_url").map(with_site),
         meta: meta.chain(featured).collect(),
-        comments: Vec::new(),
+        ..Post::default()
     }
 }
 
 fn body(row: &Row, visibility: Visibility, blog: &mut Blog) -> String {
-    static GATED: LazyLock<Regex> = LazyLock::new(|| {
-        let gated =
-            r"(?s)<!--kg-gated-block:begin[^>]*nonMember:false.*?(kg-gated-block:end-->|\z)";
-        Regex::new(gated).expect("a pattern")
-    });
     let slug = row.text("slug");
     if ["codeinjection_head", "codeinjection_foot"].iter().any(|it| row.get(it).is_some()) {
         blog.report.left_out("injected code", slug);
@@ -157,11 +162,25 @@ fn body(row: &Row, visibility: Visibility, blog: &mut Blog) -> String {
         blog.report
             .changed("posts whose own links and images now lack a host; see --site-url", slug);
     }
-    if visibility == Visibility::Public && GATED.is_match(html) {
-        blog.report.left_out("members' parts of public posts", slug);
-        return GATED.replace_all(html, "").into_owned();
+    if visibility != Visibility::Public {
+        return html.to_owned();
     }
-    html.to_owned()
+    let open = for_visitors(html);
+    if open.len() < html.len() {
+        blog.report.left_out("members' parts of public posts", slug);
+    }
+    open
+}
+
+/// Ghost shows a gated card to a visitor only if the card says so.
+fn for_visitors(html: &str) -> String {
+    static GATED: LazyLock<Regex> = LazyLock::new(|| {
+        let card = r#"(?xs) <!--\s*kg-gated-block:begin
+            (?: (?<open> [^>]*? \bnonMember:["']?true ) | ) .*? (?: kg-gated-block:end\s*--> | \z )"#;
+        Regex::new(card).expect("a pattern")
+    });
+    let shown = |card: &Captures| card.name("open").map_or("", |_| &card[0]).to_owned();
+    GATED.replace_all(html, shown).into_owned()
 }
 
 fn tags(rows: &[&Row], blog: &mut Blog) -> Vec<String> {
@@ -232,7 +251,7 @@ impl Row {
     }
 
     fn is(&self, column: &str) -> bool {
-        matches!(self.text(column), "1" | "true")
+        matches!(&*self.text(column).to_lowercase(), "1" | "1.0" | "true")
     }
 
     /// Ghost keeps times in UTC, and accepts them as milliseconds too.

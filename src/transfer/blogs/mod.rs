@@ -9,6 +9,7 @@
 
 mod addresses;
 mod adoption;
+mod code;
 mod dates;
 mod embeds;
 mod existing;
@@ -16,6 +17,7 @@ mod existing;
 mod fuzz;
 pub mod ghost;
 mod ids;
+mod links;
 pub mod markdown;
 mod people;
 mod post;
@@ -30,14 +32,15 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use foldhash::HashSet;
+use clap::ValueEnum;
+use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use url::Url;
 
 use self::{
     addresses::Addresses,
     adoption::Adoption,
-    post::{Origin, Post},
+    post::{Origin, Post, Visibility},
     report::Report,
 };
 pub use self::{existing::Existing, ids::Ids};
@@ -45,10 +48,24 @@ use super::spool::{NO_ROOM, Spools};
 
 pub type Reader = fn(&Path, &mut Blog) -> Result<()>;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Settings {
     pub site_url: Option<Url>,
-    pub zone: TimeZone,
+    /// Overrules the zone that the blog's own configuration names.
+    pub zone: Option<TimeZone>,
+    pub drafts: Drafts,
+}
+
+/// Which posts become drafts.
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Drafts {
+    /// Only those that the old blog is known to have withheld
+    Withheld,
+    /// Also those that it may have withheld
+    #[default]
+    Doubtful,
+    /// Every post, for a private blog whose export does not say so
+    All,
 }
 
 /// One value for each table whose rows an import gives ids to.
@@ -64,11 +81,17 @@ pub struct Blog {
     settings: Settings,
     posts: BufWriter<File>,
     origins: PerTable<HashSet<Origin>>,
+    /// Each author of a post, and whether any post of theirs is public.
+    authors: HashMap<Origin, bool>,
     addresses: Addresses,
     report: Report,
 }
 
 impl Settings {
+    fn zone(&self) -> TimeZone {
+        self.zone.clone().unwrap_or(TimeZone::UTC)
+    }
+
     /// Without a final slash, and empty if it is not known, so that a path can follow it.
     fn site_root(&self) -> &str {
         self.site_url.as_ref().map_or("", |url| url.as_str().trim_end_matches('/'))
@@ -76,10 +99,11 @@ impl Settings {
 }
 
 impl Blog {
-    pub fn read(reader: Reader, path: &Path, settings: Settings) -> Result<Self> {
+    pub fn read(reader: Reader, path: &Path, mut settings: Settings) -> Result<Self> {
+        settings.site_url = settings.site_url.map(as_folder);
         let posts = BufWriter::new(tempfile::tempfile().context(NO_ROOM)?);
-        let (origins, addresses, report) = Default::default();
-        let mut blog = Self { settings, posts, origins, addresses, report };
+        let (origins, authors, addresses, report) = Default::default();
+        let mut blog = Self { settings, posts, origins, authors, addresses, report };
         reader(path, &mut blog)?;
         Ok(blog)
     }
@@ -88,6 +112,15 @@ impl Blog {
         if !self.origins.articles.insert(post.origin) {
             self.report.left_out("posts that the source has twice", &post.title);
             return Ok(());
+        }
+        post.visibility = match (self.settings.drafts, post.visibility) {
+            (Drafts::All, _) => Visibility::Draft,
+            (Drafts::Withheld, Visibility::Doubtful(_)) => Visibility::Public,
+            (_, visibility) => visibility,
+        };
+        if let Some(author) = post.authors.first() {
+            *self.authors.entry(author.origin).or_default() |=
+                post.visibility == Visibility::Public;
         }
         let commenters = post.comments.iter().map(|comment| &comment.author);
         self.origins
@@ -114,10 +147,16 @@ impl Blog {
         let mut posts = self.posts.into_inner().context(NO_ROOM)?;
         posts.rewind()?;
         let mut adoption =
-            Adoption::new(self.settings, existing, ids, self.addresses, self.report)?;
+            Adoption::new(self.settings, existing, ids, self.authors, self.addresses, self.report)?;
         for line in BufReader::new(posts).lines() {
             adoption.post(serde_json::from_str(&line?)?)?;
         }
         adoption.finish()
     }
+}
+
+/// With a final slash, so that a relative address keeps the whole path.
+fn as_folder(mut url: Url) -> Url {
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    url
 }

@@ -28,16 +28,69 @@ pub struct Post {
     pub canonical_url: Option<String>,
     pub meta: Map<String, Value>,
     pub comments: Vec<Remark>,
+    pub comments_closed: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Who could read a post on the old blog. Of several findings, the greatest holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Visibility {
-    /// From its date on.
+    /// Everyone, from its date on.
     Public,
-    /// Published, but not to everyone.
+    /// The source does not settle it.
+    Doubtful(Doubt),
+    /// Whoever had its address.
+    Unlisted,
+    /// Nobody any longer.
+    Expired,
+    /// Nobody, because of its place or of a setting.
+    NotBuilt,
+    /// Only some readers, or not all of it.
     Restricted,
     #[default]
     Draft,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Doubt {
+    /// A plugin keeps its rules outside the export.
+    Plugin,
+    /// A template decides what is shown.
+    Template,
+    /// It depends on the generator, its version or its code.
+    Generator,
+    /// Its own settings or its section's cannot be read as they are.
+    Unreadable,
+}
+
+impl Visibility {
+    /// The greatest of the findings whose condition holds.
+    pub fn strictest(findings: impl IntoIterator<Item = (bool, Self)>) -> Self {
+        let found = findings.into_iter().filter_map(|(holds, it)| holds.then_some(it));
+        found.max().unwrap_or(Self::Public)
+    }
+
+    /// The report's words for why a post that was not marked as a draft is one now.
+    pub fn reason(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Public | Self::Draft => return None,
+            Self::Doubtful(Doubt::Plugin) => {
+                "posts that a membership plugin may have closed, now drafts; see --drafts"
+            }
+            Self::Doubtful(Doubt::Template) => {
+                "posts of which a template may have hidden a part, now drafts; see --drafts"
+            }
+            Self::Doubtful(Doubt::Generator) => {
+                "posts that the generator may not have published, now drafts; see --drafts"
+            }
+            Self::Doubtful(Doubt::Unreadable) => {
+                "posts whose settings cannot be read as they are, now drafts; see --drafts"
+            }
+            Self::Unlisted => "posts that were in no list, now drafts",
+            Self::Expired => "posts that have expired, now drafts",
+            Self::NotBuilt => "posts that the generator did not publish, now drafts",
+            Self::Restricted => "posts that were not open to everyone, now drafts",
+        })
+    }
 }
 
 /// How strong a post's right to a slug is.
@@ -47,6 +100,8 @@ pub enum Claim {
     Guessed,
     Former,
     Current,
+    /// The old blog served it at this very address.
+    Permalink,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -13,6 +13,8 @@ pub struct Report {
     pub users: usize,
     changed: BTreeMap<&'static str, Tally>,
     left_out: BTreeMap<&'static str, Tally>,
+    /// What the user should look into, each in full.
+    warnings: Vec<String>,
 }
 
 #[derive(Default)]
@@ -29,20 +31,27 @@ impl Report {
     pub fn left_out(&mut self, kind: &'static str, example: &str) {
         self.left_out.entry(kind).or_default().add(example);
     }
+
+    pub fn warn(&mut self, warning: &str) {
+        self.warnings.push(printable(warning).collect());
+    }
 }
 
 impl Tally {
     fn add(&mut self, example: &str) {
         self.count += 1;
         if self.examples.len() < MOST_EXAMPLES {
-            // A terminal would obey control characters.
-            let shown = example.trim().chars().filter(|c| !c.is_control());
-            let shown: String = shown.take(LONGEST_EXAMPLE).collect();
+            let shown: String = printable(example).take(LONGEST_EXAMPLE).collect();
             if !shown.is_empty() && !self.examples.contains(&shown) {
                 self.examples.push(shown);
             }
         }
     }
+}
+
+/// A terminal would obey control characters.
+fn printable(text: &str) -> impl Iterator<Item = char> {
+    text.trim().chars().filter(|c| !c.is_control())
 }
 
 impl fmt::Display for Report {
@@ -61,6 +70,9 @@ impl fmt::Display for Report {
                     write!(f, " ({})", examples.join("; "))?;
                 }
             }
+        }
+        if !self.warnings.is_empty() {
+            write!(f, "\n\nTo check:\n  {}", self.warnings.join("\n  "))?;
         }
         Ok(())
     }

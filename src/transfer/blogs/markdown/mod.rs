@@ -1,142 +1,145 @@
 //! Reads a folder of posts with front matter, as Jekyll, Hugo, Zola and Astro keep them.
+//!
+//! 1. `files` finds the files and their sites, and `syntax` reads their `fields`.
+//! 2. `generators` say whether each `document` was published, and where. That makes an `entry`.
+//! 3. Once all addresses are known, each body goes through `templates`, `remnants` and `references`.
 
 mod document;
-mod front_matter;
+mod entry;
+mod fields;
+mod files;
+mod generators;
+mod glob;
+mod references;
+mod remnants;
+mod syntax;
 mod templates;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use foldhash::HashMap;
-use walkdir::{DirEntry, WalkDir};
+use anyhow::{Context, Result, bail};
+use foldhash::{HashMap, HashSet};
 
 use self::{
-    document::Document,
-    front_matter::FrontMatter,
-    templates::{Site, file_keys},
+    document::format_of,
+    entry::Entry,
+    files::is_in,
+    references::References,
+    templates::{Expansion, Wrappers},
 };
 use super::{
-    Blog, dates,
-    post::{Origin, Person, Post},
+    Blog, dates, links,
+    post::{Doubt, Origin, Person, Post, Visibility},
+    report::Report,
 };
-use crate::text::{
-    body::{Format, PlainText},
-    slug,
+use crate::{
+    calendar::Millis,
+    text::body::{Format, PlainText},
 };
-
-/// Beside a site's content, these hold its tools and what they have built.
-const TOOL_FOLDERS: [&str; 11] = [
-    "_includes",
-    "_layouts",
-    "_site",
-    "archetypes",
-    "dist",
-    "layouts",
-    "node_modules",
-    "public",
-    "templates",
-    "themes",
-    "vendor",
-];
-const OTHER_FILES: &str = "other files, such as images, which you must host";
 
 pub fn read(folder: &Path, blog: &mut Blog) -> Result<()> {
-    let files = find_files(folder, blog)?;
-    // In a whole Jekyll site, everything else is a page.
-    let is_jekyll = files.iter().any(|(_, path)| path.split('/').any(|name| name == "_posts"));
-
-    let (mut posts, mut slugs) = (Vec::new(), HashMap::default());
-    for (file, path) in files {
-        let is_post = |it: &Document| {
-            !it.is_page() && (!is_jekyll || it.is_in("_posts") || it.is_in("_drafts"))
-        };
-        let document = Document::read(&file, &path)?;
-        if is_post(&document) {
-            let slug = slug::normalise(&document.slugs()[0].0).replace(' ', "-");
-            slugs.extend(file_keys(&path).map(|key| (key, slug.clone())));
-            posts.push((file, path));
-        } else {
-            blog.report.left_out("pages", &path);
-        }
-    }
-    ensure!(
-        !posts.is_empty(),
-        "{} has no posts: Markdown files with front matter",
-        folder.display()
-    );
-
-    let root = blog.settings.site_root().to_owned();
-    let site = Site { root, config: jekyll_config(folder).unwrap_or_default(), slugs };
+    let (posts, pages) = entries(folder, blog)?;
+    let (references, mut wrappers) = (References::new(&posts, &pages), Wrappers::default());
     let mut namesakes = HashMap::<_, usize>::default();
-    for (file, path) in posts {
-        let document = Document::read(&file, &path)?;
-        // Not its path, so that the folder can be moved, or imported again from higher up.
-        let identity =
-            (document.slugs().swap_remove(0).0, document.written_date().unwrap_or_default());
-        let number = namesakes.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
-        let origin = Origin::of(&["markdown", &identity.0, &identity.1, &number.to_string()]);
-        let post = post(&document, origin, format_of(&file).unwrap_or_default(), &site, blog);
+    for entry in &posts {
+        let number = namesakes.entry(&entry.identity).and_modify(|count| *count += 1).or_default();
+        let (slug, date) = &entry.identity;
+        let origin = Origin::of(&["markdown", slug, date, &number.to_string()]);
+        let body = Body::of(entry, &references, &mut wrappers, &mut blog.report)?;
+        let post = post(entry, origin, body, &references, &mut blog.report);
         blog.add(post)?;
     }
     Ok(())
 }
 
-/// Each with its path from the folder.
-fn find_files(folder: &Path, blog: &mut Blog) -> Result<Vec<(PathBuf, String)>> {
-    let mut files = Vec::new();
-    let mut entries = WalkDir::new(folder).sort_by_file_name().into_iter();
-    while let Some(entry) = entries.next() {
-        let entry = entry.with_context(|| format!("cannot read {}", folder.display()))?;
-        let (kind, name) = (entry.file_type(), entry.file_name().to_string_lossy());
-        let is_hidden = entry.depth() > 0 && name.starts_with('.');
-        let path = relative_path(&entry);
-        if kind.is_dir() {
-            let is_tool = entry.depth() == 1 && TOOL_FOLDERS.contains(&&*name);
-            if is_tool {
-                blog.report.left_out("folders of the generator", &path);
+/// The posts, and the pages that they may link to.
+fn entries(folder: &Path, blog: &mut Blog) -> Result<(Vec<Entry>, Vec<Entry>)> {
+    let files = files::find(folder, blog)?;
+    // In a whole Jekyll site, everything else is a page.
+    let jekyll_sites =
+        files.iter().filter(|it| is_in(&it.path, "_posts")).map(|it| it.site.root.clone());
+    let jekyll_sites: HashSet<_> = jekyll_sites.collect();
+
+    let (mut posts, mut pages, mut first_failure) = (Vec::new(), Vec::new(), None);
+    for file in files {
+        let path = file.path.clone();
+        let may_be_post = !jekyll_sites.contains(&file.site.root)
+            || is_in(&path, "_posts")
+            || is_in(&path, "_drafts");
+        match Entry::read(file, &mut blog.report) {
+            Ok(entry) if may_be_post && !entry.placement.is_page => posts.push(entry),
+            Ok(entry) => {
+                blog.report.left_out("pages", &path);
+                pages.push(entry);
             }
-            if is_tool || is_hidden {
-                entries.skip_current_dir();
-            }
-        } else if kind.is_symlink() && entry.depth() > 0 {
-            blog.report.left_out("links to other files and folders", &path);
-        } else if kind.is_file() && !is_hidden {
-            match format_of(entry.path()) {
-                Some(_) => files.push((entry.into_path(), path)),
-                None => blog.report.left_out(OTHER_FILES, &path),
+            Err(error) => {
+                let failure = format!("{}: {error:#}", path.escape_debug());
+                blog.report
+                    .left_out("files that cannot be read; mend them and import again", &path);
+                blog.report.warn(&failure);
+                first_failure.get_or_insert(failure);
             }
         }
     }
-    Ok(files)
-}
-
-/// The folder's own name counts where it says what its files are.
-fn relative_path(entry: &DirEntry) -> String {
-    let mut names: Vec<_> = entry.path().iter().rev().map(|name| name.to_string_lossy()).collect();
-    let is_telling =
-        names.get(entry.depth()).is_some_and(|it| it == "_drafts") || entry.depth() == 0;
-    names.truncate(entry.depth() + usize::from(is_telling));
-    names.reverse();
-    names.join("/")
-}
-
-fn format_of(file: &Path) -> Option<Format> {
-    match &*file.extension()?.to_str()?.to_lowercase() {
-        "md" | "markdown" | "mdown" | "mdx" | "mkd" => Some(Format::Markdown),
-        "html" | "htm" => Some(Format::Html),
-        _ => None,
+    match (posts.is_empty(), first_failure) {
+        (true, Some(failure)) => bail!(failure),
+        (true, None) => {
+            bail!("{} has no posts: Markdown files with front matter", folder.display())
+        }
+        (false, _) => Ok((posts, pages)),
     }
 }
 
-fn jekyll_config(folder: &Path) -> Option<FrontMatter> {
-    let file = folder.join("_config.yml");
-    file.symlink_metadata().ok().filter(|it| it.is_file())?;
-    FrontMatter::of_yaml(&document::read_text(&file).ok()?)
+struct Body {
+    text: String,
+    format: Format,
+    /// Whether a template may have hidden a part of it.
+    is_doubtful: bool,
 }
 
-fn post(document: &Document, origin: Origin, format: Format, site: &Site, blog: &mut Blog) -> Post {
+impl Body {
+    /// Reads the file again, so that only one body is in memory at a time.
+    fn of(
+        entry: &Entry,
+        references: &References,
+        wrappers: &mut Wrappers,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let (file, path) = (&entry.document.file, &entry.document.path);
+        let source = syntax::read_page(file).with_context(|| path.escape_debug().to_string())?.body;
+        let format = format_of(file).unwrap_or_default();
+
+        let (mut text, is_doubtful) =
+            Expansion::new(entry, format, references, wrappers, report).run(&source);
+        if path.to_lowercase().ends_with(".mdx") {
+            text = remnants::without_javascript(&text);
+        }
+        text = remnants::without_comments(&text, format, path, report);
+        if format.is_markdown() {
+            text = remnants::without_attributes(&text);
+            text = remnants::with_blank_lines_after_html(&text);
+        }
+        text = remnants::with_shortcodes_as_text(&text, format);
+        text = links::rewrite(&text, format, |address| {
+            let new = references.address(entry, address);
+            if new.is_none() {
+                report.changed("relative addresses whose target is not known, kept", address);
+            }
+            new
+        });
+        Ok(Self { text, format, is_doubtful })
+    }
+}
+
+fn post(
+    entry: &Entry,
+    origin: Origin,
+    body: Body,
+    references: &References,
+    report: &mut Report,
+) -> Post {
+    let Entry { document, site, placement, .. } = entry;
     let fields = &document.fields;
-    let body = site.expand(&document.body, fields, &mut blog.report);
     let names = Some(fields.all(&["author", "authors"])).filter(|names| !names.is_empty());
     let person = |name: String| Person {
         origin: Origin::of(&["markdown", &name]),
@@ -149,31 +152,46 @@ fn post(document: &Document, origin: Origin, format: Format, site: &Site, blog: 
     let covers =
         ["cover", "coverImage", "heroImage", "featuredImage", "featureImage", "image", "images"];
     let tags = [fields.words("tags"), fields.all(&["tag", "category"]), fields.words("categories")];
+    let doubt = Visibility::strictest([(body.is_doubtful, Visibility::Doubtful(Doubt::Template))]);
     let post = Post {
         origin,
         line: 1,
-        title: fields.text(&["title"]).unwrap_or_else(|| document.name().replace('-', " ")),
-        body: if format.is_markdown() { templates::without_attributes(&body) } else { body },
-        format,
-        slugs: document.slugs(),
+        title: fields.text(&["title"]).unwrap_or_else(|| placement.name.replace('-', " ")),
+        body: body.text,
+        format: body.format,
+        slugs: entry.slugs(),
         authors: names
             .unwrap_or_else(|| site.config.all(&["author"]))
             .into_iter()
             .map(person)
             .collect(),
         tags: tags.concat(),
-        visibility: document.visibility(blog),
-        date: document.date(blog),
-        updated_at: updated.and_then(|it| dates::parse(&it, &blog.settings.zone)),
+        visibility: entry.visibility.max(doubt),
+        date: date(entry, report),
+        updated_at: updated.and_then(|it| dates::parse(&it, &site.zone)),
         excerpt: excerpt.map(|it| PlainText::new(&it, Format::Markdown).whole),
-        cover_url: fields.text(&covers),
+        cover_url: fields.text(&covers).map(|cover| references.cover(entry, cover)),
         canonical_url: fields.text(&["canonicalUrl", "canonical"]),
+        comments_closed: fields.flag("comments") == Some(false),
         ..Post::default()
     };
+    if entry.will_expire && post.visibility == Visibility::Public {
+        report
+            .warn(&format!("{}: it was set to expire; unpublish it when it is due", document.path));
+    }
     // They could go into `meta`, but that is public, and a generator shows only what a theme asks for.
     fields
         .unused()
         .into_iter()
-        .for_each(|name| blog.report.left_out("other fields of front matter", name));
+        .for_each(|name| report.left_out("other fields of front matter", name));
     post
+}
+
+fn date(entry: &Entry, report: &mut Report) -> Option<Millis> {
+    let parse = |text: &str| dates::parse(text, &entry.site.zone);
+    let written = entry.placement.date.as_ref()?;
+    parse(written).or_else(|| {
+        report.left_out("dates that are ambiguous or impossible; write 2019-05-31", written);
+        parse(&entry.document.date_in_name()?)
+    })
 }

@@ -3,18 +3,18 @@
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use html_escape::{decode_html_entities, encode_double_quoted_attribute, encode_text};
+use html_escape::{decode_html_entities, encode_double_quoted_attribute};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
 use super::{
-    Library,
+    Library, access, listings,
     paragraphs::{self, VERBATIM},
     xml::Element,
 };
 use crate::{
     domain::rules,
-    transfer::blogs::{embeds, report::Report},
+    transfer::blogs::{embeds, post::Visibility, report::Report},
 };
 
 macro_rules! patterns {
@@ -25,7 +25,7 @@ macro_rules! patterns {
 
 patterns! {
     EMPTY_BLOCK = r#"<!-- wp:([\w/-]+) (?:\{"ref":(\d+)\} |\{[^<>]*\} )?/-->"#;
-    CODE = r"(?s)\[(?:source)?code\b([^\[\]]*)\](.*?)\[/(?:source)?code\]";
+    BLOCK_MARK = r"(?s)<!--\s+/?wp:.*?-->\n?";
     CAPTION = r"(?s)\[(?:wp_)?caption\b([^\[\]]*)\](.*?)\[/(?:wp_)?caption\]";
     PICTURE = r"(?s)^\s*((?:<a\b[^>]*>\s*)?<img\b[^>]*>(?:\s*</a>)?)?(.*)";
     SHORTCODE = format!(r"{VERBATIM}|\[(\[[^\[\]]+\])\]|\[(/?[a-z][\w-]*)([ =][^\[\]]*)?\]");
@@ -34,7 +34,13 @@ patterns! {
     LONE_ADDRESS = format!(r#"{VERBATIM}|(?m)^[ \t]*(https?://[^\s<>"]+)[ \t]*$"#);
 }
 
-pub struct Content<'a> {
+pub struct Content {
+    pub html: String,
+    /// As far as the body's own blocks and shortcodes decide.
+    pub visibility: Visibility,
+}
+
+struct Renderer<'a> {
     item: &'a Element,
     library: &'a Library,
     report: &'a mut Report,
@@ -48,26 +54,36 @@ struct Footnote {
     content: String,
 }
 
-impl<'a> Content<'a> {
-    pub fn of(item: &'a Element, library: &'a Library, report: &'a mut Report) -> String {
-        let mut content = Self { item, library, report, room: 4 * rules::LONGEST_ARTICLE };
+impl Content {
+    pub fn of(item: &Element, library: &Library, report: &mut Report) -> Self {
+        let mut renderer = Renderer { item, library, report, room: 4 * rules::LONGEST_ARTICLE };
         let stored = item.get("content:encoded");
-        let html = EMPTY_BLOCK.replace_all(stored, |block: &Captures| content.block(block));
-        let html = CODE.replace_all(&html, code);
+        let html = EMPTY_BLOCK.replace_all(stored, |block: &Captures| renderer.block(block));
+        let html = listings::to_html(&html);
+        let visibility = access::of_body(&html);
+        // A block's settings never reach the page, and may hold an address for a form's mail.
+        let html = BLOCK_MARK.replace_all(&html, "");
         let html = CAPTION.replace_all(&html, caption);
-        let html = SHORTCODE.replace_all(&html, |found: &Captures| content.shortcode(found));
+        let html = SHORTCODE.replace_all(&html, |found: &Captures| renderer.shortcode(found));
         let html = LONE_ADDRESS.replace_all(&html, |found: &Captures| match found.get(1) {
             Some(address) => embeds::of(&decode_html_entities(address.as_str())),
             None => found[0].to_owned(),
         });
         // The block editor writes its own paragraphs.
-        if stored.contains("<!-- wp:") { html.into_owned() } else { paragraphs::add(&html) }
+        let has_blocks = stored.contains("<!-- wp:");
+        Self {
+            html: if has_blocks { html.into_owned() } else { paragraphs::add(&html) },
+            visibility,
+        }
     }
+}
 
+impl Renderer<'_> {
     fn block(&mut self, block: &Captures) -> String {
         let shared = block.get(2).and_then(|id| self.library.shared_blocks.get(id.as_str()));
         let html = match (&block[1], shared) {
             ("block", Some(shared)) => self.within_room(shared).map(str::to_owned),
+            (name, _) if access::is_gate(name) => Some(block[0].to_owned()),
             ("footnotes", _) if self.room > 0 => {
                 let footnotes = self.footnotes().unwrap_or_default();
                 self.within_room(&footnotes).map(str::to_owned)
@@ -104,7 +120,11 @@ impl<'a> Content<'a> {
             ("audio" | "video", Some(address)) => format!(r#"<{name} src="{address}"></{name}>"#),
             ("youtube" | "vimeo", Some(address)) => format!("\n{address}\n"),
             ("embed" | "/embed", _) => "\n".to_owned(),
-            ("/audio" | "/video", _) => String::new(),
+            ("/audio" | "/video" | "/contact-form" | "contact-field", _) => String::new(),
+            ("contact-form" | "contact-form-7", _) => {
+                self.report.left_out("contact forms", self.item.get("title"));
+                String::new()
+            }
             _ => {
                 // Otherwise it is more likely prose, such as [sic].
                 if name.contains(['/', '_', '-']) || rest.contains('=') {
@@ -137,15 +157,6 @@ impl<'a> Content<'a> {
     }
 }
 
-fn code(found: &Captures) -> String {
-    let attributes = attributes(&found[1]);
-    let language = attributes.get("language").or(attributes.get("lang"));
-    let class =
-        language.map(|it| format!(r#" class="language-{}""#, encode_double_quoted_attribute(it)));
-    let code = decode_html_entities(found[2].trim_matches('\n'));
-    format!("<pre><code{}>{}</code></pre>", class.unwrap_or_default(), encode_text(&code))
-}
-
 fn caption(found: &Captures) -> String {
     let attributes = attributes(&found[1]);
     let parts = PICTURE.captures(&found[2]);
@@ -156,6 +167,6 @@ fn caption(found: &Captures) -> String {
     format!(r#"<figure class="{align}">{picture}<figcaption>{text}</figcaption></figure>"#)
 }
 
-fn attributes(text: &str) -> HashMap<&str, &str> {
+pub fn attributes(text: &str) -> HashMap<&str, &str> {
     ATTRIBUTE.captures_iter(text).map(|found| found.extract::<2>().1.into()).collect()
 }

@@ -1,6 +1,8 @@
 //! Reads WordPress's export, WXR: an RSS feed whose items are its posts, pages, media and menus.
 
+mod access;
 mod content;
+mod listings;
 mod paragraphs;
 mod xml;
 
@@ -12,9 +14,9 @@ use html_escape::{decode_html_entities, encode_double_quoted_attribute};
 use jiff::tz::TimeZone;
 use url::Url;
 
-use self::{content::Content, xml::Element};
+use self::{access::Access, content::Content, xml::Element};
 use super::{
-    Blog, dates,
+    Blog, dates, links,
     post::{Claim, Origin, Person, Post, Remark, Visibility},
 };
 use crate::{
@@ -34,6 +36,7 @@ struct Library {
     /// The ids of each post's own images.
     images: HashMap<String, Vec<String>>,
     shared_blocks: HashMap<String, String>,
+    access: Access,
 }
 
 struct Attachment {
@@ -48,6 +51,10 @@ pub fn read(path: &Path, blog: &mut Blog) -> Result<()> {
         Ok(())
     })?;
     ensure!(library.is_wxr, "line 1: it is not a WordPress export; make one with Tools > Export");
+    if let Some(plugin) = library.access.plugin_with_unknown_rules() {
+        blog.report
+            .warn(&format!("The site used {plugin}, and the export does not say for which posts."));
+    }
 
     xml::each_in_channel(path, |item| {
         let (kind, title) = (item.get("wp:post_type").to_lowercase(), item.get("title"));
@@ -73,6 +80,7 @@ pub fn read(path: &Path, blog: &mut Blog) -> Result<()> {
 impl Library {
     fn add(&mut self, element: &Element) {
         self.is_wxr |= element.name.starts_with("wp:") || !element.get("wp:post_id").is_empty();
+        self.access.learn(element);
         match (&*element.name, element.get("wp:post_type")) {
             ("link", _) => self.site = element.text.trim().to_owned(),
             ("wp:author", _) => {
@@ -84,7 +92,10 @@ impl Library {
                 self.logins_by_id.insert(element.get("wp:author_id").to_owned(), login.to_owned());
             }
             ("item", "attachment") => self.add_attachment(element),
-            ("item", "wp_block") if element.get("wp:status") == "publish" => {
+            ("item", "wp_block")
+                if element.get("wp:status") == "publish"
+                    && element.get("wp:post_password").is_empty() =>
+            {
                 let html = element.get("content:encoded").to_owned();
                 self.shared_blocks.insert(element.get("wp:post_id").to_owned(), html);
             }
@@ -143,7 +154,7 @@ impl Library {
 fn post(item: &Element, status: &str, library: &Library, blog: &mut Blog) -> Post {
     let identity = given(item.get("guid")).or(given(item.get("link"))).unwrap_or(item.get("title"));
     let origin = Origin::of(&["wordpress", identity, item.get("wp:post_id")]);
-    let zone = blog.settings.zone.clone();
+    let zone = blog.settings.zone();
     let terms = item
         .all("category")
         .filter(|it| matches!(&*it.domain, "category" | "post_tag" | "tag" | ""));
@@ -152,17 +163,19 @@ fn post(item: &Element, status: &str, library: &Library, blog: &mut Blog) -> Pos
         blog.report.left_out("featured images that are not in the file", item.get("title"));
     }
     let description = meta(item, "_yoast_wpseo_metadesc").next();
+    let content = Content::of(item, library, &mut blog.report);
+    let site = blog.settings.site_url.clone().or_else(|| Url::parse(&library.site).ok());
     Post {
         origin,
         line: item.line,
         title: plain(item.get("title")),
-        body: Content::of(item, library, &mut blog.report),
+        body: links::with_host(&content.html, site.as_ref()),
         format: Format::Html,
         slugs: slugs(item),
         authors: Vec::from_iter(given(item.get("dc:creator")).map(|login| library.author(login))),
         tags: terms.map(|term| decode_html_entities(&term.text).into()).collect(),
         visibility: match (status, item.get("wp:post_password")) {
-            ("publish" | "future", "") => Visibility::Public,
+            ("publish" | "future", "") => library.access.of(item).max(content.visibility),
             ("publish" | "future" | "private", _) => Visibility::Restricted,
             _ => Visibility::Draft,
         },
@@ -177,6 +190,7 @@ fn post(item: &Element, status: &str, library: &Library, blog: &mut Blog) -> Pos
             .all("wp:comment")
             .filter_map(|it| remark(it, origin, library, blog))
             .collect(),
+        comments_closed: item.get("wp:comment_status").eq_ignore_ascii_case("closed"),
     }
 }
 
@@ -198,14 +212,18 @@ fn remark(comment: &Element, post: Origin, library: &Library, blog: &mut Blog) -
         blog.report.left_out("spam and unapproved comments", "");
         return None;
     }
+    if access::is_private_comment(comment) {
+        blog.report.left_out("private comments", "");
+        return None;
+    }
     let origin = |id: &str| Origin::of(&[&post.to_string(), id]);
     let (id, text) = (comment.get("wp:comment_id"), comment.get("wp:comment_content"));
     Some(Remark {
         origin: origin(given(id).unwrap_or(text)),
         answers: given(comment.get("wp:comment_parent")).filter(|id| *id != "0").map(origin),
         author: library.commenter(comment),
-        markdown: as_markdown(&paragraphs::add(text)),
-        date: time(comment, "wp:comment_date", &blog.settings.zone),
+        markdown: as_markdown(&paragraphs::add(&listings::to_html(text))),
+        date: time(comment, "wp:comment_date", &blog.settings.zone()),
     })
 }
 

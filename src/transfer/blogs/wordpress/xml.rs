@@ -24,8 +24,9 @@ pub struct Element {
     /// In lower case, with its prefix.
     pub name: String,
     pub line: u64,
-    /// The only attribute that matters, which is the kind of a `category`.
+    /// The only attributes that matter, which are the kind of a `category` and its `nicename`.
     pub domain: String,
+    pub slug: String,
     pub text: String,
     children: Vec<Element>,
 }
@@ -41,10 +42,13 @@ impl Element {
     }
 
     fn new(start: &BytesStart, line: u64) -> Result<Self> {
-        let domain = start.try_get_attribute("domain")?;
-        let domain = domain.map(|it| it.normalized_value(XmlVersion::Implicit1_0)).transpose()?;
-        let domain = domain.unwrap_or_default().into_owned();
-        Ok(Self { name: start.name().0.to_lowercase(), line, domain, ..Self::default() })
+        let attribute = |name| {
+            let found = start.try_get_attribute(name)?;
+            let value = found.map(|it| it.normalized_value(XmlVersion::Implicit1_0)).transpose()?;
+            anyhow::Ok(value.unwrap_or_default().into_owned())
+        };
+        let (domain, slug) = (attribute("domain")?, attribute("nicename")?);
+        Ok(Self { name: start.name().0.to_lowercase(), line, domain, slug, ..Self::default() })
     }
 }
 
