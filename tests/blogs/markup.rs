@@ -73,7 +73,10 @@ async fn jekylls_addresses_and_markdown_after_html_come_through() {
     let body = r#"<div>Low</div>
 *High* ![a]({{ site.baseurl }}/a.png) ![b]({{ "b.png" | relative_url }})
 
-{% include figure.html image_path="/blog/c.png" caption="Neap" %}"#;
+{% include figure.html image_path="/blog/c.png" caption="Neap" %}
+
+<img src="https://example.net/d.png">
+*Spring*"#;
     let files = [
         ("_config.yml", "url: https://tides.example.net\nbaseurl: /blog".into()),
         ("_posts/2019-05-03-tides.md", with_body("", body)),
@@ -87,6 +90,7 @@ async fn jekylls_addresses_and_markdown_after_html_come_through() {
         r#"<em>High</em> <img src="https://tides.example.net/blog/a.png""#,
         r#"<img src="https://tides.example.net/blog/b.png""#,
         r#"<img src="https://tides.example.net/blog/c.png" alt=""><figcaption>Neap"#,
+        "<em>Spring</em>",
     ];
     assert_has(&article, "bodyHtml", &expected);
 }

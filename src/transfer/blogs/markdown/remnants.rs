@@ -27,7 +27,7 @@ static ATTRIBUTES: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a pattern")
 });
 static HTML_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    let line = r"(?m)^<[a-z][^\n]*</(?:center|div|figure|iframe|p|table|video)>";
+    let line = r"(?m)^(?:<[a-z][^\n]*</(?:center|div|figure|iframe|p|table|video)>|<img [^\n<>]*>)";
     Regex::new(&format!(r"({line}) *\n([^\s<])")).expect("a pattern")
 });
 static MDX_CODE: LazyLock<Regex> = LazyLock::new(|| {
