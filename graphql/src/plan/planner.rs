@@ -61,7 +61,7 @@ impl<'a, B: Backend> Planner<'a, B> {
             let is_at_hand = matches!(field.def.resolver, Resolver::Own | Resolver::Child(_));
             if !is_at_hand || field.has_columns_below() {
                 let shared =
-                    columns.iter().position(|&at| reads_same_rows(&fields[at].def, &field.def));
+                    columns.iter().position(|&at| share_a_load(&fields[at].def, &field.def));
                 field.column = Some(shared.unwrap_or(columns.len()));
                 columns.extend(shared.is_none().then_some(fields.len()));
             }
@@ -108,8 +108,8 @@ impl<'a, B: Backend> Planner<'a, B> {
     }
 }
 
-fn reads_same_rows<B: Backend>(one: &FieldDef<B>, other: &FieldDef<B>) -> bool {
-    one.traits.rows.is_some() && one.traits.rows == other.traits.rows
+fn share_a_load<B: Backend>(one: &FieldDef<B>, other: &FieldDef<B>) -> bool {
+    one.traits.load.is_some() && one.traits.load == other.traits.load
 }
 
 /// What can be loaded along with the objects that a field finds. `None` if those are not looked at.
@@ -125,7 +125,7 @@ fn ahead<B: Backend>(def: &FieldDef<B>, below: &[Selection<B>]) -> Option<Vec<Ah
         } else if field.def.ahead.is_some()
             && !wanted
                 .iter()
-                .any(|it| std::ptr::eq(*it, &*field.def) || reads_same_rows(it, &field.def))
+                .any(|it| std::ptr::eq(*it, &*field.def) || share_a_load(it, &field.def))
         {
             wanted.push(&field.def);
         }

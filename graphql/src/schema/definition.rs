@@ -77,14 +77,26 @@ pub(crate) struct Traits {
     /// Its text counts against the limit on an answer's bytes.
     pub is_long: bool,
     pub if_gone: Option<Error>,
-    /// Fields that are read from the same rows share one load.
-    pub rows: Option<usize>,
+    /// `None` unless it is read from a row that has its parent's key.
+    pub load: Option<RowLoad>,
     /// It leads from a connection towards the objects that the connection has found.
     pub shows_found: bool,
     /// It and all below it are read through a new loader, once the cache has settled.
     pub is_read_anew: bool,
     /// Fails for a parent whose value does not fit the field's type.
     pub check: Option<Check>,
+}
+
+/// How a field's rows are loaded. Fields share one load only if all of this is equal, since a load is
+/// recorded for the field that makes it. Sharing by the rows alone would not do:
+///
+/// 1. A length, which is a patch, loads the body's row, and the body is written from that load.
+/// 2. The row changes. Only a patch is known to have read it, so only the length is written again.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct RowLoad {
+    pub rows: usize,
+    pub is_patch: bool,
+    pub is_read_anew: bool,
 }
 
 type Check = Box<dyn Fn(&dyn Any) -> Result<()> + Send + Sync>;

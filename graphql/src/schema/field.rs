@@ -10,8 +10,8 @@ use serde::Serialize;
 use super::{
     arguments::Arguments,
     definition::{
-        Ahead, FieldDef, Object, Output, ReloadFor, Repeats, Resolver, Traits, Value, typed,
-        typed_arc,
+        Ahead, FieldDef, Object, Output, ReloadFor, Repeats, Resolver, RowLoad, Traits, Value,
+        typed, typed_arc,
     },
     draft::Draft,
     shape::{Named, Shape, write_json},
@@ -120,6 +120,7 @@ impl<'s, B: Backend, T, A> Field<'s, B, T, A> {
     /// 3. The client keeps that title, and goes on from the feed's end.
     ///
     /// It costs a [`settle`](freshet_cache::Cache::settle), and a response that has it is not kept.
+    /// A live query that has it runs again only after a change, as any other does.
     pub fn read_anew(mut self) -> Self {
         self.head.traits.is_read_anew = true;
         self
@@ -222,9 +223,10 @@ impl<B: Backend, T: Keyed + Any + Send + Sync> Field<'_, B, T> {
         rows: Rows<T::Key, R>,
         write: impl Fn(&R, &mut Vec<u8>) + Pure,
     ) {
-        self.head.traits.rows = Some(rows.id());
+        let Traits { is_long, is_read_anew, .. } = self.head.traits;
         // Long text counts against a limit, which only executing checks.
-        let is_patch = !self.head.traits.is_long;
+        let is_patch = !is_long;
+        self.head.traits.load = Some(RowLoad { rows: rows.id(), is_patch, is_read_anew });
         // A failure is left for the field itself to meet and report.
         self.head.ahead = Some(Arc::new(move |run, keys| {
             let keys = keys.downcast_ref::<Arc<[T::Key]>>()?;
