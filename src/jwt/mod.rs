@@ -7,7 +7,7 @@ mod keys;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use clap::Args;
+use clap::{ArgGroup, Args};
 use freshet_graphql::Code;
 use jsonwebtoken::{
     Algorithm, AlgorithmFamily, DecodingKey, Header, Validation, errors::ErrorKind,
@@ -25,15 +25,27 @@ const LONGEST_TOKEN: usize = 16 << 10;
 
 #[derive(Args)]
 #[group(id = "jwt")]
+#[command(group = ArgGroup::new("jwt_recipient").multiple(true).requires("jwt_issuer"))]
 #[command(next_help_heading = "Outside sign-in")]
 pub struct Settings {
     /// Accept the JWTs with this `iss`; their keys are found by OpenID discovery
-    #[arg(long, env = "FRESHET_JWT_ISSUER", value_name = "URL", requires = "jwt_audience")]
+    #[arg(long, env = "FRESHET_JWT_ISSUER", value_name = "URL", requires = "jwt_recipient")]
     jwt_issuer: Option<String>,
 
     /// What their `aud` must include
-    #[arg(long, env = "FRESHET_JWT_AUDIENCE", value_name = "NAME", requires = "jwt_issuer")]
+    #[arg(long, env = "FRESHET_JWT_AUDIENCE", value_name = "NAME", group = "jwt_recipient")]
     jwt_audience: Option<String>,
+
+    /// What their `azp` may be, with commas between; for tokens with no `aud`, such as Clerk's
+    #[arg(
+        long,
+        env = "FRESHET_JWT_AUTHORIZED_PARTY",
+        value_name = "ORIGINS",
+        value_delimiter = ',',
+        value_parser = party,
+        group = "jwt_recipient"
+    )]
+    jwt_authorized_party: Vec<String>,
 
     /// The address of their keys, in place of discovery
     #[arg(long, env = "FRESHET_JWKS_URL", value_name = "URL", requires = "jwt_issuer")]
@@ -52,7 +64,9 @@ pub struct Settings {
 
 pub struct Verifier {
     issuer: String,
-    audience: String,
+    /// There is an audience or a party, so that no token passes that was meant for another service.
+    audience: Option<String>,
+    parties: Vec<String>,
     secret: Option<DecodingKey>,
     keys: Arc<Keys>,
 }
@@ -84,7 +98,13 @@ pub enum Refusal {
     Issuer,
     #[error("it is for another audience")]
     Audience,
-    #[error("it lacks one of iss, aud, sub and exp")]
+    #[error("it has no aud; for such tokens, replace --jwt-audience with --jwt-authorized-party")]
+    NoAudience,
+    #[error("its azp is missing, or is not among --jwt-authorized-party")]
+    Party,
+    #[error("its user has not finished signing in")]
+    Pending,
+    #[error("it lacks one of iss, sub and exp")]
     Incomplete,
     #[error("the provider's keys could not be fetched")]
     NoKeys,
@@ -97,9 +117,7 @@ impl Settings {
 
     /// Fetches the keys in the background, so the server starts while the provider is down.
     pub fn start(self) -> anyhow::Result<Option<Verifier>> {
-        let Some((issuer, audience)) = self.jwt_issuer.zip(self.jwt_audience) else {
-            return Ok(None);
-        };
+        let Some(issuer) = self.jwt_issuer else { return Ok(None) };
         let source = match (&self.jwks_url, &self.jwt_secret) {
             (Some(url), _) => Some(Source::at(url).context("correct --jwks-url")?),
             (None, None) => Some(Source::of_issuer(&issuer).context("correct --jwt-issuer")?),
@@ -114,11 +132,22 @@ impl Settings {
         });
         Ok(Some(Verifier {
             issuer,
-            audience,
+            audience: self.jwt_audience,
+            parties: self.jwt_authorized_party,
             secret: secret.transpose()?,
             keys: Keys::follow(source),
         }))
     }
+}
+
+/// A site's address is spelt as browsers send it in `Origin`. Anything else is a client's id.
+fn party(text: &str) -> Result<String, &'static str> {
+    let text = text.trim();
+    if text.is_empty() || text.contains('*') {
+        return Err("name each party in full, such as https://example.com");
+    }
+    let site = url::Url::parse(text).ok().filter(|it| it.origin().is_tuple() && it.path() == "/");
+    Ok(site.map_or_else(|| text.to_owned(), |site| site.origin().ascii_serialization()))
 }
 
 pub fn is_shaped_like_one(token: &[u8]) -> bool {
@@ -175,8 +204,12 @@ impl Verifier {
         };
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&[&self.issuer]);
-        validation.set_audience(&[&self.audience]);
-        validation.set_required_spec_claims(&["iss", "aud", "sub", "exp"]);
+        validation.set_required_spec_claims(&["iss", "sub", "exp"]);
+        // Without an audience of our own, a token that names any is refused, as RFC 7519 demands.
+        if let Some(audience) = &self.audience {
+            validation.set_audience(&[audience]);
+            validation.required_spec_claims.insert("aud".to_owned());
+        }
         (validation.leeway, validation.validate_nbf) = (LEEWAY_SECONDS, true);
 
         let mut refusal = Refusal::UnknownKey;
@@ -189,12 +222,26 @@ impl Verifier {
                     let claims = Arc::new(
                         Claims::new(&self.issuer, decoded?.claims).ok_or(Refusal::Incomplete)?,
                     );
+                    self.check_session(&claims)?;
                     keys.verified.insert(token.to_vec(), claims.clone());
                     return Ok(claims);
                 }
             }
         }
         Err(refusal)
+    }
+
+    /// A token with no `azp` is from no known party, or leaving the claim out would get round the check.
+    fn check_session(&self, claims: &Claims) -> Result<(), Refusal> {
+        let is_its_party = |party: &String| claims.text("azp") == Some(party.as_str());
+        if !self.parties.is_empty() && !self.parties.iter().any(is_its_party) {
+            return Err(Refusal::Party);
+        }
+        // Clerk gives such a token to a user who must first replace a stolen password, for example.
+        if claims.text("sts") == Some("pending") {
+            return Err(Refusal::Pending);
+        }
+        Ok(())
     }
 }
 
@@ -240,6 +287,7 @@ impl Refusal {
             ErrorKind::InvalidIssuer => Self::Issuer,
             ErrorKind::InvalidAudience => Self::Audience,
             ErrorKind::InvalidAlgorithm | ErrorKind::UnsupportedAlgorithm => Self::Algorithm,
+            ErrorKind::MissingRequiredClaim(name) if name == "aud" => Self::NoAudience,
             ErrorKind::MissingRequiredClaim(_) => Self::Incomplete,
             _ => Self::Malformed,
         }

@@ -23,3 +23,4 @@ mod socket_waits;
 mod subscriptions;
 mod support;
 mod tables;
+mod token_parties;
