@@ -4,7 +4,7 @@ mod lists;
 mod rows;
 
 use freshet_cache::{Catalog, Function};
-use freshet_entity::{article, article_change};
+use freshet_entity::{article, article_change, user};
 
 use crate::{
     calendar::{Calendar, Millis},
@@ -27,8 +27,10 @@ pub struct Cached {
     pub finding: finding::Cached,
     /// An instant in each month that has a published article, newest first, by time zone.
     pub months: Function<String, Vec<Millis>>,
-    /// By cursor and size.
+    /// By cursor and size. Anyone can make up cursors, so none reaches Redis.
     pub changes: Function<(Option<ChangeCursor>, u64), ChangePage>,
+    /// A user's confirmed address, which does not reach Redis either.
+    pub email: Function<i64, Option<String>>,
 }
 
 impl Cached {
@@ -42,7 +44,16 @@ impl Cached {
             people: people::Cached::declare(&mut catalog),
             finding: finding::Cached::declare(&mut catalog, readers),
             months: catalog.function("months").reads_column(article::Column::PublishedAt).declare(),
-            changes: catalog.function("changes").reads_table(article_change::Entity).declare(),
+            changes: catalog
+                .function("changes")
+                .reads_table(article_change::Entity)
+                .process_only()
+                .declare(),
+            email: catalog
+                .function("email")
+                .reads_column(user::Column::Email)
+                .process_only()
+                .declare(),
         };
         (catalog, cached)
     }

@@ -166,13 +166,15 @@ impl Database {
         }
     }
 
-    /// Adds a row and removes it, which runs the triggers and waits for nobody. No tag has a space.
+    /// Adds a row, which runs the triggers and waits for nobody, since no tag has a space. It is rolled
+    /// back with what the triggers logged. Deleting it would be a change, and clear what is cached of tags.
     async fn probe(&self) -> Result<()> {
         let name = &format!("probe {:x}", rand::random::<u64>());
         let write = |tx: Tx| async move {
             let row = tag::Model { name: name.clone(), article_count: 0 };
+            tx.execute_unprepared("SAVEPOINT probe").await?;
             tag::Entity::insert(row.into_active_model()).exec_without_returning(&tx).await?;
-            tag::Entity::delete_by_id(name).exec(&tx).await?;
+            tx.execute_unprepared("ROLLBACK TO SAVEPOINT probe").await?;
             Ok::<_, Error>(())
         };
         self.once(write).await

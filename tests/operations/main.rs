@@ -8,6 +8,7 @@ mod check;
 mod commands;
 mod export;
 mod http;
+mod idle;
 mod import;
 mod jwt;
 mod limits;

@@ -18,6 +18,13 @@ pub(crate) struct FunctionDef {
     pub name: String,
     pub watches: Vec<Watch>,
     pub lifetime: Option<Duration>,
+    pub is_process_only: bool,
+}
+
+impl FunctionDef {
+    pub fn new(name: String, watches: Vec<Watch>) -> Self {
+        Self { name, watches, lifetime: None, is_process_only: false }
+    }
 }
 
 type PartitionOf = dyn Fn(&dyn Any) -> Option<Encoded> + Send + Sync;
@@ -47,7 +54,7 @@ impl Catalog {
         A: Serialize + 'static,
         V: Serialize + DeserializeOwned + Send + Sync + 'static,
     {
-        let def = FunctionDef { name: name.to_owned(), watches: Vec::new(), lifetime: None };
+        let def = FunctionDef::new(name.to_owned(), Vec::new());
         FunctionBuilder { catalog: self, def, verdict: Ok(()), types: PhantomData }
     }
 }
@@ -90,6 +97,15 @@ impl<A: 'static, V> FunctionBuilder<'_, A, V> {
     /// Drops each result this long after its computation began.
     pub fn lifetime(mut self, lifetime: Duration) -> Self {
         self.def.lifetime = Some(lifetime);
+        self
+    }
+
+    /// Keeps its arguments and results out of Redis. Each instance computes them for itself, and keeps
+    /// them in its own memory, which is bounded. They are cleared as those of any function are.
+    ///
+    /// This is for arguments that a stranger can make up without end, and for results that are secret.
+    pub fn process_only(mut self) -> Self {
+        self.def.is_process_only = true;
         self
     }
 

@@ -197,11 +197,7 @@ impl Catalog {
         };
         let tables = list.tables().chain(list.through.first().map(|(_, other)| &other.table));
         let name = format!("{}__generation", list.name);
-        self.functions.push(FunctionDef {
-            name,
-            watches: tables.map(watch).collect(),
-            lifetime: None,
-        });
+        self.functions.push(FunctionDef::new(name, tables.map(watch).collect()));
         Function::at(self.functions.len() - 1)
     }
 

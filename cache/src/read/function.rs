@@ -2,6 +2,9 @@
 //!
 //! Each thing that a function reads has a version: a token that the drain deletes. A result is stored
 //! under the versions that were in place before it was computed, so it is never found after a change.
+//!
+//! A function that stays in the process has no versions in Redis. The loader's round stands in for them,
+//! since that is another after any change.
 
 use std::{
     sync::Arc,
@@ -97,6 +100,7 @@ impl Loader {
         let call = Call {
             batch: self.sources().batch(),
             def,
+            round: self.round(),
             watched: watched.collect(),
             parse: Row::parse::<V>,
             accept,
@@ -129,8 +133,8 @@ impl Loader {
         Ok(row.typed())
     }
 
-    /// Reads from the database each time, for what must never reach Redis, such as an email address.
-    /// No [`Memo`](crate::Memo) keeps what is made from it.
+    /// Reads from the database each time, for what must not be kept even in the process.
+    /// No [`Memo`](crate::Memo) keeps what is made from it, and nothing tells when it has changed.
     pub async fn read_uncached<V, E: From<Error>, F: Future<Output = Result<V, E>>>(
         &self,
         read: impl FnOnce(DatabaseConnection) -> F,
@@ -157,6 +161,7 @@ impl Loader {
 struct Call<'a> {
     batch: Batch,
     def: &'a FunctionDef,
+    round: Option<u64>,
     watched: Vec<Subject>,
     parse: fn(&[u8]) -> Option<Row>,
     accept: &'a (dyn Fn(&Row) -> bool + Sync),
@@ -206,6 +211,9 @@ impl Call<'_> {
         if self.watched.is_empty() {
             return Some(String::new());
         }
+        if self.def.is_process_only {
+            return self.round.map(|round| format!("@{round}"));
+        }
         let (token, mut claims) =
             (new_token(), self.watched.iter().map(|it| (it.clone(), false)).collect::<Vec<_>>());
         // A second try replaces corrupt versions.
@@ -227,6 +235,9 @@ impl Call<'_> {
     }
 
     async fn await_turn(&self, subject: &Subject) -> Turn {
+        if self.def.is_process_only {
+            return Turn::Alone;
+        }
         let mut claim = [(subject.clone(), false)];
         loop {
             let token = new_token();

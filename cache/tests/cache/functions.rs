@@ -83,6 +83,41 @@ async fn a_result_computed_across_a_write_is_not_served() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_function_that_stays_in_the_process_is_cleared_and_leaves_nothing_in_redis() {
+    let (blog, [writer, reader]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    let (runs, function) = (Runs::default(), blog.cached.in_process);
+    let results = async || {
+        [runs.cached(&reader, function, ADA).await, runs.cached(&reader, function, BEN).await]
+    };
+    let before = results().await;
+
+    blog.edit("title = 'new'").await;
+    writer.cache.settle().await;
+
+    let after = results().await;
+    assert_eq!([0, 1].map(|at| after[at] != before[at]), [true, false]);
+    assert_eq!(blog.for_keys("*in_process*", "return 1").await.len(), 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_call_after_a_write_does_not_join_an_older_one_in_the_process() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    let (runs, function, loader) =
+        (Runs::default(), blog.cached.in_process, app.cached_loader().await);
+
+    let overtaken = loader.call(function, &ADA, |_| async {
+        let old = runs.next();
+        blog.edit("title = 'new'").await;
+        app.cache.settle().await;
+        assert!(runs.call(&app.cached_loader().await, function, ADA).await > old);
+        Ok::<_, Error>(old)
+    });
+
+    assert_eq!(*overtaken.await.unwrap(), 1);
+    assert!(runs.cached(&app, function, ADA).await > 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_result_ends_with_its_lifetime() {
     let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
     let runs = Runs::default();

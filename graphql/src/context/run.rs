@@ -8,7 +8,7 @@ use std::{
     time::SystemTime,
 };
 
-use freshet_cache::Loader;
+use freshet_cache::{Loader, Reads};
 use parking_lot::Mutex;
 
 use crate::{
@@ -27,13 +27,30 @@ pub struct Run<B: Backend> {
     viewer: Option<B::Viewer>,
     /// Whether flags are left open, to be filled in for each viewer.
     leaves_holes: bool,
+    validity: Arc<Validity>,
+}
+
+/// For whom a response holds, and until when. The runs that go on after settling add to their first's.
+#[derive(Default)]
+struct Validity {
     is_private: AtomicBool,
     expires: Mutex<Option<SystemTime>>,
+    later_loaders: Mutex<Vec<Loader>>,
 }
 
 impl<B: Backend> Run<B> {
     /// With `leaves_holes` the response is made to be kept, so its loaders record what they read.
     pub(crate) fn new(
+        services: &Arc<Services<B>>,
+        client: &Client,
+        reader: Reader<B>,
+        leaves_holes: bool,
+    ) -> Arc<Self> {
+        Self::adding_to(Arc::default(), services, client, reader, leaves_holes)
+    }
+
+    fn adding_to(
+        validity: Arc<Validity>,
         services: &Arc<Services<B>>,
         client: &Client,
         Reader { loader, viewer }: Reader<B>,
@@ -47,20 +64,28 @@ impl<B: Backend> Run<B> {
             patch_loader: branch(),
             viewer,
             leaves_holes,
-            is_private: AtomicBool::new(false),
-            expires: Mutex::new(None),
+            validity,
         })
     }
 
-    /// Goes on with a loader that shows all that has committed. What that reads is not noted here, so
-    /// the response ends at once and is nobody else's.
+    /// Goes on with a loader that shows all that has committed.
     pub(crate) async fn after_settling(&self) -> Arc<Self> {
-        let Self { services, client, leaves_holes, .. } = self;
-        self.expire_at(SystemTime::UNIX_EPOCH);
+        let Self { services, client, viewer, leaves_holes, validity, .. } = self;
         services.cache.settle().await;
-        let reader =
-            Reader { loader: services.loader(client).await, viewer: self.viewer().cloned() };
-        Self::new(services, client, reader, *leaves_holes)
+        let loader = if *leaves_holes {
+            let recording = services.cache.watching_loader().await.recording();
+            validity.later_loaders.lock().push(recording.clone());
+            recording
+        } else {
+            services.loader(client).await
+        };
+        let reader = Reader { loader, viewer: viewer.clone() };
+        Self::adding_to(validity.clone(), services, client, reader, *leaves_holes)
+    }
+
+    /// What was read after each settling, or `None` where a change to that could go unseen.
+    pub(crate) fn later_reads(&self) -> Vec<Option<Arc<Reads>>> {
+        self.validity.later_loaders.lock().iter().map(|it| it.reads().map(Arc::new)).collect()
     }
 
     pub(crate) fn loader_for(&self, is_patch: bool) -> &Loader {
@@ -69,21 +94,21 @@ impl<B: Backend> Run<B> {
 
     /// The only way to the viewer, so nothing can depend on them and stay shared.
     pub(crate) fn viewer(&self) -> Option<&B::Viewer> {
-        self.is_private.store(true, Relaxed);
+        self.validity.is_private.store(true, Relaxed);
         self.viewer.as_ref()
     }
 
     pub(crate) fn is_private(&self) -> bool {
-        self.is_private.load(Relaxed)
+        self.validity.is_private.load(Relaxed)
     }
 
     pub(crate) fn expire_at(&self, end: SystemTime) {
-        let mut expires = self.expires.lock();
+        let mut expires = self.validity.expires.lock();
         *expires = Some(expires.map_or(end, |earlier| earlier.min(end)));
     }
 
     pub(crate) fn expires(&self) -> Option<SystemTime> {
-        *self.expires.lock()
+        *self.validity.expires.lock()
     }
 
     /// `None` if the flags are left open, or are all false for want of a viewer.

@@ -93,7 +93,8 @@ impl<B: Backend> Api<B> {
         let rest = Reader { loader: loader.recording(), viewer: viewer.clone() };
         let (kept, patches) = (self.remembered(source, client, &rest)?, loader.recording());
         let response = kept.response.patched(&patches).await.ok()?;
-        let answer = Arc::new(Answer { response, patch_reads: patches.reads(), ..*kept });
+        let (patch_reads, later_reads) = (patches.reads(), Vec::new());
+        let answer = Arc::new(Answer { response, patch_reads, later_reads, ..*kept });
         self.answers.keep(&rest.loader, viewer.as_ref(), source, &answer);
         Some(answer)
     }
@@ -158,9 +159,14 @@ impl<B: Backend> Api<B> {
         };
         let response = timeout(limits.answer_timeout, running).await;
         let response = response.map_err(|_| Error::unavailable("the answer took too long"))?;
-        let (is_private, expires) = (run.is_private(), run.expires());
-        let (cost, patch_reads) = (prepared.cost, run.patch_loader.reads());
-        let answer = Arc::new(Answer { response, patch_reads, cost, is_private, expires });
+        let answer = Arc::new(Answer {
+            response,
+            patch_reads: run.patch_loader.reads(),
+            later_reads: run.later_reads(),
+            cost: prepared.cost,
+            is_private: run.is_private(),
+            expires: run.expires(),
+        });
         if shares {
             self.answers.keep(&run.loader, viewer.as_ref(), source, &answer);
         }

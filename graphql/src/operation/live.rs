@@ -51,15 +51,16 @@ type Outcome<B> = (Arc<Answer<B>>, Arc<Basis>);
 
 /// What a result was made from, and when.
 struct Basis {
-    reads: Option<Reads>,
+    /// Those of each loader that took part. `None` if a change to any could go unseen.
+    reads: Option<Vec<Arc<Reads>>>,
     began: Instant,
     expires: Option<SystemTime>,
 }
 
 impl Basis {
     fn is_current(&self, beat: &Beat) -> bool {
-        let is_unchanged =
-            || self.reads.as_ref().is_some_and(|reads| beat.loader.agrees_with(reads));
+        let agrees = |reads: &Arc<Reads>| beat.loader.agrees_with(reads);
+        let is_unchanged = || self.reads.as_ref().is_some_and(|reads| reads.iter().all(agrees));
         (self.began >= beat.began || is_unchanged()) && !has_passed(self.expires)
     }
 
@@ -134,7 +135,8 @@ impl<B: Backend> Subscriber<B> {
     async fn refresh(&mut self, mut beat: Beat) -> Result<Reply> {
         let (answer, basis, reader) = self.outcome(&mut beat).await?;
         let json = answer.response.fill(&self.live.api.services.backend, &reader).await?;
-        let own = Basis { reads: reader.loader.reads(), began: beat.began, expires: None };
+        let reads = reader.loader.reads().map(|reads| vec![Arc::new(reads)]);
+        let own = Basis { reads, began: beat.began, expires: None };
         self.bases = Some([basis, Arc::new(own)]);
         Ok(Reply::of(&answer.response, json, Verdict::Queried))
     }
@@ -186,7 +188,8 @@ impl<B: Backend> Subscriber<B> {
             Some(answer) => answer,
             None => api.query(&self.prepared, source, &client, &reader, true).await?,
         };
-        let reads = reader.loader.reads().filter(|_| !answer.response.has_failed);
+        let first = reader.loader.reads().filter(|_| !answer.response.has_failed).map(Arc::new);
+        let reads = [first].into_iter().chain(answer.later_reads.iter().cloned()).collect();
         let bytes =
             self.request.len() + if answer.is_private { 0 } else { answer.response.size() * 2 };
         let basis = Arc::new(Basis { reads, began: beat.began, expires: answer.expires });

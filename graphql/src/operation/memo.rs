@@ -20,6 +20,9 @@ pub(super) struct Answer<B: Backend> {
     pub response: Response<B>,
     /// What its patches were read from. The memo watches only the rest.
     pub patch_reads: Option<Reads>,
+    /// What its fields that are read anew were read from. Only a live query watches these, so a
+    /// response that has any is not kept.
+    pub later_reads: Vec<Option<Arc<Reads>>>,
     pub cost: usize,
     pub is_private: bool,
     pub expires: Option<SystemTime>,
@@ -107,7 +110,8 @@ impl<B: Backend> Answers<B> {
         source: Source<'_>,
         answer: &Arc<Answer<B>>,
     ) {
-        if answer.response.has_errors || has_passed(answer.expires) || !recording.can_memoise() {
+        let can_last = answer.later_reads.is_empty() && !has_passed(answer.expires);
+        if answer.response.has_errors || !can_last || !recording.can_memoise() {
             return;
         }
         let key = Key {

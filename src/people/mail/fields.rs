@@ -19,10 +19,7 @@ use crate::{
 pub fn define(schema: &mut SchemaBuilder) {
     schema
         .extend(VIEWER)
-        .field(
-            "email",
-            "Only once it is confirmed. It is never cached, so ask for it only where it is shown.",
-        )
+        .field("email", "Only once it is confirmed.")
         .cost(100)
         .resolve_all(Scalar::new(), emails);
 
@@ -69,12 +66,12 @@ pub fn define(schema: &mut SchemaBuilder) {
 }
 
 async fn emails(cx: Shared, viewers: Vec<Arc<Viewer>>, (): ()) -> Result<Vec<Option<String>>> {
-    let read = async |db| {
-        let mut emails = Vec::new();
-        for viewer in viewers {
-            emails.push(user::Entity::find_by_id(viewer.0).one(&db).await?.and_then(|it| it.email));
-        }
-        Ok::<_, Error>(emails)
-    };
-    cx.loader().read_uncached(read).await
+    let mut emails = Vec::new();
+    for Viewer(id) in viewers.iter().map(Arc::as_ref) {
+        let read = |db| async move {
+            Ok::<_, Error>(user::Entity::find_by_id(*id).one(&db).await?.and_then(|it| it.email))
+        };
+        emails.push(Arc::unwrap_or_clone(cx.loader().call(cx.declared().email, id, read).await?));
+    }
+    Ok(emails)
 }

@@ -42,6 +42,7 @@ pub struct Handles {
     pub feed: List<i64, i64>,
     pub of_table: Function<(), u32>,
     pub of_author: Function<i64, u32>,
+    pub in_process: Function<i64, u32>,
     pub for_an_hour: Function<(), u32>,
     pub for_a_moment: Function<(), u32>,
 }
@@ -66,6 +67,11 @@ impl Handles {
                 .declare(),
             of_table: catalog.function("of_table").reads_table(post::Entity).declare(),
             of_author: catalog.function("of_author").reads_partition(Author, i64::clone).declare(),
+            in_process: catalog
+                .function("in_process")
+                .reads_partition(Author, i64::clone)
+                .process_only()
+                .declare(),
             for_an_hour: catalog.function("hour").lifetime(Duration::from_secs(3600)).declare(),
             for_a_moment: catalog.function("moment").lifetime(Duration::from_millis(50)).declare(),
         }
