@@ -34,7 +34,7 @@ pub async fn run(app: App, webhooks: Option<Webhooks>, mailer: Option<Mailer>) {
         every(200, "publish scheduled articles", || publishing::release_due(app)),
         every(250, "place outside changes", || place_outside_changes(app)),
         OptionFuture::from(webhooks.as_ref().map(|webhooks| send_webhooks(app, webhooks))),
-        OptionFuture::from(mailer.as_ref().map(|it| every(250, "send mail", || it.deliver(app)))),
+        OptionFuture::from(mailer.as_ref().map(|mailer| mailer.deliver(app))),
         every(200, "end suspensions", || suspension::end_due(app)),
         every(2000, "go on with a suspension", || sweep::resume_abandoned(app)),
         every(200, "warm the cache", || warm_new_epoch(app, warmed_epoch)),
@@ -68,7 +68,7 @@ async fn place_outside_changes(app: &App) -> Result<()> {
 async fn send_webhooks(app: &App, webhooks: &Webhooks) {
     tokio::join!(
         every(250, "make webhooks", || Webhooks::follow_changes(app)),
-        every(250, "send webhooks", || webhooks.deliver(app)),
+        webhooks.deliver(app),
     );
 }
 

@@ -157,24 +157,6 @@ async fn counts_and_drafts_are_no_change_and_an_edit_shows_at_once() {
 }
 
 #[tokio::test]
-async fn a_receiver_that_hangs_holds_up_no_mutation_and_is_tried_again() {
-    let (site, mut receiver) = (site(Engine::Sqlite).await, Receiver::start().await);
-    let server = site.serve(&receiver.flags()).await;
-    let ada = server.sign_up("ada").await;
-    let id = publish(&ada, json!({})).await;
-    let unanswered = receiver.next().await;
-
-    mutate(&ada, &format!(r#"likeArticle(id: "{id}")"#)).await;
-
-    let again = receiver.next().await;
-    assert_eq!(again.id, unanswered.id);
-    assert_eq!(
-        (&again.body["type"], &again.body["data"]["id"]),
-        (&json!("article.changed"), &json!(id))
-    );
-}
-
-#[tokio::test]
 async fn an_import_sends_one_webhook() {
     let (site, mut receiver) = (site(Engine::Sqlite).await, Receiver::start().await);
     let server = site.serve(&receiver.flags()).await;

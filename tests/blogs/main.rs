@@ -10,3 +10,4 @@ mod receiver;
 mod slugs;
 mod support;
 mod untidy;
+mod webhooks;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::{
     Router,
     http::{HeaderMap, StatusCode},
+    response::{IntoResponse, Response},
     routing::post,
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -30,12 +31,16 @@ pub struct Receiver {
 pub struct Delivery {
     pub id: String,
     pub body: Value,
-    taken: oneshot::Sender<()>,
+    answer: oneshot::Sender<Response>,
 }
 
 impl Delivery {
     pub fn accept(self) -> Value {
-        _ = self.taken.send(());
+        self.answer(StatusCode::OK)
+    }
+
+    pub fn answer(self, response: impl IntoResponse) -> Value {
+        _ = self.answer.send(response.into_response());
         self.body
     }
 }
@@ -54,8 +59,8 @@ impl Receiver {
                 header("webhook-signature"),
                 format!("v1,{}", BASE64_STANDARD.encode(signature.into_bytes()))
             );
-            let (taken, outcome) = oneshot::channel();
-            _ = sender.send(Delivery { id, body: serde_json::from_str(&body).unwrap(), taken });
+            let (answer, outcome) = oneshot::channel();
+            _ = sender.send(Delivery { id, body: serde_json::from_str(&body).unwrap(), answer });
             outcome.await.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
         };
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();

@@ -13,6 +13,7 @@ mod import;
 mod jwt;
 mod limits;
 mod live_queries;
+mod mail;
 mod memory;
 mod monitoring;
 mod people;

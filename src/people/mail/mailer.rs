@@ -1,34 +1,32 @@
 //! Turns the outbox's requests into mail.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use freshet_entity::{mail_code, user};
 use lettre::{
-    AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
+    Message,
     message::{Mailbox, header::ContentType},
-    transport::smtp,
 };
 use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, PaginatorTrait, QueryFilter};
 use url::Url;
 
-use super::{Request, address, password_digest};
+use super::{Request, address, password_digest, smtp::MailServer};
 use crate::{
     app::App,
     calendar::{self, MINUTE},
     database::Row,
     domain::{
-        outbox::{self, Channel},
+        outbox::{self, Channel, Failure, Receiver},
         sessions::digest,
     },
 };
 
-pub const CHANNEL: Channel = Channel { name: "mail", patience: Duration::from_secs(10) };
+/// Each mail has a connection of its own, and Postfix allows one client 50.
+pub const CHANNEL: Channel = Channel { name: "mail", most_at_once: 48 };
 /// Of each kind, to one address.
 const MOST_IN_AN_HOUR: u64 = 3;
 /// They take about five hours, by when nobody is waiting for the mail.
-const MOST_ATTEMPTS: i32 = 13;
+const MOST_ATTEMPTS: i32 = 14;
 
 #[derive(Args)]
 #[group(id = "mail")]
@@ -48,7 +46,7 @@ pub struct Settings {
 }
 
 pub struct Mailer {
-    transport: AsyncSmtpTransport<Tokio1Executor>,
+    server: MailServer,
     from: Mailbox,
     site: Url,
 }
@@ -66,54 +64,57 @@ impl Settings {
         else {
             return Ok(None);
         };
-        // The library's error could repeat the password.
-        let transport = AsyncSmtpTransport::<Tokio1Executor>::from_url(&url).ok();
-        let transport = transport.context(
-            "--smtp-url must look like smtps://user:password@host or smtp://host:587?tls=required",
-        )?;
+        let server = MailServer::at(&url)?;
         let from = from.parse().context("correct --mail-from")?;
         anyhow::ensure!(
             matches!(site.scheme(), "http" | "https"),
             "--site-url must be an http or https address"
         );
-        Ok(Some(Mailer { transport: transport.build(), from, site }))
+        Ok(Some(Mailer { server, from, site }))
     }
 }
 
-impl Mailer {
-    pub async fn deliver(&self, app: &App) -> crate::error::Result<()> {
-        outbox::deliver(app, CHANNEL, async |message: outbox::Message| {
-            if message.attempts >= MOST_ATTEMPTS {
-                tracing::warn!(subject = message.subject, "a mail is given up");
-                return Ok(());
-            }
-            match letter(app, serde_json::from_str(&message.body)?).await? {
-                Some(letter) => self.send(app, letter).await,
-                None => Ok(()),
-            }
-        })
-        .await
+impl Receiver for Mailer {
+    fn name(&self) -> String {
+        "smtp".to_owned()
     }
 
-    async fn send(&self, app: &App, letter: Letter) -> Result<()> {
+    async fn send(&self, app: &App, message: &outbox::Message) -> Result<(), Failure> {
+        if message.attempts >= MOST_ATTEMPTS {
+            return Err(Failure::Permanent(anyhow!("{MOST_ATTEMPTS} attempts have failed")));
+        }
+        let Some(letter) = letter(app, &message.body).await? else { return Ok(()) };
+        let Some(code) = letter.draw_code(app).await? else { return Ok(()) };
+        self.server.submit(self.compose(&letter, &code)?).await?;
+        // The mail has gone, so this must not have it sent again.
+        if let Err(error) = count_as_sent(app, &code).await {
+            tracing::warn!(%error, "could not count a mail towards its address's limit");
+        }
+        Ok(())
+    }
+}
+
+impl Letter {
+    /// Stores the hash of a new code. `None` if the address has had its share of mail.
+    async fn draw_code(&self, app: &App) -> Result<Option<String>> {
         use mail_code::{Column, Entity, Model};
-        let (email_hash, is_reset) = (address(&letter.to)?.1, letter.is_reset);
+        let (email_hash, is_reset) = (address(&self.to)?.1, self.is_reset);
         let lately = Entity::find()
             .filter(Column::EmailHash.eq(&email_hash))
             .filter(Column::IsReset.eq(is_reset))
             .filter(Column::IsSent.eq(true))
             .filter(Column::CreatedAt.gt(calendar::now() - 60 * MINUTE));
         if lately.count(app.db.pool()).await? >= MOST_IN_AN_HOUR {
-            return Ok(());
+            return Ok(None);
         }
 
         let code = format!("{:032x}", rand::random::<u128>());
         let row = &Model {
             code_hash: digest(code.as_bytes()),
-            user_id: Some(letter.user.id),
-            password_digest: password_digest(&letter.user),
+            user_id: Some(self.user.id),
+            password_digest: password_digest(&self.user),
             email_hash,
-            new_email: (!is_reset).then(|| letter.to.clone()),
+            new_email: (!is_reset).then(|| self.to.clone()),
             is_reset,
             is_sent: false,
             created_at: calendar::now(),
@@ -122,13 +123,14 @@ impl Mailer {
             Ok(Entity::insert(row.clone().into_active_model()).exec_without_returning(&tx).await?)
         };
         app.db.transaction(Row::None, store).await?;
+        Ok(Some(code))
+    }
+}
 
-        self.transport.send(self.compose(&letter, &code)?).await.map(drop).or_else(explain)?;
-        let note = |tx| async move {
-            let sent = Entity::update_many().col_expr(Column::IsSent, true.into());
-            Ok(sent.filter(Column::CodeHash.eq(&row.code_hash)).exec(&tx).await?)
-        };
-        Ok(app.db.transaction(Row::None, note).await.map(drop)?)
+impl Mailer {
+    /// Runs until it is dropped.
+    pub async fn deliver(&self, app: &App) {
+        outbox::deliver(app, CHANNEL, self).await;
     }
 
     /// Of what users have written, it has only the recipient and a handle.
@@ -154,9 +156,9 @@ impl Mailer {
 }
 
 /// `None` if there is nobody to write to. An outside user's way back in is their provider.
-async fn letter(app: &App, request: Request) -> Result<Option<Letter>> {
+async fn letter(app: &App, request: &str) -> Result<Option<Letter>> {
     let db = app.db.pool();
-    Ok(match request {
+    Ok(match serde_json::from_str(request)? {
         Request::Confirmation { user_id, password_digest: asked_with, email } => {
             let user = user::Entity::find_by_id(user_id).one(db).await?;
             user.filter(|it| password_digest(it) == asked_with).map(|user| Letter {
@@ -174,15 +176,11 @@ async fn letter(app: &App, request: Request) -> Result<Option<Letter>> {
     })
 }
 
-/// A server's reply may quote the address, so only its number reaches the log.
-fn explain(error: smtp::Error) -> Result<()> {
-    match error.status().map(u16::from) {
-        Some(status @ 550..=553) => {
-            tracing::warn!(status, "the mail server has refused a mail for good");
-            Ok(())
-        }
-        Some(status) => Err(anyhow!("the mail server answered {status}")),
-        None if error.is_response() => Err(anyhow!("the mail server's answer is not SMTP")),
-        None => Err(error.into()),
-    }
+async fn count_as_sent(app: &App, code: &str) -> crate::error::Result<()> {
+    use mail_code::{Column, Entity};
+    let note = |tx| async move {
+        let sent = Entity::update_many().col_expr(Column::IsSent, true.into());
+        Ok(sent.filter(Column::CodeHash.eq(digest(code.as_bytes()))).exec(&tx).await?)
+    };
+    app.db.transaction(Row::None, note).await.map(drop)
 }

@@ -2,9 +2,11 @@
 //!
 //! A mutation only leaves a *request* in the outbox, and does the same work whether or not the address
 //! is known. `mailer` then finds the user and makes the code, so no code is ever stored in clear.
+//! `smtp` hands the mail over.
 
 mod fields;
 mod mailer;
+mod smtp;
 
 use freshet_entity::{mail_code, user};
 use sea_orm::{ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter};
