@@ -21,6 +21,7 @@ mod m012_notifications;
 mod m013_finding;
 mod m014_repeated_reports;
 mod m015_numbered_slugs;
+mod m016_replaced_articles;
 mod spelling;
 
 use sea_orm_migration::MigrationTrait;
@@ -48,6 +49,7 @@ impl MigratorTrait for Migrator {
             Box::new(m013_finding::Migration),
             Box::new(m014_repeated_reports::Migration),
             Box::new(m015_numbered_slugs::Migration),
+            Box::new(m016_replaced_articles::Migration),
         ]
     }
 }

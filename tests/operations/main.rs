@@ -18,6 +18,7 @@ mod memory;
 mod monitoring;
 mod people;
 mod rate_limits;
+mod replacing;
 mod secrets;
 mod socket;
 mod socket_protocol;

@@ -14,11 +14,13 @@ pub trait EntityColumn: ColumnTrait<EntityName: EntityTrait> {}
 
 impl<C: ColumnTrait<EntityName: EntityTrait>> EntityColumn for C {}
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Table {
     pub schema: Option<String>,
     pub name: &'static str,
     pub primary_key: Vec<&'static str>,
+    /// The other columns that are each a key.
+    pub unique: Vec<&'static str>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -93,6 +95,10 @@ impl Column {
             schema: EntityName::schema_name(&entity).map(str::to_owned),
             name: entity.table_name(),
             primary_key: E::PrimaryKey::iter().map(|key| key.into_column().as_str()).collect(),
+            unique: E::Column::iter()
+                .filter(|it| it.def().is_unique())
+                .map(|it| it.as_str())
+                .collect(),
         };
         Self {
             table,
@@ -141,6 +147,15 @@ pub(super) fn check_key<'a, K: Key>(
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.table.name, self.name)
+    }
+}
+
+/// This text is part of each installed fingerprint, so it must never change.
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { schema, name, primary_key, unique: _ } = self;
+        let mut table = f.debug_struct("Table");
+        table.field("schema", schema).field("name", name).field("primary_key", primary_key).finish()
     }
 }
 

@@ -86,7 +86,8 @@ pub(crate) struct Cascade {
 impl Table {
     /// Only PostgreSQL's tables have a schema.
     pub fn new(schema: Option<&str>, name: &'static str) -> Self {
-        Self(super::Table { schema: schema.map(str::to_owned), name, primary_key: Vec::new() })
+        let (primary_key, unique) = Default::default();
+        Self(super::Table { schema: schema.map(str::to_owned), name, primary_key, unique })
     }
 
     /// One of its columns.

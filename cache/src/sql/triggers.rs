@@ -4,7 +4,7 @@ use sea_orm::DbBackend;
 
 use super::{Dialect, all_of, join};
 use crate::{
-    catalog::Column,
+    catalog::{Column, Table},
     scalar::Kind,
     tracking::{ANY_UPDATE, EVERY_COLUMN, Logged, Reaction, Tracked, UNKNOWN_SOURCE, bit},
 };
@@ -32,7 +32,8 @@ pub(crate) struct Triggers<'a> {
 impl Triggers<'_> {
     pub fn create(&self) -> Vec<String> {
         if self.dialect.backend != DbBackend::Postgres {
-            return EVENTS.map(|event| self.after(event, &self.append(event))).into();
+            let after = EVENTS.map(|event| self.after(event, &self.append(event)));
+            return after.into_iter().chain(self.before_replacing()).collect();
         }
         let branches =
             join(EVENTS.map(|event| format!("WHEN '{event}' THEN {};", self.append(event))), " ");
@@ -54,6 +55,37 @@ impl Triggers<'_> {
         format!(
             "CREATE TRIGGER {name}_{suffix} AFTER {event} ON {table} FOR EACH ROW BEGIN {body}; END"
         )
+    }
+
+    /// SQLite runs no trigger for a row that `REPLACE` removes. So before each write, these log as
+    /// deleted any other row that has one of its keys. Where that row stays, it is only loaded again.
+    /// A guest's tables name no keys here, and have such triggers of their own.
+    fn before_replacing(&self) -> Vec<String> {
+        let Table { primary_key, unique, .. } = &self.tracked.table;
+        if self.dialect.backend != DbBackend::Sqlite || primary_key.is_empty() {
+            return Vec::new();
+        }
+        let (name, table) = (self.name(), self.dialect.table(&self.tracked.table));
+        let has_key_of = |row: &str, key: &[&str]| {
+            let columns = key.iter().map(|column| self.dialect.quote(column));
+            format!("({})", join(columns.map(|it| format!("{it} = {row}.{it}")), " AND "))
+        };
+        let keys = unique.chunks(1).chain([&primary_key[..]]);
+        let conflicts = join(keys.map(|key| has_key_of("NEW", key)), " OR ");
+        let key_columns =
+            join(unique.iter().chain(primary_key).map(|it| self.dialect.quote(it)), ", ");
+        let ((insert, _), source, old) = (self.insert(), self.source, self.values(&table));
+        let log = format!(
+            "ON {table} FOR EACH ROW BEGIN {insert} \
+             SELECT {source}, {EVERY_COLUMN}, {old}, NULL FROM {table} WHERE ({conflicts})"
+        );
+        let is_itself = has_key_of("OLD", primary_key);
+        vec![
+            format!("CREATE TRIGGER {name}before_insert BEFORE INSERT {log}; END"),
+            format!(
+                "CREATE TRIGGER {name}before_update BEFORE UPDATE OF {key_columns} {log} AND NOT {is_itself}; END"
+            ),
+        ]
     }
 
     /// PostgreSQL's triggers, and the function that they share.
