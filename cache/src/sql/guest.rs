@@ -162,7 +162,7 @@ const POSTGRES_SHAPE: &str = "
 macro_rules! followed_by_mysql {
     () => {
         "(SELECT event_object_table FROM information_schema.triggers
-          WHERE trigger_schema = DATABASE() AND INSTR(trigger_name, ?) = 1)"
+          WHERE event_object_schema = DATABASE() AND INSTR(trigger_name, ?) = 1)"
     };
 }
 

@@ -67,9 +67,10 @@ pub(crate) async fn triggers(
              concat(oid, ' ', xmin) FROM pg_trigger \
              WHERE starts_with(tgname, $1) AND tgparentid = 0 AND tgenabled <> 'D' AND pg_function_is_visible(tgfoid)"
         }
+        // Asked by `trigger_schema`, MariaDB would open every table of every database on the server.
         DbBackend::MySql => {
             "SELECT CAST(trigger_name AS CHAR), CAST(event_object_table AS CHAR), CAST(created AS CHAR) \
-             FROM information_schema.triggers WHERE trigger_schema = DATABASE() AND INSTR(trigger_name, ?) = 1"
+             FROM information_schema.triggers WHERE event_object_schema = DATABASE() AND INSTR(trigger_name, ?) = 1"
         }
         _ => {
             "SELECT name, tbl_name, CAST(schema_version AS TEXT) FROM sqlite_master, pragma_schema_version \
