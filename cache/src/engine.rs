@@ -10,7 +10,12 @@ use tokio::{
 
 use crate::{
     Catalog, Error, Pool, Result,
-    log::{Log, announced::AnnouncedChanges, install::not_installed, sweeper::Sweeper},
+    log::{
+        Log,
+        announced::AnnouncedChanges,
+        install::{INSTALLING_ADVICE, not_installed},
+        sweeper::Sweeper,
+    },
     process::{
         announcements::Announcements, copies::Copies, counters::Counters, flight::InFlight,
         health::Health, lease::Lease,
@@ -28,11 +33,17 @@ pub struct Options {
     redis: Option<Redis>,
     copy_bytes: usize,
     sql_concurrency: usize,
+    installing_advice: String,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { redis: None, copy_bytes: 32 << 20, sql_concurrency: 8 }
+        Self {
+            redis: None,
+            copy_bytes: 32 << 20,
+            sql_concurrency: 8,
+            installing_advice: INSTALLING_ADVICE.to_owned(),
+        }
     }
 }
 
@@ -57,6 +68,12 @@ impl Options {
     pub fn sql_concurrency(self, reads: usize) -> Self {
         Self { sql_concurrency: reads.max(1), ..self }
     }
+
+    /// Names the command that calls [`Catalog::install`], so that errors and the log can advise it.
+    #[must_use]
+    pub fn installing_command(self, command: &str) -> Self {
+        Self { installing_advice: format!("run `{command}`"), ..self }
+    }
 }
 
 pub(crate) struct Engine {
@@ -64,6 +81,7 @@ pub(crate) struct Engine {
     pub tables: Vec<Tracked>,
     pub fingerprint: String,
     pub variant: String,
+    pub installing_advice: String,
 
     pub db: Pool,
     pub dialect: Dialect,
@@ -88,11 +106,13 @@ impl Engine {
         let tables = tracking::track(catalog);
         let dialect = inspect::verify(&db, catalog, &tables).await?;
         let log = Log::new(catalog, dialect.backend);
-        catalog.installed_fingerprint(&db, &log, &tables).await?.ok_or_else(not_installed)?;
+        let installed = catalog.installed_fingerprint(&db, &log, &tables).await?;
+        installed.ok_or_else(|| not_installed(&options.installing_advice))?;
         Ok(Self {
             catalog: Arc::new(catalog.clone()),
             fingerprint: catalog.fingerprint(&tables, &dialect),
             variant: catalog.variant(),
+            installing_advice: options.installing_advice,
             tables,
             db,
             dialect,

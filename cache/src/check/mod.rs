@@ -16,7 +16,7 @@ use crate::{
     catalog::{ListDef, RowsDef},
     encoding::{self, Encoded},
     engine::{Engine, Options},
-    log::incarnation::Inspection,
+    log::{LONGEST_BACKLOG, incarnation::Inspection},
     sql::{
         self,
         lists::{Question, Segment},
@@ -58,7 +58,7 @@ impl Catalog {
             .connect()
             .await
             .map_err(|error| unusable(format!("{}: {error}", redis.address())))?;
-        let Work { epoch, server, .. } = Work::read(&engine, false).await.map_err(unusable)?;
+        let Work { epoch, server, .. } = Work::read(&engine, 0, false).await.map_err(unusable)?;
         let incarnation =
             Inspection::take(&engine.db, self, &engine.tables).await?.incarnation(&server);
         // The next instance will start a new epoch, so nothing that Redis holds now can be served.
@@ -191,7 +191,7 @@ impl Auditor<'_> {
         if suspects.is_empty() {
             return Ok(());
         }
-        let work = Work::read(self.engine, true).await.map_err(unusable)?;
+        let work = Work::read(self.engine, LONGEST_BACKLOG, true).await.map_err(unusable)?;
         let effects = work.effects.filter(|_| work.epoch.id == self.store.epoch);
         effects
             .ok_or_else(|| unusable("a new epoch is beginning; try again"))?

@@ -22,6 +22,7 @@ use crate::{
 
 /// Raise it when the format of anything in Redis or in the log changes.
 const PROTOCOL: u32 = 2;
+pub(crate) const INSTALLING_ADVICE: &str = "run the migration that installs them";
 
 impl Catalog {
     /// Creates the change log and the triggers, or brings them up to date. Call it from a migration,
@@ -96,7 +97,7 @@ impl Catalog {
     pub async fn reset(&self, db: &(impl ConnectionTrait + TransactionTrait)) -> Result<()> {
         let log = Log::new(self, db.get_database_backend());
         if !log.exists(db).await? {
-            return Err(not_installed());
+            return Err(not_installed(INSTALLING_ADVICE));
         }
         Ok(log.reset(db).await?)
     }
@@ -165,8 +166,8 @@ impl Catalog {
     }
 }
 
-pub(crate) fn not_installed() -> Error {
-    Error::Setup("the cache's triggers are missing; run the migration that installs them".into())
+pub(crate) fn not_installed(advice: &str) -> Error {
+    Error::Setup(format!("the cache's triggers are missing; {advice}"))
 }
 
 fn explain(error: DbErr) -> Error {

@@ -205,7 +205,7 @@ impl Log {
     /// 1. A drain reads epoch A.
     /// 2. Another instance starts epoch B and caches a row, and a writer changes that row.
     /// 3. The drain reads the change, clears it in A alone, and deletes it.
-    pub async fn read(&self, db: &impl ConnectionTrait) -> Result<Backlog, DbErr> {
+    pub async fn read(&self, db: &impl ConnectionTrait, most: usize) -> Result<Backlog, DbErr> {
         let ([changes, epoch, intact], backend) = (self.tables(), self.dialect.backend);
         let lost = match backend {
             DbBackend::Postgres => format!("CAST(NOT EXISTS (SELECT FROM {intact}) AS INTEGER)"),
@@ -216,7 +216,7 @@ impl Log {
              UNION ALL SELECT 0, {SERVER_SOURCE}, {lost}, {}, NULL UNION ALL SELECT * FROM \
              (SELECT id, source, changed, old_values, new_values FROM {changes} ORDER BY id LIMIT {}) AS backlog",
             witness::server(backend),
-            LONGEST_BACKLOG + 1
+            most + 1
         );
         let (mut epoch, mut server, mut is_whole, mut changes) = (None, None, false, Vec::new());
         for row in db.query_all_raw(Statement::from_sql_and_values(backend, sql, [])).await? {
@@ -233,7 +233,7 @@ impl Log {
             }
         }
         let epoch = epoch.ok_or_else(|| DbErr::RecordNotFound("the cache's epoch".into()))?;
-        let changes = (is_whole && changes.len() <= LONGEST_BACKLOG).then_some(changes);
+        let changes = (is_whole && changes.len() <= most).then_some(changes);
         Ok(Backlog { epoch, server, changes })
     }
 

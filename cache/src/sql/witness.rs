@@ -17,9 +17,10 @@ const MOVED: &str = "another database answered than the one that the cache is of
 /// An expression that names the server and its database, and is null unless they take writes.
 pub(crate) fn server(backend: DbBackend) -> &'static str {
     match backend {
+        // The text of a time or a float would depend on the session's settings.
         DbBackend::Postgres => {
             "CASE WHEN current_setting('transaction_read_only') = 'off' \
-             THEN concat_ws(' ', date_part('epoch', pg_postmaster_start_time()), current_database()) END"
+             THEN concat_ws(' ', CAST(1e6 * date_part('epoch', pg_postmaster_start_time()) AS BIGINT), current_database()) END"
         }
         // `read_only` is a number or a word, by version. Aurora's replicas set only the other variable.
         DbBackend::MySql => {

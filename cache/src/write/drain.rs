@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::effects::Effects;
 use crate::{
     engine::Engine,
-    log::{self, Backlog, Change, Epoch, Owner, incarnation::Inspection},
+    log::{self, Backlog, Change, Epoch, LONGEST_BACKLOG, Owner, incarnation::Inspection},
     process::lease::{LEASE, Moment},
     rounds::Rounds,
     sql::witness,
@@ -20,6 +20,7 @@ const INTERVAL: Duration = Duration::from_millis(LEASE.as_millis() as u64 / 4);
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 /// Gives up on a silent connection. The lease has lapsed long before.
 const READ_TIMEOUT: Duration = Duration::from_secs(4);
+const BACKLOG_DIVISOR: usize = 20;
 /// Keeps two instances with different Redis servers from taking the epoch in turns without pause.
 const WAIT_AFTER_LOSS: Duration = Duration::from_secs(10 * LEASE.as_secs());
 
@@ -32,12 +33,13 @@ pub(crate) enum Fault {
     NotPrimary,
     #[error(transparent)]
     Redis(#[from] freshet_redis::Error),
+    /// This and the next hold the advice on how to install the triggers.
     #[error(
-        "the database has the triggers of other declarations; migrate it, or upgrade this instance"
+        "the database has the triggers of other declarations; if this instance is the newer, {0}"
     )]
-    OtherDeclarations,
-    #[error("some of the cache's triggers are missing or disabled; migrate the database again")]
-    TriggersMissing,
+    OtherDeclarations(String),
+    #[error("some of the cache's triggers are missing or disabled; {0}")]
+    TriggersMissing(String),
     #[error(
         "another Redis, time zone or database server holds the epoch; all instances must share one of each"
     )]
@@ -56,8 +58,9 @@ pub(crate) struct Work {
 }
 
 impl Work {
-    pub async fn read(engine: &Engine, follow_joins: bool) -> Result<Self, Fault> {
-        let work = match engine.log.read(&engine.db).await {
+    /// More than `most` changes call for a new epoch.
+    pub async fn read(engine: &Engine, most: usize, follow_joins: bool) -> Result<Self, Fault> {
+        let work = match engine.log.read(&engine.db, most).await {
             Ok(backlog) => Self::plan(engine, backlog)?,
             Err(error) => return Err(explain(engine, error).await),
         };
@@ -66,7 +69,7 @@ impl Work {
         }
         // Most changes need no second query, so only now is a transaction worth its round trips.
         let snapshot = log::begin(&engine.db, IsolationLevel::RepeatableRead).await?;
-        let mut work = Self::plan(engine, engine.log.read(&snapshot).await?)?;
+        let mut work = Self::plan(engine, engine.log.read(&snapshot, most).await?)?;
         if let Some(effects) = work.effects.take() {
             work.effects = effects.follow_joins(engine, &snapshot).await?;
         }
@@ -77,7 +80,7 @@ impl Work {
     fn plan(engine: &Engine, Backlog { epoch, server, changes }: Backlog) -> Result<Self, Fault> {
         let server = server.ok_or(Fault::NotPrimary)?;
         if epoch.fingerprint != engine.fingerprint {
-            return Err(Fault::OtherDeclarations);
+            return Err(Fault::OtherDeclarations(engine.installing_advice.clone()));
         }
         let Some(mut changes) = changes else {
             return Ok(Self { epoch, server, changes: Vec::new(), effects: None });
@@ -100,7 +103,7 @@ async fn explain(engine: &Engine, error: DbErr) -> Fault {
             .await
             .is_ok_and(|it| it.as_ref() != Some(&engine.fingerprint))
         {
-            return Fault::OtherDeclarations;
+            return Fault::OtherDeclarations(engine.installing_advice.clone());
         }
     }
     Fault::Database(error)
@@ -122,12 +125,20 @@ struct Drain {
     server: Option<String>,
     /// Set while Redis hides its identity, so that it is not asked again for every write.
     anonymous_since: Option<Instant>,
+    /// The longest backlog that the next read takes on.
+    most_changes: usize,
 }
 
 /// Drains when a writer asks and four times a lease. It tells writers when they may answer.
 pub(crate) async fn run(engine: Arc<Engine>, mut writers: Rounds<Instant>) {
-    let mut drain =
-        Drain { engine, known: None, inspection: None, server: None, anonymous_since: None };
+    let mut drain = Drain {
+        engine,
+        known: None,
+        inspection: None,
+        server: None,
+        anonymous_since: None,
+        most_changes: LONGEST_BACKLOG,
+    };
     let mut last_fault = None;
     loop {
         // Only writers who committed before the log is read may share this drain.
@@ -158,9 +169,8 @@ impl Drain {
         let engine = self.engine.clone();
         let link = self.connect().await;
         let started = Moment::now();
-        let reading = Work::read(&engine, matches!(link, Ok(Some(_))));
         let Work { epoch, server, changes, effects } =
-            engine.db.within(READ_TIMEOUT, reading).await?;
+            self.read(matches!(link, Ok(Some(_)))).await?;
         let incarnation = self.identify(&server, &epoch).await?;
 
         // Even an instance without its Redis does this, so that the log stays short.
@@ -186,6 +196,23 @@ impl Drain {
         Ok(settled_at)
     }
 
+    /// After a read that has run out of time, the next takes on less. Without that, on a busy machine:
+    ///
+    /// 1. An outside statement logs 30,000 changes.
+    /// 2. Reading the first 20,000 takes too long, so the drain never learns that there are more.
+    /// 3. It tries the same again, for ever, and no epoch begins.
+    async fn read(&mut self, follow_joins: bool) -> Result<Work, Fault> {
+        let (engine, started) = (&self.engine, Instant::now());
+        let reading = Work::read(engine, self.most_changes, follow_joins);
+        let work = engine.db.within(READ_TIMEOUT, reading).await;
+        if work.is_ok() {
+            self.most_changes = LONGEST_BACKLOG;
+        } else if started.elapsed() >= READ_TIMEOUT {
+            self.most_changes = self.most_changes.div_ceil(BACKLOG_DIVISOR);
+        }
+        work
+    }
+
     /// Notes a fault, and says what it means for requests.
     fn suffer(&mut self, fault: &Fault) -> &'static str {
         let Engine { health, db, lease, .. } = &*self.engine;
@@ -208,7 +235,7 @@ impl Drain {
 
     /// Names the database that `server` holds.
     async fn identify(&mut self, server: &str, epoch: &Epoch) -> Result<u64, Fault> {
-        let Engine { db, catalog, tables, health, .. } = &*self.engine;
+        let Engine { db, catalog, tables, health, installing_advice, .. } = &*self.engine;
         if self.server.replace(server.to_owned()).is_some_and(|former| former != server) {
             tracing::info!("another database server answers now, or it has restarted");
             db.reconnect();
@@ -225,7 +252,7 @@ impl Drain {
         let incarnation = inspection.incarnation(server);
         health.note_incarnation(incarnation);
         if !inspection.has_all_triggers {
-            return Err(Fault::TriggersMissing);
+            return Err(Fault::TriggersMissing(installing_advice.clone()));
         }
         Ok(incarnation)
     }

@@ -147,3 +147,24 @@ async fn a_change_whose_log_row_is_locked_is_drained() {
     assert_eq!(blog.title(&app).await, "new");
     other.rollback().await.unwrap();
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backlog_that_cannot_be_read_in_time_ends_its_epoch() {
+    let (blog, [app]) = Blog::start(Engine::Postgres, Layers::RedisOnly).await;
+    blog.warm_title(&app).await;
+    let (epoch, stalled) = (app.epoch(), app.stall_drain().await);
+    blog.edit("title = 'new'").await;
+    // From here on, reading the last change takes longer than any drain waits.
+    let slow_log = "INSERT INTO blog_changes (source, changed) SELECT 0, 0 FROM generate_series(1, 1500);
+        ALTER TABLE blog_changes RENAME TO stored;
+        CREATE FUNCTION slowly(id BIGINT) RETURNS BIGINT STABLE COST 10000 LANGUAGE plpgsql
+            AS 'BEGIN IF id > 1400 THEN PERFORM pg_sleep(0.1); END IF; RETURN 0; END';
+        CREATE VIEW blog_changes AS SELECT id, source, changed + slowly(id) AS changed, old_values, new_values FROM stored";
+    blog.execute(slow_log).await;
+
+    stalled.release();
+
+    eventually("a new epoch is in use", || async { app.epoch().is_some() && app.epoch() != epoch })
+        .await;
+    assert_eq!(blog.warm_title(&app).await, "new");
+}
