@@ -7,7 +7,7 @@ pub mod views;
 
 use std::{ops::Deref, sync::Arc};
 
-use freshet_cache::{Cache, Options, Redis};
+use freshet_cache::{Cache, LEASE, Options, Redis};
 
 use crate::{
     cached::Cached,
@@ -56,13 +56,23 @@ impl App {
         self.settled(self.db.transaction(row, work)).await
     }
 
-    /// A [`write`](Self::write) that is one of a long job's many.
-    pub async fn step<T, F: Future<Output = Result<T>>>(
+    /// A long [`write`](Self::write), in one transaction after another for as long as `step` says that there
+    /// may be more to do.
+    pub async fn write_in_steps<F: Future<Output = Result<bool>>>(
         &self,
         row: Row,
-        work: impl Fn(Tx) -> F,
-    ) -> Result<T> {
-        self.settled(self.db.step(row, work)).await
+        step: impl Fn(Tx) -> F,
+    ) -> Result<()> {
+        self.settled(async {
+            while self.db.step(row, &step).await? {
+                // This keeps the change log short. While drains fail it would only add a second to each step.
+                if self.cache.status().drain_lag < LEASE {
+                    self.cache.settle().await;
+                }
+            }
+            Ok(())
+        })
+        .await
     }
 
     /// Waits for freshness even after a failure or a write that changed nothing. The first may have

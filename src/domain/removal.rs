@@ -53,14 +53,14 @@ impl Doomed {
         Ok(())
     }
 
-    /// Takes the remaining steps. Waiting for the cache after each keeps the change log short.
+    /// Takes the remaining steps.
     pub async fn finish(self, app: &App) -> Result<()> {
         let row = match self {
             Self::Account(id) => Row::User(id),
             Self::Article(id) => Row::Article(id),
         };
-        while !app.step(row, |tx| self.step(tx)).await.map_err(Error::after_possible_commit)? {}
-        Ok(())
+        let step = |tx| async move { self.step(tx).await.map(|is_done| !is_done) };
+        app.write_in_steps(row, step).await.map_err(Error::after_possible_commit)
     }
 
     /// Returns whether it was the last.

@@ -43,8 +43,7 @@ pub async fn request_after_import(db: &impl ConnectionTrait) -> Result<(), DbErr
 }
 
 pub(super) async fn finish(app: &App, user_id: i64) -> Result<()> {
-    while app.step(Row::User(user_id), |tx| step(tx, user_id)).await? {}
-    Ok(())
+    app.write_in_steps(Row::User(user_id), |tx| step(tx, user_id)).await
 }
 
 pub async fn resume_abandoned(app: &App) -> Result<()> {

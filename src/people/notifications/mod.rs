@@ -171,7 +171,7 @@ async fn mark_read(app: &App, caller: &Caller, up_to: i64) -> Result<()> {
     };
     // Most need one step, which must not queue behind the instance's long jobs.
     if app.write(Row::None, step).await? {
-        while app.step(Row::None, step).await? {}
+        app.write_in_steps(Row::None, step).await?;
     }
     Ok(())
 }
