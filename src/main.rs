@@ -15,7 +15,7 @@
 //!
 //! `people` and `finding` stand beside it. Each of their features has its own declarations, rules and fields, which
 //! the layer of each calls in a line or two. `tables` serves another application's database in place of
-//! the community, and uses only `database`, `jwt` and `error`.
+//! the community, and uses only `database`, `jwt`, `text` and `error`.
 
 mod api;
 mod app;

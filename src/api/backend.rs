@@ -30,7 +30,7 @@ pub struct Community {
 }
 
 #[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Rate limits, in calls a minute")]
+#[command(next_help_heading = "The community: rate limits, in calls a minute")]
 pub struct WriteRates {
     /// Mutations by one user
     #[arg(long, env = "FRESHET_RATE_WRITE", default_value_t = 180, value_name = "N")]

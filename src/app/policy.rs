@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 
 #[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "People")]
+#[command(next_help_heading = "The community: people")]
 pub struct Policy {
     /// Whether anyone may use signUp
     #[arg(long, env = "FRESHET_SIGN_UP", default_value = "open", ignore_case = true)]

@@ -18,8 +18,10 @@ use crate::{
     jwt::{self, Verifier},
 };
 
+const TUNING: &str = "The cache and the database";
+
 #[derive(Args)]
-#[command(next_help_heading = "Serving")]
+#[command(next_help_heading = None::<&str>)]
 pub struct Hosting {
     /// The address and port to listen on
     #[arg(long, env = "FRESHET_LISTEN", default_value = "127.0.0.1:4000", value_name = "ADDRESS")]
@@ -30,30 +32,30 @@ pub struct Hosting {
     redis_url: Option<String>,
 
     /// Also cache in a Redis whose INFO has no master_replid; after it fails over, reads may be stale for up to a second
-    #[arg(long, env = "FRESHET_TRUST_UNIDENTIFIED_REDIS", value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "FRESHET_TRUST_UNIDENTIFIED_REDIS", value_parser = BoolishValueParser::new(), help_heading = TUNING)]
     trust_unidentified_redis: bool,
 
     /// Keep responses, rows and pages in the process too
-    #[arg(long, env = "FRESHET_MEMO", default_value = "on", ignore_case = true)]
+    #[arg(long, env = "FRESHET_MEMO", default_value = "on", ignore_case = true, help_heading = TUNING)]
     memo: Switch,
 
     /// How much the process keeps
-    #[arg(long, env = "FRESHET_MEMO_MEGABYTES", default_value_t = 64, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, env = "FRESHET_MEMO_MEGABYTES", default_value_t = 64, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), help_heading = TUNING)]
     memo_megabytes: u16,
 
     /// How many reads may run SQL at once; others wait a second, and then get UNAVAILABLE
-    #[arg(long, env = "FRESHET_SQL_CONCURRENCY", default_value_t = 16, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, env = "FRESHET_SQL_CONCURRENCY", default_value_t = 16, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), help_heading = TUNING)]
     sql_concurrency: u16,
 
     /// Seconds for the database to answer one statement, after which its connections are replaced
-    #[arg(long, env = "FRESHET_STATEMENT_TIMEOUT", default_value = "10", value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, env = "FRESHET_STATEMENT_TIMEOUT", default_value = "10", value_name = "SECONDS", value_parser = seconds, help_heading = TUNING)]
     statement_timeout: Duration,
+
+    #[command(flatten, next_help_heading = "HTTP")]
+    settings: Settings,
 
     #[command(flatten)]
     jwt: jwt::Settings,
-
-    #[command(flatten)]
-    settings: Settings,
 }
 
 /// A port and a Redis, ready for a server.
@@ -64,7 +66,8 @@ pub struct Host {
     settings: Settings,
     listener: TcpListener,
     private_redis: Option<PrivateRedis>,
-    banner: String,
+    pub banner: String,
+    migrating_command: String,
 }
 
 impl Hosting {
@@ -102,6 +105,7 @@ impl Hosting {
                 listener,
                 private_redis,
                 banner,
+                migrating_command: storage.command("migrate"),
             },
             db,
             verifier,
@@ -116,7 +120,8 @@ impl Hosting {
 impl Host {
     /// Without its Redis.
     pub fn options(&self) -> Options {
-        Options::default().sql_concurrency(self.readers).copy_bytes(self.memo_bytes / 2)
+        let options = Options::default().installing_command(&self.migrating_command);
+        options.sql_concurrency(self.readers).copy_bytes(self.memo_bytes / 2)
     }
 
     pub fn server<B: Backend>(&self, schema: Schema<B>, backend: B, cache: &Cache) -> Server<B> {

@@ -12,7 +12,7 @@ use url::Url;
 use super::{Storage, wait_for_instances};
 use crate::{
     calendar::Calendar,
-    database::{Database, Purpose, Row, migrate},
+    database::{Database, Row},
     domain::{accounts, permissions::Role},
     people::roles,
     transfer::{
@@ -102,7 +102,8 @@ impl Import {
         });
         let blog = blog.await?;
 
-        let db = if dry_run { open_if_any(storage).await? } else { Some(storage.prepare().await?) };
+        let db =
+            if dry_run { storage.open_if_any().await? } else { Some(storage.prepare().await?) };
         let existing = Existing::read(db.as_ref(), author.as_deref()).await?;
         let target = db.filter(|_| !dry_run);
         let ids = match &target {
@@ -139,20 +140,6 @@ fn copy_standard_input() -> Result<NamedTempFile> {
     let mut copy = NamedTempFile::new()?;
     io::copy(&mut io::stdin(), &mut copy)?;
     Ok(copy)
-}
-
-/// Neither creates a database nor migrates one.
-async fn open_if_any(storage: &Storage) -> Result<Option<Database>> {
-    let url = storage.url()?;
-    if !url.may_exist() {
-        return Ok(None);
-    }
-    let db = Database::connect(&url, Purpose::Command).await?;
-    if migrate::is_blank(&db).await {
-        Ok(None)
-    } else {
-        migrate::verify(&db).await.map(|()| Some(db))
-    }
 }
 
 pub async fn read<T: Send + 'static>(

@@ -4,11 +4,11 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::BoolishValueParser};
 use freshet_cache::{Audit, Catalog, Redis};
 
-use super::{Storage, wait_for_instances};
+use super::{Storage, advice, help, wait_for_instances};
 use crate::{
     cached::Cached,
     calendar::Calendar,
-    database::{self, Database, Purpose},
+    database::Database,
     domain::{
         counts::{self, Fault},
         published_tally,
@@ -28,12 +28,12 @@ pub struct Check {
     redis_url: Option<String>,
 
     /// The instances' time zone
-    #[arg(long, env = "FRESHET_TIME_ZONE", default_value = "UTC", value_name = "NAME")]
+    #[arg(long, env = "FRESHET_TIME_ZONE", default_value = "UTC", value_name = "NAME", help_heading = help::COMMUNITY)]
     time_zone: Calendar,
 }
 
 pub async fn migrate(storage: &Storage) -> Result<()> {
-    database::migrate::apply(&Database::connect(&storage.url()?, Purpose::Command).await?).await?;
+    storage.migrate().await?;
     wait_for_instances().await;
     Ok(())
 }
@@ -66,7 +66,7 @@ impl Check {
         if found == 0 {
             return Ok(());
         }
-        ensure!(self.repair, "{found} wrong; run `freshet check --repair`");
+        ensure!(self.repair, "{found} wrong; run `{}`", self.repairing(storage));
         for fault in &stored {
             fault.mend(&db).await?;
         }
@@ -82,17 +82,29 @@ impl Check {
     }
 
     /// For tables of which Freshet keeps nothing but the cache.
-    pub async fn run_on_cache(self, catalog: &Catalog, db: &Database) -> Result<()> {
+    pub async fn run_on_cache(
+        self,
+        storage: &Storage,
+        catalog: &Catalog,
+        db: &Database,
+    ) -> Result<()> {
         let Audit { compared, stale, .. } = self.audit(catalog, db).await?;
         stale.iter().take(FAULTS_SHOWN).for_each(|entry| println!("stale in the cache: {entry}"));
         println!("Compared {compared} cached rows and lists: {} wrong.", stale.len());
         if !stale.is_empty() {
-            ensure!(self.repair, "{} wrong; run it again with --repair", stale.len());
+            ensure!(self.repair, "{} wrong; run `{}`", stale.len(), self.repairing(storage));
             catalog.reset(&db.pool().connection()).await?;
             wait_for_instances().await;
             println!("Mended them.");
         }
         Ok(())
+    }
+
+    fn repairing(&self, storage: &Storage) -> String {
+        let redis = self.redis_url.as_deref().map(|url| advice::flag("redis-url", url));
+        let zone = self.time_zone.zone().iana_name().filter(|name| *name != "UTC");
+        let zone = zone.map(|name| advice::flag("time-zone", name));
+        storage.command("check --repair") + &String::from_iter(redis.into_iter().chain(zone))
     }
 
     async fn audit(&self, catalog: &Catalog, db: &Database) -> Result<Audit> {

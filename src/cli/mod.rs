@@ -1,27 +1,24 @@
 //! The commands. Each exits 0 on success, and otherwise says in one line what to correct.
 
 mod accounts;
+mod advice;
 mod content;
+mod help;
 mod hosting;
 mod import;
 mod maintenance;
 mod private_redis;
 mod serve;
+mod storage;
 mod tables;
 
-use std::{
-    io::{IsTerminal, Write},
-    path::PathBuf,
-};
+use std::io::{IsTerminal, Write};
 
-use anyhow::Result;
-use clap::{Args, Parser, Subcommand, ValueEnum, builder::BoolishValueParser};
+use anyhow::{Result, bail};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use tracing_subscriber::EnvFilter;
 
-use crate::{
-    database::{Database, DatabaseUrl, Purpose, migrate},
-    finding::{Language, search::rebuild},
-};
+use storage::Storage;
 
 /// A response nests one future in another for each level of its document.
 const STACK_BYTES: usize = 16 << 20;
@@ -36,7 +33,8 @@ const QUIET_LIBRARIES: &str =
 #[command(
     name = "freshet",
     version,
-    after_help = "Example:\n  freshet seed --articles 1000 && freshet serve"
+    after_help = "Example:\n  freshet reflect --public album,artist --database-url shop.db > freshet.toml\n  \
+        freshet serve --tables freshet.toml --database-url shop.db\n  freshet seed --articles 1000 && freshet serve"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -58,10 +56,10 @@ struct Cli {
 enum Command {
     /// Serve GraphQL at /graphql and GraphiQL at /
     #[command(
-        after_help = "Example:\n  freshet serve --database-url postgres://localhost/freshet --redis-url redis://localhost"
+        after_help = "Example:\n  freshet serve --tables freshet.toml --database-url postgres://localhost/shop\n  freshet serve --database-url postgres://localhost/community --redis-url redis://localhost"
     )]
     Serve(Box<serve::Serve>),
-    /// Load JSON Lines, or a blog from WordPress, Ghost or Markdown: all of it, or nothing
+    /// Load JSON Lines, or a blog from WordPress, Ghost or Markdown
     #[command(
         after_help = "Example:\n  freshet import community.jsonl.gz\n  freshet import --format wordpress export.xml"
     )]
@@ -78,23 +76,23 @@ enum Command {
     /// Print a new bearer token for each user, one a line
     #[command(after_help = "Example:\n  freshet token ada")]
     Token(accounts::Token),
-    /// Add a user, set their role or password, link them to a provider, or revoke their tokens
+    /// Add a user, or change their role, password, provider or tokens
     #[command(after_help = "Example:\n  freshet user role ada moderator")]
     User(accounts::User),
     /// Apply pending migrations, and install the cache's triggers
     #[command(
-        after_help = "Example:\n  freshet migrate --database-url postgres://localhost/freshet"
+        after_help = "Example:\n  freshet migrate --tables freshet.toml --database-url postgres://localhost/shop\n  freshet migrate --database-url postgres://localhost/community"
     )]
     Migrate(tables::Review),
-    /// Compare the cache, the counts and the search index with the tables
+    /// Compare the cache, and a community's counts and search, with the tables
     #[command(after_help = "Example:\n  freshet check --repair")]
     Check(maintenance::Check),
-    /// Abandon everything cached, as is needed after a write that no trigger saw
+    /// Abandon everything cached, after a write that no trigger saw
     #[command(after_help = "Example:\n  freshet reset-cache")]
     ResetCache,
-    /// Print a file for --tables that describes a database of your own; this only reads
+    /// Print a file for --tables that describes your database; this only reads
     #[command(
-        after_help = "Example:\n  freshet reflect --public --database-url postgres://localhost/shop > freshet.toml"
+        after_help = "Example:\n  freshet reflect --public album,artist --database-url postgres://localhost/shop > freshet.toml"
     )]
     Reflect(tables::Reflect),
     /// Remove all that --tables has added to a database
@@ -110,68 +108,9 @@ enum LogFormat {
     Json,
 }
 
-#[derive(Args)]
-struct Storage {
-    /// A SQLite file, or a sqlite://, postgres:// or mysql:// URL
-    #[arg(
-        long,
-        env = "FRESHET_DATABASE_URL",
-        hide_env_values = true,
-        global = true,
-        default_value = "freshet.db",
-        value_name = "URL"
-    )]
-    database_url: String,
-
-    /// Fail on pending migrations, which serve, import and seed otherwise apply
-    #[arg(long, env = "FRESHET_NO_MIGRATE", global = true, value_parser = BoolishValueParser::new())]
-    no_migrate: bool,
-
-    /// The Snowball stemmer of search, or `none`; another one rebuilds the index [default: the last one given, at first english]
-    #[arg(long, env = "FRESHET_SEARCH_LANGUAGE", global = true, value_name = "NAME")]
-    search_language: Option<Language>,
-
-    /// Work on your own tables, as this file from `freshet reflect` describes them, in place of the community
-    #[arg(long, env = "FRESHET_TABLES", global = true, value_name = "FILE")]
-    tables: Option<PathBuf>,
-}
-
-impl Storage {
-    /// Not left to clap, whose errors would repeat the password.
-    fn url(&self) -> Result<DatabaseUrl> {
-        self.database_url.parse()
-    }
-
-    /// Opens the database, and migrates it if that is allowed.
-    async fn prepare(&self) -> Result<Database> {
-        let db = Database::connect(&self.url()?, Purpose::Command).await?;
-        // A replica may yet become the primary, and until then the instance says what is wrong.
-        let is_primary = freshet_cache::is_primary(db.pool()).await?;
-        if is_primary && !self.no_migrate {
-            migrate::apply(&db).await
-        } else {
-            migrate::verify(&db).await
-        }?;
-        if let Some(language) = self.search_language.filter(|_| is_primary) {
-            rebuild::set_language(&db, language).await?;
-        }
-        Ok(db)
-    }
-
-    /// Opens a database that must be migrated already.
-    async fn open(&self) -> Result<Database> {
-        let url = self.url()?;
-        anyhow::ensure!(
-            url.may_exist(),
-            "there is no database at {url}; run `freshet migrate`, or correct --database-url"
-        );
-        let db = Database::connect(&url, Purpose::Command).await?;
-        migrate::verify(&db).await.map(|()| db)
-    }
-}
-
 pub fn run() -> Result<()> {
-    let Cli { command, storage, log_format, log } = Cli::parse();
+    let Cli { command, storage, log_format, log } =
+        Cli::from_arg_matches(&help::arranged(Cli::command()).get_matches())?;
     let filter = EnvFilter::try_new(format!("{QUIET_LIBRARIES},{log}"))
         .map_err(|error| anyhow::anyhow!("--log: {error}"))?;
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
@@ -202,13 +141,16 @@ pub fn run() -> Result<()> {
             }
             Command::Token(token) => token.run(&storage).await,
             Command::User(user) => user.run(&storage).await,
-            Command::Migrate(review) if review.print => anyhow::bail!("--print needs --tables"),
+            Command::Migrate(review) if review.print => bail!("--print needs --tables FILE"),
             Command::Migrate(_) => maintenance::migrate(&storage).await,
             Command::Check(check) => check.run(&storage).await,
             Command::ResetCache => maintenance::reset_cache(&storage).await,
             Command::Reflect(reflect) => reflect.run(&storage).await,
             Command::Uninstall(_) => {
-                anyhow::bail!("this removes what --tables has added; give it that flag")
+                bail!(
+                    "this removes what --tables has added; run `{}`",
+                    storage.command("uninstall --tables FILE")
+                )
             }
         }
     })

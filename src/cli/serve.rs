@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::{Storage, hosting::Hosting};
+use super::{Storage, help, hosting::Hosting};
 use crate::{
     api::{self, Community, WriteRates},
     app::{App, policy::Policy},
@@ -13,6 +13,7 @@ use crate::{
 };
 
 #[derive(Args)]
+#[command(next_help_heading = help::COMMUNITY)]
 pub struct Serve {
     /// The IANA zone of the rankings' periods and the archive's months, the same on all instances
     #[arg(long, env = "FRESHET_TIME_ZONE", default_value = "UTC", value_name = "NAME")]

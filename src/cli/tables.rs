@@ -1,42 +1,68 @@
 //! The commands for another application's database: `reflect`, `uninstall`, and others with `--tables`.
 
-use std::{io::Write, path::Path, sync::Arc};
+use std::{convert::Infallible, io::Write, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, builder::BoolishValueParser};
-use freshet_cache::Cache;
+use clap::{
+    Arg, Args,
+    builder::{BoolishValueParser, TypedValueParser},
+};
+use freshet_cache::{Cache, Catalog};
+use sea_orm::DbBackend;
 
-use super::{Command, Storage, hosting::Hosting, wait_for_instances};
+use super::{Command, Storage, help, hosting::Hosting, wait_for_instances};
 use crate::{
     database::{Database, Purpose},
     tables::{
-        api, cached, indexes, install::Job, model, reflect::reflect, structure::Structure,
+        api, cached, exposure, indexes,
+        install::Job,
+        model,
+        reflect::{Public, Scope, reflect},
         watch::Troubles,
     },
 };
 
 #[derive(Args)]
 pub struct Reflect {
-    /// Let anyone read every table, in place of nobody
-    #[arg(long, env = "FRESHET_PUBLIC", value_parser = BoolishValueParser::new())]
-    public: bool,
+    /// Let anyone read these tables, with commas between, or with no list all; never one that holds credentials
+    #[arg(long, env = "FRESHET_PUBLIC", value_name = "TABLES", num_args = 0..=1, default_missing_value = "true", value_parser = public)]
+    public: Option<Public>,
+
+    /// Describe only these tables and the public ones, with commas between
+    #[arg(long, env = "FRESHET_ONLY", value_name = "TABLES")]
+    only: Option<String>,
 }
 
 #[derive(Args)]
 pub struct Review {
-    /// With --tables: print the SQL, and run none of it
-    #[arg(long, env = "FRESHET_PRINT", value_parser = BoolishValueParser::new())]
+    /// Print the SQL, and run none of it
+    #[arg(long, env = "FRESHET_PRINT", value_parser = BoolishValueParser::new(), help_heading = help::OWN_TABLES)]
     pub print: bool,
 }
 
 impl Reflect {
     pub async fn run(self, storage: &Storage) -> Result<()> {
-        let structure = Structure::read(open(storage, Purpose::Reading).await?.pool()).await?;
-        ensure!(!structure.tables.is_empty(), "the database has no tables; correct --database-url");
-        let reflection = reflect(&structure, self.public);
+        let only = labels(self.only.as_deref().unwrap_or_default());
+        let scope = Scope { only, public: self.public.unwrap_or(Public::Tables(Vec::new())) };
+        let reflection = reflect(open(storage, Purpose::Reading).await?.pool(), scope).await?;
         reflection.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         print(&reflection.toml)
     }
+}
+
+/// As a variable, the flag without a list is `true`.
+fn public(text: &str) -> Result<Public, Infallible> {
+    let switch =
+        BoolishValueParser::new().parse_ref(&clap::Command::default(), None::<&Arg>, text.as_ref());
+    Ok(match switch {
+        Ok(true) => Public::Everything,
+        Ok(false) => Public::Tables(Vec::new()),
+        Err(_) => Public::Tables(labels(text)),
+    })
+}
+
+fn labels(list: &str) -> Vec<String> {
+    list.split(',').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect()
 }
 
 pub(super) async fn run(command: Command, storage: &Storage, path: &Path) -> Result<()> {
@@ -58,16 +84,20 @@ pub(super) async fn run(command: Command, storage: &Storage, path: &Path) -> Res
         }
         Command::Check(check) => {
             let (db, catalog, _) = load(Purpose::Command).await?;
-            check.run_on_cache(&catalog, &db).await
+            ensure_installed(storage, &catalog, &db).await?;
+            check.run_on_cache(storage, &catalog, &db).await
         }
         Command::ResetCache => {
             let (db, catalog, _) = load(Purpose::Command).await?;
-            catalog.reset(&db.pool().connection()).await?;
+            if let Err(error) = catalog.reset(&db.pool().connection()).await {
+                ensure_installed(storage, &catalog, &db).await?;
+                return Err(error.into());
+            }
             wait_for_instances().await;
             Ok(())
         }
         Command::Reflect(reflect) => reflect.run(storage).await,
-        _ => bail!("this command is for the community, and takes no --tables"),
+        _ => bail!("this command is for the community; leave out --tables and FRESHET_TABLES"),
     }
 }
 
@@ -100,21 +130,29 @@ async fn serve(hosting: Hosting, storage: &Storage, path: &Path) -> Result<()> {
     let prepare = async {
         let db = open(storage, Purpose::Command).await?;
         if storage.no_migrate {
-            let pending = Job::Install(&catalog).script(db.pool()).await?;
-            ensure!(
-                pending.is_empty(),
-                "the triggers are not up to date; run `freshet migrate --tables`"
-            );
+            ensure_installed(storage, &catalog, &db).await?;
         } else if freshet_cache::is_primary(db.pool()).await? {
             Job::Install(&catalog).run(&db).await?;
         }
         Ok(db)
     };
-    let (host, db, verifier) = hosting.start(storage, prepare).await?;
-    model.caveats().iter().for_each(|caveat| tracing::warn!("{caveat}"));
+    let (mut host, db, verifier) = hosting.start(storage, prepare).await?;
+    host.banner += &format!("\n  tables:   {}", exposure::summary(model));
+    for warning in exposure::warnings(model).into_iter().chain(model.caveats()) {
+        tracing::warn!("{warning}");
+    }
     if !catalog.sees_truncation(db.pool()).await? {
         tracing::warn!(
-            "without the PROCESS privilege a TRUNCATE may go unseen; grant it, or run `freshet reset-cache` after one"
+            "without the PROCESS privilege a TRUNCATE may go unseen; grant it, or run `{}` after one",
+            storage.command("reset-cache")
+        );
+    }
+    if db.backend() == DbBackend::Sqlite {
+        tracing::info!(
+            "SQLite refuses to drop a key, filter or order column while a trigger names it; \
+             run `{}` before such a migration, and `{}` after it",
+            storage.command("uninstall"),
+            storage.command("migrate")
         );
     }
     for statement in indexes::wanted(model) {
@@ -130,6 +168,16 @@ async fn serve(hosting: Hosting, storage: &Storage, path: &Path) -> Result<()> {
         .fold(host.server(schema, backend, &cache).settling(), freshet_graphql::Server::tab);
     let watch = async move { troubles.watch(model, &catalog, &cache, &db).await };
     host.serve(server, watch, async { Ok(()) }).await
+}
+
+async fn ensure_installed(storage: &Storage, catalog: &Catalog, db: &Database) -> Result<()> {
+    let pending = Job::Install(catalog).script(db.pool()).await?;
+    ensure!(
+        pending.is_empty(),
+        "the triggers are not up to date; run `{}`",
+        storage.command("migrate")
+    );
+    Ok(())
 }
 
 async fn open(storage: &Storage, purpose: Purpose) -> Result<Database> {

@@ -85,7 +85,7 @@ impl Failure {
             Self::Outage => "the database does not answer",
             Self::TriggerOwnerGone => {
                 "the MySQL user who made the triggers no longer exists (error 1449); \
-                 run `freshet migrate` as a user who will stay"
+                 run `freshet migrate --database-url URL` as a user who will stay"
             }
             Self::PoolerLosesStatements => {
                 "the connection pooler loses prepared statements; use PgBouncer 1.24 or later, \

@@ -6,7 +6,11 @@ use anyhow::{Result, anyhow, ensure};
 use freshet_migration::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr};
 
-use super::{Database, Failure, statement};
+use super::{
+    Database, Failure, hosted_api,
+    occupants::{COMMUNITY_TABLES, is_community_name},
+    statement, texts,
+};
 use crate::cached::Cached;
 
 /// "freshet" in ASCII.
@@ -59,23 +63,11 @@ pub async fn apply(db: &Database) -> Result<()> {
         if has_pending(transaction).await? {
             Migrator::up(transaction, None).await.map_err(explain)?;
         }
-        Ok(Cached::catalog().install(transaction).await?)
+        Cached::catalog().install(transaction).await?;
+        hosted_api::shut_out(transaction, COMMUNITY_TABLES).await
     };
     let outcome = migrated.await;
     turn.end(outcome).await
-}
-
-/// Fails unless the database has exactly this release's tables.
-pub async fn verify(db: &Database) -> Result<()> {
-    ensure!(
-        !is_blank(db).await && !has_pending(db.pool()).await?,
-        "the database is not migrated; run `freshet migrate`"
-    );
-    Ok(())
-}
-
-pub async fn is_blank(db: &Database) -> bool {
-    db.pool().execute_unprepared("SELECT 1 FROM seaql_migrations").await.is_err()
 }
 
 async fn has_orphaned_triggers(db: &Database) -> bool {
@@ -87,10 +79,11 @@ async fn has_orphaned_triggers(db: &Database) -> bool {
 async fn adopt_triggers(db: &impl ConnectionTrait) -> Result<(), DbErr> {
     let sql = "SELECT CAST(event_object_table AS CHAR), CAST(trigger_name AS CHAR), \
                CAST(CONCAT_WS(' ', action_timing, event_manipulation) AS CHAR), CAST(action_statement AS CHAR) \
-               FROM information_schema.triggers WHERE trigger_schema = DATABASE() ORDER BY action_order";
+               FROM information_schema.triggers WHERE event_object_schema = DATABASE() ORDER BY action_order";
     let rows = db.query_all_raw(statement(db, sql, [])).await?;
-    let triggers: Vec<(String, String, String, String)> =
+    let mut triggers: Vec<(String, String, String, String)> =
         rows.iter().map(|row| row.try_get_many_by_index()).collect::<Result<_, _>>()?;
+    triggers.retain(|(table, ..)| is_community_name(table));
     let tables: BTreeSet<_> =
         triggers.iter().map(|(table, ..)| format!("`{table}` WRITE")).collect();
     db.execute_unprepared(&format!("LOCK TABLES {}", Vec::from_iter(tables).join(", "))).await?;
@@ -104,15 +97,14 @@ async fn adopt_triggers(db: &impl ConnectionTrait) -> Result<(), DbErr> {
     db.execute_unprepared("UNLOCK TABLES").await.map(drop)
 }
 
-async fn has_pending(db: &impl ConnectionTrait) -> Result<bool> {
+/// It is an error if the database is from a later release.
+pub async fn has_pending(db: &impl ConnectionTrait) -> Result<bool> {
     let known: Vec<_> =
         Migrator::migrations().iter().map(|migration| migration.name().to_owned()).collect();
-    let applied =
-        db.query_all_raw(statement(db, "SELECT version FROM seaql_migrations", [])).await?;
-    for row in &applied {
-        let version: String = row.try_get_by_index(0)?;
+    let applied = texts(db, "SELECT version FROM seaql_migrations").await?;
+    for version in &applied {
         ensure!(
-            known.contains(&version),
+            known.contains(version),
             "the database is from a later release (migration {version}); upgrade Freshet"
         );
     }

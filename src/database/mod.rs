@@ -4,11 +4,14 @@
 //! - `turns` decides which write goes next, and `transaction` runs it.
 //! - `breaks` keeps a long job from shutting out SQLite's other writers.
 //! - `failure` reads each database's errors.
-//! - `migrate` brings the tables up to date.
+//! - `occupants` says whose the database is, `migrate` brings the tables up to date, and `hosted_api` keeps
+//!   them private.
 
 mod breaks;
 mod failure;
+pub mod hosted_api;
 pub mod migrate;
+pub mod occupants;
 mod pool;
 pub mod queue;
 mod transaction;
@@ -35,7 +38,7 @@ use tokio::{sync::Notify, time::timeout};
 use crate::error::{Error, Result};
 use breaks::Breaks;
 pub use failure::Failure;
-pub use pool::Purpose;
+pub use pool::{MYSQL_MODE, Purpose};
 pub use transaction::{POSTGRES_LOCK_TIMEOUT, Tx};
 pub use turns::Row;
 use turns::Turns;
@@ -208,4 +211,10 @@ pub fn statement(
         sql.to_owned()
     };
     Statement::from_sql_and_values(backend, sql, values)
+}
+
+/// The first column of a query, which is text.
+async fn texts(db: &impl ConnectionTrait, sql: &str) -> Result<Vec<String>, DbErr> {
+    let rows = db.query_all_raw(Statement::from_string(db.get_database_backend(), sql)).await?;
+    rows.iter().map(|row| row.try_get_by_index(0)).collect()
 }

@@ -36,6 +36,14 @@ const MYSQL_STATEMENTS_KEPT: usize = 48;
 const POSTGRES_STATEMENTS_KEPT: usize = 300;
 /// With this in its address, a pool keeps the number of statements that was asked for.
 const STATEMENTS_KEPT: &str = "statement-cache-capacity=";
+/// Other modes pad text, make empty text null, or refuse to compare with a date that a table holds. A trigger
+/// keeps the mode that it was made in.
+pub const MYSQL_MODE: &str = "SET SESSION sql_mode = \
+    'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION,PIPES_AS_CONCAT'";
+/// A server's own defaults could show uncommitted rows, keep an old snapshot open, or cut results short.
+const MYSQL_SESSION: &str = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ; \
+    SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', time_zone = '+00:00', sql_auto_is_null = 0, \
+    sql_safe_updates = 0, sql_select_limit = 18446744073709551615";
 
 #[derive(Clone, Copy)]
 pub enum Purpose {
@@ -94,7 +102,7 @@ pub(super) async fn open(
 }
 
 fn postgres(url: &DatabaseUrl, size: u32) -> sqlx::Result<Open> {
-    // PgBouncer refuses the parameter, and floats travel in binary anyway.
+    // PgBouncer refuses the parameter. A statement that reads a float as text sets it for itself.
     let options = url.expose().parse::<PgConnectOptions>()?.extra_float_digits(None);
     let mut options = options.disable_statement_logging();
     if !url.expose().contains(STATEMENTS_KEPT) {
@@ -112,19 +120,19 @@ fn mysql(url: &DatabaseUrl, size: u32, purpose: Purpose) -> sqlx::Result<Open> {
     }
     Ok(Box::new(move || {
         let mut pool = pool_options::<sqlx::MySql>(size);
+        let mut settings = format!("{MYSQL_MODE}; {MYSQL_SESSION}");
         if let Purpose::Serving { deadline, .. } = purpose {
             // With `wait_timeout` the server lets go of our locks when we can no longer reach it. It ends
             // idle connections too, so the pool closes those first.
             let silence = deadline.max(2 * PATIENCE);
-            let settings = format!(
-                "SET SESSION innodb_lock_wait_timeout = 1, wait_timeout = {}",
-                silence.as_secs()
-            );
-            pool = pool.idle_timeout(silence / 3).after_connect(move |connection, _| {
-                let settings = AssertSqlSafe(settings.clone());
-                Box::pin(async move { connection.execute(settings).await.map(drop) })
-            });
+            settings +=
+                &format!(", innodb_lock_wait_timeout = 1, wait_timeout = {}", silence.as_secs());
+            pool = pool.idle_timeout(silence / 3);
         }
+        let pool = pool.after_connect(move |connection, _| {
+            let settings = AssertSqlSafe(settings.clone());
+            Box::pin(async move { connection.execute(settings).await.map(drop) })
+        });
         pool.connect_lazy_with(options.clone()).into()
     }))
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Error, Result, anyhow};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::types::Scalar;
+use super::{names::nearest, types::Scalar};
+use crate::text::invisible;
 
 pub type Name = Spanned<String>;
 
@@ -90,7 +91,7 @@ impl File {
         let mut file =
             Self { path: path.display().to_string(), text: String::new(), tables: BTreeMap::new() };
         let opened = std::fs::File::open(path)
-            .with_context(|| format!("cannot read {}; `freshet reflect` prints one", file.path))?;
+            .with_context(|| format!("cannot read {}; correct --tables", file.path))?;
         let mut text = encoding_rs_io::DecodeReaderBytes::new(opened).take(LONGEST_FILE);
         text.read_to_string(&mut file.text)
             .with_context(|| format!("cannot read {}", file.path))?;
@@ -98,7 +99,11 @@ impl File {
         let contents = toml::from_str::<Contents>(&file.text);
         file.tables = contents
             .map_err(|error| {
-                file.mistake_in(error.span().unwrap_or_default(), advice(error.message()))
+                let span = error.span().unwrap_or_default();
+                let line = file.text.lines().nth(file.line_at(&span) - 1).unwrap_or_default();
+                let unseen =
+                    invisible::explain(line).map(|it| format!("; {it}")).unwrap_or_default();
+                file.mistake_in(span, advice(error.message()) + &unseen)
             })?
             .tables;
         Ok(file)
@@ -120,8 +125,11 @@ impl File {
     }
 
     fn mistake_in(&self, span: Range<usize>, problem: impl std::fmt::Display) -> Error {
-        let line = 1 + self.text.bytes().take(span.start).filter(|c| *c == b'\n').count();
-        anyhow!("{}, line {line}: {problem}", self.path)
+        anyhow!("{}, line {}: {problem}", self.path, self.line_at(&span))
+    }
+
+    fn line_at(&self, span: &Range<usize>) -> usize {
+        1 + self.text.bytes().take(span.start).filter(|c| *c == b'\n').count()
     }
 }
 
@@ -139,9 +147,4 @@ fn advice(message: &str) -> String {
         ),
         None => message.to_owned(),
     }
-}
-
-fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = format!("{:.200}", name.to_lowercase());
-    known.into_iter().min_by_key(|it| strsim::damerau_levenshtein(&name, &it.to_lowercase()))
 }

@@ -7,8 +7,10 @@ use freshet_cache::Catalog;
 use sea_orm::{ConnectionTrait, DbBackend};
 
 use super::APPLICATION;
-use crate::database::{Database, Failure, migrate};
+use crate::database::{Database, Failure, MYSQL_MODE, hosted_api, migrate};
 
+const OWN_TABLES: [&str; 3] =
+    ["freshet_tables_changes", "freshet_tables_epoch", "freshet_tables_log_intact"];
 const ATTEMPTS: usize = 3;
 /// Lets the writes through that have queued behind an attempt.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -21,10 +23,16 @@ pub enum Job<'a> {
 
 impl Job<'_> {
     pub async fn script(self, db: &impl ConnectionTrait) -> Result<Vec<String>> {
-        Ok(match self {
-            Self::Install(catalog) => catalog.installing_script(db).await?,
-            Self::Uninstall => Catalog::guest(APPLICATION).uninstalling_script(db).await?,
-        })
+        let Self::Install(catalog) = self else {
+            return Ok(Catalog::guest(APPLICATION).uninstalling_script(db).await?);
+        };
+        let mut script = catalog.installing_script(db).await?;
+        let may_create_tables =
+            !script.is_empty() && db.get_database_backend() == DbBackend::Postgres;
+        if may_create_tables || hosted_api::reaches(db, &OWN_TABLES).await? {
+            script.push(hosted_api::revoking_statement(&OWN_TABLES));
+        }
+        Ok(script)
     }
 
     /// The script as the database's own client takes it.
@@ -32,7 +40,9 @@ impl Job<'_> {
         let (start, end, finish) = match db.get_database_backend() {
             DbBackend::Postgres => ("SET lock_timeout = '500ms';\n", ";", ""),
             DbBackend::MySql => (
-                "SET NAMES utf8mb4;\nSET SESSION lock_wait_timeout = 1;\nDELIMITER //\n",
+                &*format!(
+                    "SET NAMES utf8mb4;\n{MYSQL_MODE};\nSET SESSION lock_wait_timeout = 1;\nDELIMITER //\n"
+                ),
                 "//",
                 "DELIMITER ;\n",
             ),
@@ -67,7 +77,8 @@ impl Job<'_> {
             if outcome.is_err() && is_first {
                 execute(db.pool(), &Self::Uninstall.script(db.pool()).await?).await?;
             }
-            outcome
+            outcome?;
+            hosted_api::ensure_shut_out(db.pool(), &OWN_TABLES).await
         };
         let outcome = done.await;
         turn.end(outcome).await

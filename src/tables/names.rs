@@ -92,6 +92,12 @@ pub fn plural(name: &str) -> String {
     Some(inflected(&one, 2)).filter(|many| *many != one).unwrap_or_else(|| format!("{one}_list"))
 }
 
+/// The known name that is most like a mistyped one.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = format!("{:.200}", name.to_lowercase());
+    known.into_iter().min_by_key(|it| strsim::damerau_levenshtein(&name, &it.to_lowercase()))
+}
+
 fn inflected(words: &str, count: isize) -> String {
     let (start, last) = words.split_at(words.rfind('_').map_or(0, |at| at + 1));
     format!("{start}{}", pluralizer::pluralize(last, count, false))

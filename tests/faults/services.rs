@@ -142,7 +142,7 @@ async fn mysql_takes_a_password_without_tls_and_misses_the_user_who_migrated() {
 
     database.execute(format!("DROP USER {accounts}")).await;
 
-    server.unready("run `freshet migrate` as a user who will stay").await;
+    server.unready("run `freshet migrate --database-url URL` as a user who will stay").await;
     site.stdout(&["migrate"]).await;
     server.ready().await;
     assert_works(&server).await;

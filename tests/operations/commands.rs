@@ -16,7 +16,8 @@ const VIEWER: &str = "{ viewer { user { handle role } } }";
 async fn only_this_releases_tables_are_served(engine: Engine) {
     let site = empty_site(engine).await;
     for arguments in [&["serve", "--no-migrate"][..], &["seed", "--no-migrate"], &["export"]] {
-        assert_complains(&site.run(arguments).await, "run `freshet migrate`");
+        let advice = format!("run `freshet migrate --database-url {}`", site.database().url());
+        assert_complains(&site.run(arguments).await, &advice);
     }
 
     site.stdout(&["migrate"]).await;
@@ -111,11 +112,35 @@ async fn every_command_has_an_example_and_every_flag_a_variable() {
             assert!(words.contains(&variable), "--{name} of {path:?} has no variable");
             flags += 1;
         }
-        let listing = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-        let names = listing.map_while(|line| line.strip_prefix("  ")?.split(' ').next());
+        let listings = help.split("\n\n").filter(|it| it.starts_with("Commands"));
+        let names = listings
+            .flat_map(str::lines)
+            .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
         let names = names.filter(|name| !["", "help"].contains(name));
         commands.extend(names.map(|name| [&path[..], &[name.to_owned()]].concat()));
     }
 
     assert!(flags > 80, "only {flags} flags were found");
+}
+
+#[tokio::test]
+async fn help_has_the_common_flags_first_and_then_each_mode() {
+    let site = empty_site(Engine::Sqlite).await;
+
+    let [serve, reflect] =
+        [site.stdout(&["serve", "--help"]).await, site.stdout(&["reflect", "--help"]).await];
+
+    let in_order = [
+        "--database-url",
+        "--listen",
+        "--redis-url",
+        "Your own tables:",
+        "--tables",
+        "--max-cost",
+        "The community:",
+        "--publishing",
+    ];
+    let places = in_order.map(|words| serve.find(words).expect(words));
+    assert!(places.is_sorted(), "{serve}");
+    assert!(!reflect.contains("community"), "{reflect}");
 }

@@ -16,6 +16,7 @@ mod live_queries;
 mod mail;
 mod memory;
 mod monitoring;
+mod other_tables;
 mod people;
 mod rate_limits;
 mod replacing;

@@ -30,7 +30,7 @@ const MOST_ATTEMPTS: i32 = 14;
 
 #[derive(Args)]
 #[group(id = "mail")]
-#[command(next_help_heading = "Mail")]
+#[command(next_help_heading = "The community: mail")]
 pub struct Settings {
     /// smtps://user:password@host, or smtp://…?tls=required for STARTTLS
     #[arg(long, env = "FRESHET_SMTP_URL", hide_env_values = true, value_name = "URL", requires_all = ["mail_from", "site_url"])]

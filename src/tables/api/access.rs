@@ -24,7 +24,9 @@ impl Reach {
         let mut reach = Self::All;
         let decide = |Viewer(claims): &Viewer| {
             if let Access::Owner { column, claim } = served.access {
-                reach = Self::Owned(claims[claim].as_deref().and_then(|it| column.ty.part(it)));
+                reach = Self::Owned(
+                    claims[claim].as_deref().and_then(|it| column.ty.part_for_claim(it)),
+                );
             }
             true
         };

@@ -48,20 +48,20 @@ pub fn define(schema: &mut SchemaBuilder, sources: &'static [Source], source: &'
         field.paged(finder, move |cx: Personal, _, values: Vec<Value>, args| async move {
             let given: Vec<_> = filters
                 .iter()
-                .map(|it| it.column)
+                .copied()
                 .zip(&values[1..])
                 .filter(|(_, it)| **it != Value::Null)
                 .collect();
             let is_given = |it: &Choice| {
                 it.filter.len() == given.len()
-                    && given.iter().all(|(column, _)| it.filter.contains(column))
+                    && given.iter().all(|(field, _)| it.filter.contains(&field.column))
             };
             let choice = choose(source, is_given, &values[0])?;
             let in_order = choice
                 .filter
                 .iter()
-                .filter_map(|column| given.iter().find(|(it, _)| it == column).copied());
-            page(&cx, &[served], choice.listing, rows::key_of(in_order), &args).await
+                .filter_map(|column| given.iter().find(|(it, _)| it.column == *column).copied());
+            page(&cx, &[served], choice.listing, rows::key_of(in_order)?, &args).await
         });
     }
 

@@ -47,11 +47,12 @@ pub fn define(schema: &mut SchemaBuilder, sources: &'static [Source], source: &'
     }
 
     for (name, columns) in &served.lookups {
-        let fields = columns.iter().filter_map(|it| served.field_of(it));
+        let fields: &[_] =
+            Vec::from_iter(columns.iter().filter_map(|it| served.field_of(it))).leak();
         let parameters: Vec<_> =
-            fields.map(|it| it.scalar.leaf().parameter(&it.name, describe(it))).collect();
+            fields.iter().map(|it| it.scalar.leaf().parameter(&it.name, describe(it))).collect();
         let key = move |_: Shared, values: Vec<Value>| async move {
-            Ok(rows::key_of(columns.iter().copied().zip(&values)))
+            rows::key_of(fields.iter().copied().zip(&values))
         };
         schema
             .extend(QUERY)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_graphql::Value;
 use freshet_cache::{PageArgs, runtime::Key};
-use freshet_graphql::{Finder, Type};
+use freshet_graphql::{Code, Finder, Type};
 use futures_util::future::try_join_all;
 
 use super::{Shared, Tables, access::Reach};
@@ -12,7 +12,7 @@ use crate::{
     error::Result,
     tables::{
         cached::{Record, Source, Way},
-        structure::Column,
+        model::Exposed,
     },
 };
 
@@ -61,10 +61,29 @@ async fn load(
 }
 
 /// The key for some arguments. `None` if no row can have those values.
-pub fn key_of<'a>(values: impl IntoIterator<Item = (&'a Column, &'a Value)>) -> Option<Key> {
-    let part = |(column, value): (&Column, &Value)| match value {
-        Value::String(text) => column.ty.part(text),
-        other => column.ty.part(&other.to_string()),
+pub fn key_of<'a>(
+    values: impl IntoIterator<Item = (&'a Exposed, &'a Value)>,
+) -> Result<Option<Key>> {
+    let part = |(Exposed { column, name, .. }, value): (&Exposed, &Value)| {
+        text_of(value).and_then(|text| column.ty.part_for_argument(&text)).map_err(|expected| {
+            let problem = format!("`{name}` must be {expected}");
+            freshet_graphql::Error::new(Code::BadUserInput, problem).into()
+        })
     };
-    values.into_iter().map(part).collect()
+    let parts = values.into_iter().map(part).collect::<Result<Vec<_>>>()?;
+    Ok(parts.into_iter().collect())
+}
+
+/// Validation lets anything pass for a scalar that GraphQL does not define itself.
+fn text_of(value: &Value) -> Result<String, &'static str> {
+    let is_rounded =
+        |text: &str| text.bytes().filter(u8::is_ascii_digit).count() > f64::DIGITS as usize;
+    match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Number(number) if number.is_f64() && is_rounded(&number.to_string()) => {
+            Err("in a string, since a number with so many digits is rounded")
+        }
+        Value::Number(_) | Value::Boolean(_) => Ok(value.to_string()),
+        _ => Err("one string or number"),
+    }
 }

@@ -1,20 +1,22 @@
 //! The filters and orders that a table's indexes can serve.
 
-use super::{array, is_secret, text};
+use super::{array, text};
 use crate::tables::{
+    credentials::Credentials,
     structure::{Column, Table},
     types::Scalar,
 };
 
-pub fn of(table: &Table) -> Vec<String> {
+pub fn of(table: &Table, credentials: &Credentials) -> Vec<String> {
     let (mut lists, key) = (Vec::new(), table.key());
     let is_grouping = |column: &&&Column| {
-        let is_reference = table.foreign_keys.iter().any(|it| it.columns.contains(&column.name));
-        is_reference || column.ty.scalar == Scalar::Boolean || !column.ty.labels.is_empty()
+        table.refers_by(column)
+            || column.ty.scalar == Scalar::Boolean
+            || !column.ty.labels.is_empty()
     };
     for index in &table.indexes {
         let Some(columns) = table.columns_of(index) else { continue };
-        if columns.iter().any(|it| is_secret(it) || !it.ty.is_ordered) {
+        if columns.iter().any(|it| credentials.are_in(table, it) || !it.ty.is_ordered) {
             continue;
         }
         let grouping = columns.iter().take_while(is_grouping).count();

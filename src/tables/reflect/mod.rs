@@ -1,31 +1,36 @@
-//! Writes a first file for a database. `lists` and `relations` choose those parts of each table's entry.
+//! Writes a first file for a database. `scope` and `bookkeeping` choose the tables, and `lists` and
+//! `relations` those parts of each one's entry.
 
+mod bookkeeping;
 mod lists;
 mod relations;
+mod scope;
 
-use std::{collections::HashMap, fmt::Write, sync::LazyLock};
+use std::{collections::HashMap, fmt::Write};
 
-use regex::Regex;
-use sea_orm::DbBackend;
+use anyhow::{Result, ensure};
+use sea_orm::ConnectionTrait;
 
 use super::{
+    credentials::Credentials,
     names::{self, Taken},
     structure::{Column, Structure, Table},
 };
+pub use scope::{Public, Scope};
 
 const LINE_WIDTH: usize = 100;
-const SQLITE_WARNING: &str = "SQLite refuses to drop a key, filter or order column while a trigger names it. \
-    Before such a migration run `freshet uninstall --tables FILE`, and after it `freshet migrate --tables FILE`.";
 
 pub struct Reflection {
     pub toml: String,
-    /// What the file's comments say of the things that are left out or renamed.
+    /// What the file's comments say of the things that are left out, closed or renamed.
     pub warnings: Vec<String>,
 }
 
 struct Writer<'a> {
     /// Those that get an entry.
     tables: Vec<&'a Table>,
+    scope: &'a Scope,
+    credentials: &'a Credentials,
     types: Taken,
     query: Taken,
     /// By label.
@@ -33,35 +38,51 @@ struct Writer<'a> {
     warnings: Vec<String>,
 }
 
-pub fn reflect(structure: &Structure, is_public: bool) -> Reflection {
-    let mut toml = include_str!("preface.toml").to_owned();
-    let (tables, left_out): (Vec<_>, Vec<_>) =
-        structure.tables.iter().partition(|it| obstacle(it).is_none());
-    let mut warnings: Vec<_> = left_out
-        .iter()
-        .map(|it| format!("`{}` is left out: {}.", it.label, obstacle(it).unwrap_or_default()))
-        .collect();
-    warnings.extend((structure.backend == DbBackend::Sqlite).then(|| SQLITE_WARNING.to_owned()));
-    if !warnings.is_empty() {
-        toml += &format!("\n{}", comments(&warnings));
-    }
+pub async fn reflect(db: &impl ConnectionTrait, scope: Scope) -> Result<Reflection> {
+    let structure = &Structure::read(db).await?;
+    ensure!(!structure.tables.is_empty(), "the database has no tables; correct --database-url");
+    let scope = &scope.checked(structure)?;
+    let (tables, notes) = choose(structure, scope);
+    let credentials = &Credentials::by_names_and_values(db, &tables).await;
 
-    let fields = tables.iter().map(|it| (it.label.as_str(), Taken::in_type())).collect();
+    let mut toml = include_str!("preface.toml").to_owned();
+    if !notes.is_empty() {
+        toml += &format!("\n{}", comments(&notes));
+    }
     let mut writer = Writer {
         tables: tables.clone(),
+        scope,
+        credentials,
         types: Taken::among_types(),
         query: Taken::in_query(),
-        fields,
-        warnings,
+        fields: tables.iter().map(|it| (it.label.as_str(), Taken::in_type())).collect(),
+        warnings: notes,
     };
     // Columns have the first choice of names.
-    let mut entries: Vec<_> =
-        tables.iter().map(|table| writer.noting(|it| it.entry(table, is_public))).collect();
+    let mut entries: Vec<_> = tables.iter().map(|table| writer.entry(table)).collect();
     for (entry, table) in entries.iter_mut().zip(&tables) {
-        *entry += &writer.noting(|it| it.relations(table));
+        if !credentials.are_in_key_of(table) {
+            *entry += &writer.noting(|it| it.relations(table));
+        }
     }
     entries.iter().for_each(|entry| toml += &format!("\n{entry}"));
-    Reflection { toml, warnings: writer.warnings }
+    Ok(Reflection { toml, warnings: writer.warnings })
+}
+
+/// The tables that get an entry, and why others do not.
+fn choose<'a>(structure: &'a Structure, scope: &Scope) -> (Vec<&'a Table>, Vec<String>) {
+    let (mut tables, mut notes, mut passed_over) = (Vec::new(), Vec::new(), Vec::new());
+    for table in structure.tables.iter().filter(|it| scope.covers(it)) {
+        match &table.obstacle {
+            _ if scope.passes_over(structure, table) => passed_over.push(table.label.as_str()),
+            Some(obstacle) => notes.push(format!("`{}` is left out: {obstacle}.", table.label)),
+            None => tables.push(table),
+        }
+    }
+    if !passed_over.is_empty() {
+        notes.push(format!("A framework's own tables are left out: {}.", passed_over.join(", ")));
+    }
+    (tables, notes)
 }
 
 impl<'a> Writer<'a> {
@@ -71,12 +92,32 @@ impl<'a> Writer<'a> {
         write(self) + &comments(&self.warnings[earlier..])
     }
 
-    fn entry(&mut self, table: &'a Table, is_public: bool) -> String {
-        let label = &table.label;
-        if is_public && table.has_row_security {
-            self.warnings.push(format!("`{label}` is not made public, since it has row-level security, which Freshet does not apply to its callers."));
+    fn entry(&mut self, table: &'a Table) -> String {
+        let head = format!("[tables.{}]\n{}", key(&table.label), self.access(table));
+        if self.credentials.are_in_key_of(table) {
+            return head + "# Its ids would show its key, so nothing leads to its rows.\n";
         }
-        let access = if is_public && !table.has_row_security { "public" } else { "none" };
+        head + &self.noting(|it| it.type_and_fields(table))
+    }
+
+    fn access(&mut self, table: &Table) -> String {
+        let row_security = "it has row-level security, which Freshet does not apply to its callers";
+        let reason =
+            self.credentials.reason(table).or(table.has_row_security.then_some(row_security));
+        match (reason, self.scope.opens(table)) {
+            (None, true) => "access = \"public\"\n".to_owned(),
+            (None, false) => "access = \"none\"\n".to_owned(),
+            (Some(reason), is_wanted) => {
+                let warning = format!("`{}` is not made public: {reason}.", table.label);
+                self.warnings.extend(is_wanted.then_some(warning));
+                format!("access = \"none\" {}", comments(&[format!("Closed, since {reason}.")]))
+            }
+        }
+    }
+
+    fn type_and_fields(&mut self, table: &'a Table) -> String {
+        let (label, credentials) = (&table.label, self.credentials);
+        let is_secret = |column: &Column| credentials.are_in(table, column);
         let owner = format!("the table `{label}`");
         let type_name = free(
             &mut self.types,
@@ -85,16 +126,13 @@ impl<'a> Writer<'a> {
             &owner,
             names::family,
         );
-        let mut entry =
-            format!("[tables.{}]\naccess = \"{access}\"\ntype = \"{type_name}\"\n", key(label));
+        let mut entry = format!("type = \"{type_name}\"\n");
 
         let (secrets, columns): (Vec<_>, Vec<_>) =
             table.columns.iter().partition(|it| is_secret(it));
-        self.warnings.extend(
-            secrets
-                .iter()
-                .map(|it| format!("`{label}.{}` is left out: it looks like a secret.", it.name)),
-        );
+        if !secrets.is_empty() {
+            entry += &comments(&[format!("Left out as secrets: {}", array(&secrets))]);
+        }
         entry += &wrapped("columns", columns.iter().map(|it| text(&it.name)).collect());
         for column in columns {
             let usual = names::of_column(&column.name);
@@ -123,7 +161,7 @@ impl<'a> Writer<'a> {
             &[&names::plural(label), &format!("{one}_list")],
             &format!("the list of `{label}`"),
         );
-        entry + &format!("list = \"{list}\"\n") + &wrapped("lists", lists::of(table))
+        entry + &format!("list = \"{list}\"\n") + &wrapped("lists", lists::of(table, credentials))
     }
 
     fn root_field(&mut self, wanted: &[&String], owner: &str) -> String {
@@ -158,23 +196,6 @@ fn free(
         .expect("numbers do not run out");
     warnings.push(format!("{clash}, so the former is `{name}`."));
     name
-}
-
-fn obstacle(table: &Table) -> Option<&str> {
-    let has_secret_key = table.key().into_iter().any(is_secret);
-    table
-        .obstacle
-        .as_deref()
-        .or(has_secret_key.then_some("its key looks like a secret, and ids would show it"))
-}
-
-fn is_secret(column: &Column) -> bool {
-    static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-        let anywhere = "passw(or)?d|passphrase|secrets?(_|$)|credential|encrypted|tokens?(_|$)|(api|private|access|session|signing)_?key";
-        let word = "pwd|salt|t?otp|ssn|cvv|cvc|card_number|(recovery|backup|reset)_codes?";
-        Regex::new(&format!("{anywhere}|(^|_)({word})(_|$)")).expect("a pattern")
-    });
-    SECRET.is_match(&names::words(&column.name))
 }
 
 fn joined(columns: &[&Column]) -> String {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Writer, array, is_secret, joined, text};
+use super::{Writer, array, joined, text};
 use crate::tables::{
     names,
     structure::{Column, ForeignKey, Table},
@@ -21,6 +21,7 @@ impl<'a> Writer<'a> {
             match self.follow(table, key) {
                 Some(new) if references.iter().any(|it| it.columns == new.columns && it.target.label == new.target.label) => {}
                 Some(new) => references.push(new),
+                None if !self.scope.only.is_empty() && !self.fields.contains_key(key.target.as_str()) => {}
                 None => self.warnings.push(format!(
                     "The foreign key from `{}` to `{}` is left out: its table or its columns are, or they are no unique key.",
                     table.label, key.target
@@ -94,11 +95,18 @@ impl<'a> Writer<'a> {
     }
 
     fn follow(&self, table: &'a Table, key: &ForeignKey) -> Option<Reference<'a>> {
-        let target = *self.tables.iter().find(|it| it.label == key.target)?;
+        let target = *self
+            .tables
+            .iter()
+            .find(|it| it.label == key.target && !self.credentials.are_in_key_of(it))?;
         let usable = |table: &'a Table, names: &[String]| {
             names
                 .iter()
-                .map(|name| table.column(name).filter(|it| it.ty.is_key() && !is_secret(it)))
+                .map(|name| {
+                    table
+                        .column(name)
+                        .filter(|it| it.ty.is_key() && !self.credentials.are_in(table, it))
+                })
                 .collect::<Option<Vec<_>>>()
         };
         let (columns, target_columns) =

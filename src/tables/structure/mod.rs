@@ -9,7 +9,10 @@ mod sqlite;
 
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, Statement};
 
-use super::{APPLICATION, types::ColumnType};
+use super::{
+    APPLICATION,
+    types::{ColumnType, Scalar},
+};
 
 pub struct Structure {
     pub backend: DbBackend,
@@ -180,6 +183,11 @@ impl Table {
         self.columns.iter().find(|it| it.name == name)
     }
 
+    /// Whether the column is in a foreign key.
+    pub fn refers_by(&self, column: &Column) -> bool {
+        self.foreign_keys.iter().any(|it| it.columns.contains(&column.name))
+    }
+
     /// `None` unless it is plain, and all its columns can be read.
     pub fn columns_of(&self, index: &Index) -> Option<Vec<&Column>> {
         index.columns.iter().map(|(name, _)| self.column(name).filter(|_| index.is_plain)).collect()
@@ -208,7 +216,15 @@ impl Table {
     }
 }
 
-fn quote(backend: DbBackend, name: &str) -> String {
+impl Column {
+    /// Any text or bytes, and not just an enum's labels.
+    pub fn holds_text(&self) -> bool {
+        matches!(self.ty.scalar, Scalar::String | Scalar::Uuid | Scalar::Json | Scalar::Base64)
+            && self.ty.labels.is_empty()
+    }
+}
+
+pub fn quote(backend: DbBackend, name: &str) -> String {
     let mark = if backend == DbBackend::MySql { "`" } else { "\"" };
     format!("{mark}{}{mark}", name.replace(mark, &mark.repeat(2)))
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use jiff::{Timestamp, civil, tz::Offset};
+use jiff::{Timestamp, civil, fmt::temporal::Pieces, tz::Offset};
 use regex::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +41,12 @@ impl Form {
             Self::Label => (labels.iter().position(|it| it == text)? + 1).to_string(),
             Self::Uuid => text.parse::<sea_orm::prelude::Uuid>().ok()?.to_string(),
             Self::Hex => hex::encode(BASE64_STANDARD.decode(text).ok()?),
-            Self::Date => text.parse().ok().filter(|it| in_range(*it))?.to_string(),
+            // The parsers of these two would drop a time or an offset without a word.
+            Self::Date => {
+                let pieces = Pieces::parse(text).ok().filter(|it| it.time().is_none())?;
+                Some(pieces.date()).filter(|it| in_range(*it))?.to_string()
+            }
+            Self::LocalDateTime if Pieces::parse(text).ok()?.offset().is_some() => return None,
             Self::LocalDateTime => text
                 .parse()
                 .ok()
@@ -51,6 +56,36 @@ impl Form {
                 let in_utc = Offset::UTC.to_datetime(text.parse::<Timestamp>().ok()?);
                 Self::LocalDateTime.canonical(&in_utc.to_string(), labels)?
             }
+        })
+    }
+
+    /// Whether this is how the value is written, and not one of the other texts that are read as it.
+    pub fn is_usual_spelling(self, text: &str) -> bool {
+        match self {
+            Self::Unsigned => text.parse::<u64>().is_ok_and(|it| it.to_string() == text),
+            Self::Flag | Self::Label | Self::Hex => true,
+            _ => self.canonical(text, &[]).is_some_and(|it| it == text),
+        }
+    }
+
+    /// For a text that has no canonical form: what it should have been. `None` if it is of the right
+    /// kind, and only beyond what the column holds.
+    pub fn expected_in_place_of(self, text: &str) -> Option<&'static str> {
+        Some(match self {
+            Self::Text | Self::Trimmed | Self::Label => return None,
+            Self::Integer | Self::Unsigned if text.parse::<i128>().is_ok() => return None,
+            Self::Integer | Self::Unsigned => "an integer, such as \"42\"",
+            Self::Flag => "true or false",
+            Self::Decimal => {
+                "a decimal of up to 35 digits before the point and 30 after, such as \"0.99\""
+            }
+            Self::Uuid => "a UUID",
+            Self::Hex => "Base64",
+            Self::Date => "a day, such as \"2016-01-31\"",
+            Self::LocalDateTime => {
+                "a day and a time with no offset, such as \"2016-01-31T08:30:00\""
+            }
+            Self::DateTime => "a day and a time with an offset, such as \"2016-01-31T08:30:00Z\"",
         })
     }
 }
@@ -83,6 +118,8 @@ mod tests {
             (Integer, "9223372036854775808", None),
             (Date, "2021-02-30", None),
             (Date, "0000-01-01", None),
+            (Date, "2021-01-01T23:00", None),
+            (LocalDateTime, "2021-01-01T00:00:00+02:00", None),
             (DateTime, "2021-01-01T01:00:00.500+02:00", Some("2020-12-31T23:00:00.5")),
             (LocalDateTime, "2021-01-01T00:00:00.0000001", None),
             (

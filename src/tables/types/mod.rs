@@ -1,10 +1,12 @@
 //! How each type of column is read, shown and used as a key.
 //!
-//! Every value leaves the database as text. `scalar` turns that into JSON, and `form` into a key. There is
-//! a module for each database's types.
+//! Every value leaves the database as text, which must not depend on any setting of the database or the
+//! role. `notation` reads that text, `scalar` turns it into JSON, and `form` into a key. There is a module
+//! for each database's types.
 
 mod form;
 pub mod mysql;
+mod notation;
 pub mod postgres;
 mod scalar;
 pub mod sqlite;
@@ -12,6 +14,7 @@ pub mod sqlite;
 use freshet_cache::runtime::{Equality, Part, Spelling};
 
 use form::Form;
+use notation::Notation;
 pub use scalar::Scalar;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +31,7 @@ pub struct ColumnType {
     pub labels: Vec<String>,
     /// `None` if it can be no key or filter.
     form: Option<Form>,
+    notation: Notation,
 }
 
 impl ColumnType {
@@ -49,6 +53,7 @@ impl ColumnType {
             is_ordered: false,
             labels: Vec::new(),
             form: None,
+            notation: Notation::of(scalar),
         }
     }
 
@@ -90,6 +95,16 @@ impl ColumnType {
         Self { may_not_fit: true, ..self }
     }
 
+    fn written_in(self, notation: Notation) -> Self {
+        Self { notation, ..self }
+    }
+
+    /// A value, or an item of an array, as a client sees and sends it. `text` is what `shown` has given.
+    /// `None` if that is no value of this type.
+    pub fn public_text(&self, text: String) -> Option<String> {
+        self.notation.public_text(text)
+    }
+
     pub fn is_key(&self) -> bool {
         self.form.is_some()
     }
@@ -98,6 +113,19 @@ impl ColumnType {
     /// value that the database refuses would fail the statement that it shares with other requests.
     pub fn part(&self, text: &str) -> Option<Part> {
         self.adopt(Part::Text(self.form?.canonical(text, &self.labels)?))
+    }
+
+    /// A [`part`](Self::part) for an argument. The error says what the argument should have been.
+    pub fn part_for_argument(&self, text: &str) -> Result<Option<Part>, &'static str> {
+        match self.part(text) {
+            None => self.form.and_then(|it| it.expected_in_place_of(text)).map_or(Ok(None), Err),
+            part => Ok(part),
+        }
+    }
+
+    /// A [`part`](Self::part) for a token's claim. To its issuer, `7` and `007` are different users.
+    pub fn part_for_claim(&self, text: &str) -> Option<Part> {
+        self.part(text).filter(|_| self.form.is_some_and(|it| it.is_usual_spelling(text)))
     }
 
     /// The key for the same value in a column that refers to this one.

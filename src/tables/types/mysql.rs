@@ -1,17 +1,24 @@
 //! The types of MySQL and MariaDB.
 
-use super::{ColumnType, Form, Scalar};
+use super::{ColumnType, Form, Notation, Scalar};
 
 const TEXT: &str = "CAST({} AS CHAR)";
 /// Adding zero drops the padding of `ZEROFILL`, and gives the number of a bit string.
 const NUMBER: &str = "CAST({} + 0 AS CHAR)";
 const SIGNED: &str = "CAST({} + 0 AS SIGNED)";
+/// Without the sum, a `FLOAT` would be cut to six digits.
+const DOUBLE: &str = "CAST({} + 0E0 AS CHAR)";
 
 /// `name` is the bare type, such as `int`, and `declared` the whole, such as `int(10) unsigned`.
 pub fn of(name: &str, declared: &str, collation: &str) -> ColumnType {
     let plain = |scalar| ColumnType::shown_as(scalar, TEXT);
     let integer = |scalar, form| {
         ColumnType::shown_as(scalar, NUMBER).keyed(form, "{}").read_as_integer(SIGNED)
+    };
+    let double = || ColumnType::shown_as(Scalar::Float, DOUBLE).ordered("({} + 0E0)");
+    let dated = |scalar, form, shown: &str| {
+        let notation = Notation::UncheckedDay { is_utc: scalar == Scalar::DateTime };
+        ColumnType::shown_as(scalar, shown).keyed(form, "{}").written_in(notation).uncertain()
     };
     match (name, declared.contains("unsigned")) {
         _ if declared == "bit(1)" => integer(Scalar::Boolean, Form::Flag),
@@ -28,9 +35,8 @@ pub fn of(name: &str, declared: &str, collation: &str) -> ColumnType {
         ("decimal", _) => ColumnType::shown_as(Scalar::Decimal, NUMBER)
             .keyed(Form::Decimal, "CAST({} AS DECIMAL(65, 30))")
             .read_as(&format!("IF(INSTR({NUMBER}, '.'), {}, {NUMBER})", without_zeros(NUMBER))),
-        ("float" | "double", _) => {
-            plain(Scalar::Float).ordered("({} + 0E0)").read_as("CAST({} + 0E0 AS CHAR)")
-        }
+        ("float", _) => double().written_in(Notation::WidenedFloat),
+        ("double", _) => double(),
         ("char" | "varchar" | "tinytext" | "text" | "mediumtext" | "longtext", _) => {
             let characters = collation.split('_').next().unwrap_or_default();
             let is_bytewise = matches!(collation, "utf8mb4_0900_bin" | "utf8mb4_nopad_bin");
@@ -51,14 +57,15 @@ pub fn of(name: &str, declared: &str, collation: &str) -> ColumnType {
                 .keeping_order(true)
         }
         ("uuid", _) => plain(Scalar::Uuid).keyed(Form::Uuid, "CAST({} AS UUID)"),
-        ("date", _) => plain(Scalar::Date).keyed(Form::Date, "{}"),
-        ("datetime", _) => {
-            ColumnType::shown_as(Scalar::LocalDateTime, &iso("{}")).keyed(Form::LocalDateTime, "{}")
-        }
-        // A writer's session may be in any zone. The server's own are in UTC.
+        ("date", _) => dated(Scalar::Date, Form::Date, TEXT),
+        ("datetime", _) => dated(Scalar::LocalDateTime, Form::LocalDateTime, &iso("{}")),
+        // A writer's session may be in any zone. The server's own are in UTC. No instant has the number 0,
+        // which stands for the zero date.
         ("timestamp", _) => {
             let in_utc = "TIMESTAMPADD(MICROSECOND, UNIX_TIMESTAMP({}) * 1000000, TIMESTAMP '1970-01-01 00:00:00')";
-            ColumnType::shown_as(Scalar::DateTime, &iso(in_utc)).keyed(Form::DateTime, "{}")
+            let shown =
+                format!("IF(UNIX_TIMESTAMP({{}}) = 0, '0000-00-00T00:00:00', {})", iso(in_utc));
+            dated(Scalar::DateTime, Form::DateTime, &shown)
         }
         ("time", _) => plain(Scalar::Time).ordered("CAST({} AS TIME(6))"),
         ("json", _) => plain(Scalar::Json),

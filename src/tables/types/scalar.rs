@@ -1,6 +1,5 @@
 //! The GraphQL types of columns, and their JSON.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use freshet_graphql::runtime::Leaf;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
@@ -60,19 +59,6 @@ impl Scalar {
         }
     }
 
-    /// A value as a client sees and sends it, from the text that the database has given.
-    pub fn public_text(self, text: String) -> Option<String> {
-        Some(match self {
-            Self::Base64 => {
-                BASE64_STANDARD.encode(hex::decode(text.trim_start_matches("\\x")).ok()?)
-            }
-            Self::DateTime if text.ends_with(|c: char| c.is_ascii_digit()) => {
-                format!("{}Z", text.trim_end_matches("+00:00"))
-            }
-            _ => text,
-        })
-    }
-
     /// `None` if the type cannot hold the value.
     pub fn json(self, public_text: &str) -> Option<Box<RawValue>> {
         let json = match self {
@@ -86,16 +72,6 @@ impl Scalar {
             _ => to_raw_value(public_text),
         };
         json.ok()
-    }
-
-    /// The same for an array of one dimension, which comes as a JSON array of texts.
-    pub fn json_list(self, texts: &str) -> Option<Box<RawValue>> {
-        let item = |text: Option<String>| match text {
-            Some(text) => self.json(&self.public_text(text)?),
-            None => Some(RawValue::NULL.to_owned()),
-        };
-        let texts: Vec<_> = serde_json::from_str(texts).ok()?;
-        to_raw_value(&texts.into_iter().map(item).collect::<Option<Vec<_>>>()?).ok()
     }
 }
 

@@ -122,12 +122,13 @@ async fn only_what_the_file_opens_is_served() {
     let application = Application::with(Engine::Sqlite, SHOP).await;
     application.set_access("basket", "access = \"none\"");
     application.set_access("maker", "access = \"signed-in\"");
+    application.edit(r#", "licence"]"#, "]");
 
     let schema = application.site.stdout(&["schema"]).await;
     assert!(
         schema.contains("type Maker ")
             && !schema.contains("type Basket ")
-            && !schema.contains("apiKey")
+            && !schema.contains("licence")
     );
     assert_complains(&application.site.run(&["serve"]).await, "give --jwt-issuer");
 

@@ -17,7 +17,6 @@ async fn what_cannot_be_served_is_left_out_with_its_reason(engine: Engine) {
     for words in [
         "`cheap` is left out: it is a view",
         "`visit` is left out: it has no primary key",
-        "`maker.api_key` is left out: it looks like a secret",
         "the table `makers` and the table `maker` would both be called `Maker`",
         "`makers.user id` and the column `makers.user_id` would both be called `userId`",
     ] {
@@ -38,6 +37,7 @@ async fn nothing_is_public_unless_that_is_asked_for() {
 #[tokio::test]
 async fn a_mistake_names_its_line_and_the_nearest_name() {
     let application = Application::with(Engine::Sqlite, SHOP).await;
+    application.edit(r#", "licence"]"#, "]");
     let file = application.file();
 
     for (right, wrong, advice) in [
@@ -49,11 +49,12 @@ async fn a_mistake_names_its_line_and_the_nearest_name() {
         (r#"type = "Maker""#, r#"type = "Ma ker""#, "is no GraphQL name"),
         (
             r#"lookups.makerByName = ["name"]"#,
-            r#"lookups.makerByName = ["api_key"]"#,
+            r#"lookups.makerByName = ["licence"]"#,
             "not among the `columns`",
         ),
         (r#"lookups.item = ["id"]"#, r#"lookups.item = ["title"]"#, "no primary or unique key"),
         (r#"list = "items""#, r#"list = "items"#, "string"),
+        (r#"list = "items""#, "list =\u{a0}\"items\"", "column 7 has a no-break space"),
     ] {
         let line = 1 + file.lines().position(|it| it.contains(right)).expect(right);
         save(&application.site, FILE, file.replacen(right, wrong, 1));

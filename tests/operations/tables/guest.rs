@@ -4,7 +4,7 @@ use freshet_testkit::{Engine, eventually, on_every_database};
 use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::json;
 
-use super::{Application, SHOP, ask, settle, titles};
+use super::{Application, FILE, SHOP, ask, settle, titles};
 use crate::support::assert_complains;
 
 on_every_database!(
@@ -55,7 +55,9 @@ async fn the_printed_script_installs_all_that_is_needed(engine: Engine) {
     let script = site.stdout(&["migrate", "--print"]).await;
 
     assert_eq!(application.dumped_schema().await, before);
-    assert_complains(&site.run(&["serve", "--no-migrate"]).await, "run `freshet migrate --tables`");
+    let advice =
+        format!("run `freshet migrate --tables {FILE} --database-url {}`", site.database().url());
+    assert_complains(&site.run(&["serve", "--no-migrate"]).await, &advice);
     match engine {
         Engine::Sqlite => site.database().execute(script).await,
         _ => site.database().restore(&freshet_testkit::Dump(script.into())).await,

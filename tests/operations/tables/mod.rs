@@ -1,11 +1,13 @@
 //! Serving another application's database, with `--tables`.
 
 mod access;
+mod exactness;
 mod file;
 mod guest;
 mod migrations;
 mod oracle;
 mod random;
+mod reflecting;
 mod types;
 mod writes;
 
@@ -20,7 +22,7 @@ const FILE: &str = "freshet.toml";
 
 /// Makers have items, of which Ada has bought 1 and 2, and Ben 2 and 3.
 const SHOP: &str = "
-    CREATE TABLE maker (id INT PRIMARY KEY, name VARCHAR(40) NOT NULL UNIQUE, api_key VARCHAR(40));
+    CREATE TABLE maker (id INT PRIMARY KEY, name VARCHAR(40) NOT NULL UNIQUE, licence VARCHAR(40));
     CREATE TABLE item (
         id INT PRIMARY KEY, maker_id INT, title VARCHAR(40) NOT NULL, note VARCHAR(40), retired INT,
         FOREIGN KEY (maker_id) REFERENCES maker (id) ON DELETE CASCADE ON UPDATE CASCADE);

@@ -126,18 +126,6 @@ async fn a_value_that_does_not_fit_is_an_error_of_its_field_alone() {
 }
 
 #[tokio::test]
-async fn a_key_that_its_column_cannot_hold_finds_nothing_and_fails_nothing() {
-    let script = "CREATE TABLE thing (id UUID PRIMARY KEY, day DATE UNIQUE, small SMALLINT UNIQUE, name TEXT UNIQUE)";
-    let application = Application::with(Engine::Postgres, script).await;
-    let server = application.site.serve(&[]).await;
-
-    let query = r#"{ thing(rowId: "x") { id } thingByDay(day: "2023-02-29") { id } thingBySmall(small: 99999) { id }
-        thingByName(name: "a\u0000") { id } node(id: "Thing:%ff") { id } }"#;
-
-    assert!(ask(&server, query).await.as_object().unwrap().values().all(Value::is_null));
-}
-
-#[tokio::test]
 async fn a_look_up_agrees_with_a_collation_that_ignores_case() {
     for (engine, ty) in [(Engine::Sqlite, "TEXT COLLATE NOCASE"), (Engine::Mysql, "VARCHAR(9)")] {
         let script = format!(
