@@ -1,14 +1,16 @@
 //! What a released Freshet stored opens whole in this one, and its tokens and cursors still work.
 //!
 //! Each folder of `releases/` is named for a commit. It holds a generated database of each kind, an
-//! export, and the requests that the release was sent with its answers. `record` makes one.
+//! export, and the requests that the release was sent with its answers. Its folder `tables` has the same
+//! for `--tables`. `record` makes one.
 
 mod record;
+mod tables;
 
 use std::{fs, io::Read, path::PathBuf};
 
 use flate2::read::GzDecoder;
-use freshet_testkit::{Dump, Engine, Server, Site, on_every_database};
+use freshet_testkit::{Client, Dump, Engine, Server, Site, on_every_database};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -22,7 +24,7 @@ on_every_database!(
 
 #[derive(Deserialize, Serialize)]
 struct Exchange {
-    token: String,
+    token: Option<String>,
     query: String,
     data: Value,
 }
@@ -50,7 +52,11 @@ async fn assert_same_site(site: &Site, answers: PathBuf) {
     let exchanges: Vec<Exchange> = serde_json::from_slice(&unpack(answers)).unwrap();
     let server = site.serve(&[]).await;
     for Exchange { token, query, data } in &exchanges {
-        assert_eq!(server.client(token).data(query, json!({})).await, *data, "{query}");
+        assert_eq!(
+            caller(&server, token.as_deref()).data(query, json!({})).await,
+            *data,
+            "{query}"
+        );
     }
     site.stdout(&["check"]).await;
 
@@ -65,6 +71,10 @@ async fn assert_same_site(site: &Site, answers: PathBuf) {
     let tagged =
         zoe.data(r#"{ tag(name: "upgraded") { articles { nodes { title } } } }"#, json!({})).await;
     assert_eq!(tagged["tag"]["articles"]["nodes"], json!([{ "title": "After" }]));
+}
+
+fn caller(server: &Server, token: Option<&str>) -> Client {
+    token.map_or_else(|| server.anonymous(), |token| server.client(token))
 }
 
 fn releases() -> Vec<PathBuf> {
