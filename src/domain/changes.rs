@@ -22,6 +22,7 @@ use crate::{
     calendar,
     database::{Database, Row, Tx, queue},
     error::{Error, Result},
+    finding::search::index,
 };
 
 pub(super) const LATEST: &str = "latest";
@@ -95,19 +96,33 @@ pub(super) async fn place_own(tx: &Tx, article_ids: impl IntoIterator<Item = i64
 }
 
 /// Places what outside writers and imports have left pending. Returns whether there was any.
+///
+/// An article is indexed first, since a cached search looks at it only once, when its change has a place.
 pub async fn place_pending(db: &Database) -> Result<bool> {
     let mut has_placed = false;
-    while pending_change::Entity::find().one(db.pool()).await?.is_some() {
+    while let seen @ [_, ..] = &first_pending(db.pool()).await?[..] {
+        let written =
+            Vec::from_iter(seen.iter().filter(|it| !it.is_imported).map(|it| it.article_id));
+        for id in index::outdated_among(db.pool(), &written).await? {
+            db.step(Row::Article(id), |tx| async move { index::reindex(&tx, id).await }).await?;
+        }
         let step = |tx: Tx| async move {
             let latest = lock_mark(&tx, LATEST).await?;
-            let pending =
-                pending_change::Entity::find().order_by_asc(pending_change::Column::ArticleId);
-            place(&tx, latest, &pending.limit(CHANGES_AT_ONCE).all(&tx).await?).await
+            // Another instance may have placed some, and a later change may not be indexed yet.
+            let mut pending = first_pending(&tx).await?;
+            pending.retain(|it| seen.contains(it));
+            place(&tx, latest, &pending).await
         };
         db.step(Row::None, step).await?;
         has_placed = true;
     }
     Ok(has_placed)
+}
+
+async fn first_pending(db: &impl ConnectionTrait) -> Result<Vec<pending_change::Model>, DbErr> {
+    use pending_change::{Column, Entity};
+    let in_order = Entity::find().order_by_asc(Column::ArticleId).order_by_asc(Column::Nonce);
+    in_order.limit(CHANGES_AT_ONCE).all(db).await
 }
 
 async fn place(tx: &Tx, latest: i64, pending: &[pending_change::Model]) -> Result<()> {

@@ -14,6 +14,7 @@ use crate::{
     calendar::{self, Millis},
     database::Tx,
     error::{Error, Result},
+    finding::search::index,
     id::Kind,
     people::moderation::{log, suspension},
 };
@@ -105,7 +106,7 @@ pub(super) async fn recount(
     before: Option<&PublicationState>,
     after: Option<&PublicationState>,
 ) -> Result<()> {
-    let id = before.or(after).map(|it| it.id);
+    let (id, existed) = (before.or(after).map(|it| it.id), before.is_some());
     let [before, after] = [before, after].map(|state| state.filter(|it| it.published_at.is_some()));
     let authored = match (before, after) {
         (None, Some(_)) => 1,
@@ -114,6 +115,10 @@ pub(super) async fn recount(
     };
     if let Some(state) = before.or(after).filter(|_| authored != 0) {
         count_for_author(tx, state.author_id, authored).await?;
+    }
+    // An outside writer's edit of a draft is no pending change, so nothing else would index it.
+    if let Some(published) = after.filter(|_| existed && authored == 1) {
+        index::refresh(tx, &[published.id]).await?;
     }
     count_tags(tx, before.map(|it| (it, -1)).into_iter().chain(after.map(|it| (it, 1)))).await?;
     if let (None, Some(published)) = (before, after)

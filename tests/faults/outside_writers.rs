@@ -13,7 +13,11 @@ use crate::support::{
     LEASE, article_field, binary, cached, count_rows, publish, retitle, row_id, setting,
 };
 
-on_every_database!(each_statement_shows_in_rows_and_lists, a_huge_statement_does_not_stall_reads);
+on_every_database!(
+    each_statement_shows_in_rows_and_lists,
+    search_follows_an_outside_edit,
+    a_huge_statement_does_not_stall_reads
+);
 
 async fn each_statement_shows_in_rows_and_lists(engine: Engine) {
     let site = Site::start(&binary(), engine).await;
@@ -56,6 +60,31 @@ async fn each_statement_shows_in_rows_and_lists(engine: Engine) {
     write(&format!("DELETE FROM articles WHERE id = {}", row_id(&ebb))).await;
     assert_eq!(titles(&ben).await, [""; 0]);
     assert_eq!(article_field(&ben, &ebb, "title").await, Value::Null);
+}
+
+async fn search_follows_an_outside_edit(engine: Engine) {
+    let site = Site::start(&binary(), engine).await;
+    let server = site.serve(&[]).await;
+    let ada = server.sign_up("ada").await;
+    let ebb = publish(&ada, "Ebb").await;
+    let found = async || {
+        let query = r#"{ old: search(query: "ebb") { totalCount } new: search(query: "flood") { totalCount } }"#;
+        let data = ada.data(query, json!({})).await;
+        ["old", "new"].map(|word| data[word]["totalCount"].clone())
+    };
+    let set = async |field: &str| {
+        ada.data(&format!(r#"mutation {{ {field}(id: "{ebb}") {{ __typename }} }}"#), json!({}))
+            .await
+    };
+    assert_eq!(found().await, [1, 0]);
+
+    site.database().execute("UPDATE articles SET title = 'Flood', body = ''").await;
+    eventually("the new word finds it", || async { found().await == [0, 1] }).await;
+
+    set("unpublishArticle").await;
+    site.database().execute("UPDATE articles SET title = 'Ebb'").await;
+    set("publishArticle").await;
+    assert_eq!(found().await, [1, 0]);
 }
 
 async fn a_huge_statement_does_not_stall_reads(engine: Engine) {

@@ -42,6 +42,8 @@ async fn check_finds_each_kind_of_fault_and_mends_it(engine: Engine) {
         "DELETE FROM tags WHERE name = 'sea'",
         "DELETE FROM published_tally",
         "UPDATE articles SET body = 'They end in deltas.' WHERE title = 'Rivers'",
+        // Or the server would index that.
+        "DELETE FROM pending_changes WHERE NOT is_imported",
     ] {
         site.database().execute(outside_write).await;
     }

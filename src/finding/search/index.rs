@@ -1,7 +1,9 @@
 //! Writes articles' documents to the search index.
 
 use freshet_entity::{article, search_document, search_settings, search_weights};
-use sea_orm::{ConnectionTrait, DbBackend, DbErr, EntityTrait, IntoActiveModel, QuerySelect};
+use sea_orm::{
+    ConnectionTrait, DbBackend, DbErr, EntityTrait, IntoActiveModel, QuerySelect, Value,
+};
 
 use super::Document;
 use crate::{
@@ -60,14 +62,39 @@ pub async fn reindex(tx: &Tx, id: i64) -> Result<()> {
     Ok(insert(tx, [(id, &document)]).await?)
 }
 
+/// Indexes those of some locked articles whose text an outside writer has changed.
+pub async fn refresh(tx: &Tx, ids: &[i64]) -> Result<()> {
+    for id in outdated_among(tx, ids).await? {
+        reindex(tx, id).await?;
+    }
+    Ok(())
+}
+
+/// Of these articles, the public ones whose document is not what their text gives.
+pub async fn outdated_among(db: &impl ConnectionTrait, ids: &[i64]) -> Result<Vec<i64>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let ids = Vec::from_iter(ids.iter().map(i64::to_string)).join(", ");
+    Ok(outdated(db, &format!("id IN ({ids}) AND published_at IS NOT NULL"), []).await?.0)
+}
+
 /// Of the next few articles, those whose document is not what their text gives, and the last of all.
 pub async fn outdated_after(db: &impl ConnectionTrait, id: i64) -> Result<(Vec<i64>, Option<i64>)> {
+    outdated(db, &format!("id > ? ORDER BY id LIMIT {ARTICLES_AT_ONCE}"), [id.into()]).await
+}
+
+async fn outdated<const N: usize>(
+    db: &impl ConnectionTrait,
+    selection: &str,
+    values: [Value; N],
+) -> Result<(Vec<i64>, Option<i64>)> {
     let sql = format!(
         "SELECT id, title, body, body_is_html, (SELECT digest FROM search_documents JOIN search_weights USING (article_id) \
-         WHERE article_id = id) FROM articles WHERE id > ? ORDER BY id LIMIT {ARTICLES_AT_ONCE}"
+         WHERE article_id = id) FROM articles WHERE {selection}"
     );
     let language = language(db).await?;
-    let rows = db.query_all_raw(statement(db, &sql, [id.into()])).await?;
+    let rows = db.query_all_raw(statement(db, &sql, values)).await?;
     let compare = move || {
         let (mut outdated, mut last) = (Vec::new(), None);
         for row in rows {

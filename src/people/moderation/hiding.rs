@@ -21,6 +21,7 @@ use crate::{
         sessions::Caller,
     },
     error::{Error, Result},
+    finding::search::index,
     id::Kind,
 };
 
@@ -108,6 +109,9 @@ pub(super) async fn set_articles(
         if article.is_hidden() != (hidden_by != 0 && date.is_some()) {
             moved.push(PublicationState { published_at: date, ..article.clone() });
         }
+    }
+    if !is_hidden {
+        index::refresh(tx, &Vec::from_iter(moved.iter().map(|it| it.id))).await?;
     }
     publication::count_each(tx, &moved, if is_hidden { -1 } else { 1 }).await?;
     Ok(has_changed)

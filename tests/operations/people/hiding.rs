@@ -52,7 +52,8 @@ async fn each_act_is_undone_exactly(engine: Engine) {
     assert_eq!(log["moderationLog"], json!({ "totalCount": 9, "nodes": oldest }));
 }
 
-async fn another_instance_finishes_hiding_what_a_killed_one_began(engine: Engine) {
+/// Gives Ada 1,500 articles, which it takes 30 steps to hide.
+async fn town_with_spam(engine: Engine) -> Town {
     let town = Town::found(engine, &[]).await;
     let article = |id| {
         let at = "2020-01-01T00:00:00Z";
@@ -60,6 +61,22 @@ async fn another_instance_finishes_hiding_what_a_killed_one_began(engine: Engine
     };
     let spam: String = (2..=1500).map(article).collect();
     town.site.stdout(&["import", save(&town.site, "spam.jsonl", spam)]).await;
+    town
+}
+
+/// A wait of one lease for each step would pass the time for an answer.
+#[tokio::test]
+async fn a_write_of_many_steps_answers_while_redis_is_away() {
+    let town = town_with_spam(Engine::Sqlite).await;
+    town.site.redis().kill();
+
+    act(&town.root, SUSPEND_ADA).await;
+
+    assert_eq!(ask(&town.ben, PUBLIC_COUNT).await["articles"]["totalCount"], 0);
+}
+
+async fn another_instance_finishes_hiding_what_a_killed_one_began(engine: Engine) {
+    let town = town_with_spam(engine).await;
     let survivor = town.site.serve(&[]).await;
     let public =
         async || ask(&survivor.anonymous(), PUBLIC_COUNT).await["articles"]["totalCount"].take();
