@@ -202,6 +202,20 @@ async fn the_trace_is_given_on_request_and_by_default_only_locally() {
 }
 
 #[tokio::test]
+async fn a_proxy_that_nobody_has_declared_passes_on_no_trace() {
+    let server = community().await.serve(&[]).await;
+    let call = || post(&server, &json!({ "query": TITLE })).header("x-freshet-trace", "1");
+
+    for proxied in [
+        call().header("x-forwarded-for", "192.0.2.1"),
+        call().header("host", "example.com"),
+        call().version(reqwest::Version::HTTP_10),
+    ] {
+        assert_eq!(send(proxied).await, (200, tides()));
+    }
+}
+
+#[tokio::test]
 async fn an_offer_of_another_protocol_is_ignored() {
     let server = community().await.serve(&[]).await;
 

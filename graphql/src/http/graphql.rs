@@ -76,7 +76,8 @@ async fn answer<B: Backend>(
     uncounted: usize,
 ) -> Reply {
     let started = Instant::now();
-    let is_traced = http.settings.cache_trace == Some(true) && parts.headers.contains_key(TRACE);
+    let is_traced = parts.headers.contains_key(TRACE)
+        && http.settings.cache_trace.unwrap_or_else(|| !peer::may_be_proxied(parts));
     client.trace = is_traced.then(Trace::default);
 
     let answering = async {

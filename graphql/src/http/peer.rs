@@ -10,7 +10,7 @@ use std::{
 
 use axum::{
     extract::ConnectInfo,
-    http::{HeaderMap, HeaderName, HeaderValue, header, request::Parts},
+    http::{HeaderMap, HeaderName, HeaderValue, Version, header, request::Parts, uri::Authority},
 };
 use ipnet::IpNet;
 
@@ -44,6 +44,20 @@ pub(super) fn client(parts: &Parts, trusted: &[IpNet]) -> Client {
     let peer = peer.expect("the server gives each request its peer");
     let token = parts.headers.get(header::AUTHORIZATION).and_then(|it| bearer_token(it.as_bytes()));
     Client::new(address(peer.ip(), &parts.headers, trusted).into(), token.map(Arc::from))
+}
+
+/// For a server on loopback. A proxy adds a header, passes on the public host, or as nginx does speaks HTTP/1.0.
+pub(super) fn may_be_proxied(Parts { headers, version, .. }: &Parts) -> bool {
+    let host = headers.get(header::HOST).and_then(|it| Authority::try_from(it.as_bytes()).ok());
+    let is_local = |host: &str| {
+        host == "localhost"
+            || host.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback())
+    };
+    *version == Version::HTTP_10
+        || ["forwarded", "via", "x-forwarded-for", "x-real-ip"]
+            .iter()
+            .any(|it| headers.contains_key(*it))
+        || !host.is_some_and(|it| is_local(it.host()))
 }
 
 /// An empty value is no token, as clients send one when signed out. Any other scheme is an unknown token.

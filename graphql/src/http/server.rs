@@ -62,7 +62,10 @@ impl<B: Backend> Server<B> {
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
         let Self { schema, backend, cache, mut settings, redis, memo_bytes, tabs, settles } = self;
         let is_loopback = listener.local_addr().is_ok_and(|address| address.ip().is_loopback());
-        settings.cache_trace.get_or_insert(is_loopback && settings.trusted_proxy.is_empty());
+        // Where it stays open, each request must still show that it is from this machine.
+        if !is_loopback || !settings.trusted_proxy.is_empty() {
+            settings.cache_trace.get_or_insert(false);
+        }
 
         let services = Services {
             backend,

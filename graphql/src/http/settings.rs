@@ -21,7 +21,7 @@ pub struct Settings {
     #[arg(long, env = "FRESHET_TRUSTED_PROXY", value_delimiter = ',', value_name = "NETWORK", value_parser = network)]
     pub trusted_proxy: Vec<IpNet>,
 
-    /// Answer the X-Freshet-Trace header; by default only on a loopback address with no trusted proxy
+    /// Answer the X-Freshet-Trace header; by default only on a loopback address, and not through a proxy
     #[arg(long, env = "FRESHET_CACHE_TRACE", num_args = 0..=1, default_missing_value = "on", ignore_case = true, value_parser = limits::switch())]
     pub cache_trace: Option<bool>,
 
