@@ -45,6 +45,10 @@ impl Member {
         format!("User:{}", self.number())
     }
 
+    pub fn handle(self) -> String {
+        handle(self.number())
+    }
+
     /// The key of the member's row. Members are numbered from 1 in the order of [`Self::all`].
     pub fn number(self) -> usize {
         match self {
@@ -71,7 +75,7 @@ impl Cast {
         fs::write(site.folder().join("cast.jsonl"), lines.join("\n")).expect("an import file");
         site.stdout(&["import", "cast.jsonl"]).await;
 
-        let handles: Vec<_> = Member::all().map(|member| handle(member.number())).collect();
+        let handles: Vec<_> = Member::all().map(Member::handle).collect();
         let mut command = vec!["token"];
         command.extend(handles.iter().map(String::as_str));
         Self(site.stdout(&command).await.lines().map(str::to_owned).collect())

@@ -15,7 +15,7 @@ pub struct Author {
     pub named: u64,
     pub followed_by: [bool; FANS],
     pub is_moderator: bool,
-    /// A suspension also hides their articles.
+    /// A suspension also hides their articles, and puts their handle in place of their name.
     pub is_suspended: bool,
     pub revoked_keys: usize,
     /// By row id.

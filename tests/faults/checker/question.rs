@@ -155,8 +155,9 @@ impl Question {
 
     /// The answer about author number `index`.
     pub fn author_fields(self, index: usize, author: &Author) -> Value {
+        let hidden_name = author.is_suspended.then(|| Member::Author(index).handle());
         json!({
-            "name": text(author.named),
+            "name": hidden_name.unwrap_or_else(|| text(author.named)),
             "role": author.role(),
             "suspended": author.is_suspended,
             "articleCount": author.published().count(),
