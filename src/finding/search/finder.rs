@@ -1,8 +1,10 @@
 //! The SQL of a search.
 
+use std::collections::HashSet;
+
 use sea_orm::{ConnectionTrait, DbBackend, Value};
 
-use super::{Clause, clause, weights};
+use super::{Clause, clause, replacements::Watch, weights};
 use crate::{calendar::Millis, database::statement, error::Result, finding::filter::Filter};
 
 const MOST_RESULTS: usize = 1000;
@@ -33,6 +35,25 @@ pub fn matches_sql(backend: DbBackend, clauses: &[Clause], values: &mut Vec<Valu
 
 /// Only as many clauses are scored as have a rarity.
 pub async fn hits(
+    db: &impl ConnectionTrait,
+    clauses: &[Clause],
+    rarities: &[u8],
+    filter: &Filter,
+) -> Result<Vec<Hit>> {
+    let replacements = Watch::begin(db).await?;
+    let first = select_hits(db, clauses, rarities, filter).await?;
+    if !replacements.has_seen_any(db).await? {
+        return Ok(first);
+    }
+    let mut hits = select_hits(db, clauses, rarities, filter).await?;
+    let found_again: HashSet<_> = hits.iter().map(|(.., id)| *id).collect();
+    hits.extend(first.into_iter().filter(|(.., id)| !found_again.contains(id)));
+    hits.sort_unstable_by(|a, b| b.cmp(a));
+    hits.truncate(MOST_RESULTS);
+    Ok(hits)
+}
+
+async fn select_hits(
     db: &impl ConnectionTrait,
     clauses: &[Clause],
     rarities: &[u8],

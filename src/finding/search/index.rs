@@ -5,7 +5,7 @@ use sea_orm::{
     ConnectionTrait, DbBackend, DbErr, EntityTrait, IntoActiveModel, QuerySelect, Value,
 };
 
-use super::Document;
+use super::{Document, replacements};
 use crate::{
     database::{Tx, statement},
     error::{Error, Result},
@@ -58,6 +58,7 @@ pub async fn reindex(tx: &Tx, id: i64) -> Result<()> {
     };
     let document =
         Document::prepare(language(tx).await?, &title, &body, Format::of(is_html)).await?;
+    replacements::count_one(tx).await?;
     search_document::Entity::delete_by_id(id).exec(tx).await?;
     Ok(insert(tx, [(id, &document)]).await?)
 }

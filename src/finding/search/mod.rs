@@ -8,6 +8,7 @@
 //! | `finder`, `rarity` | the SQL of a search; how much each of its words counts |
 //! | `history` | keeps a cached answer for as long as no change of an article can alter it |
 //! | `index`, `rebuild` | writes articles' documents; writes them all anew |
+//! | `replacements` | keeps a search on MySQL from missing a document that is being written anew |
 //! | `clause`, `document` | what a query asks for, and what an article has |
 //! | `terms`, `weights` | how both are spelt for the database |
 
@@ -18,6 +19,7 @@ mod history;
 pub mod index;
 mod rarity;
 pub mod rebuild;
+mod replacements;
 mod terms;
 mod weights;
 
