@@ -7,6 +7,7 @@ use std::{collections::BTreeSet, net::TcpListener};
 
 use argon2::{Argon2, Params, PasswordHasher};
 use freshet_testkit::{Client, Engine, Server};
+use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use self::{
@@ -24,6 +25,8 @@ const OPERATIONS: [(&str, &[Rule]); 3] = [
     ("Subscription", table::SUBSCRIPTIONS),
     ("Mutation", table::MUTATIONS),
 ];
+
+const AT_ONCE: usize = 6;
 
 /// Everything of the owner's that a refused mutation must leave alone.
 const BELONGINGS: &str = "{
@@ -47,13 +50,10 @@ async fn each_caller_may_do_exactly_what_the_table_says() {
     let untouched = cells[0].belongings(&server).await;
 
     let mut breaches = Vec::new();
-    for cell in &cells {
-        let outcome = cell.play(&server).await;
-        if outcome != cell.expected {
-            breaches.push(format!("{outcome} in {cell:?}"));
-        } else if outcome != '.' {
-            assert_eq!(cell.belongings(&server).await, untouched, "{cell:?}");
-        }
+    // A mutation spends most of its time waiting to be shown everywhere, and many can wait at once.
+    for of_one_root in cells.chunk_by(|cell, next| cell.root == next.root) {
+        let played = stream::iter(of_one_root).map(|cell| cell.breach(&server, &untouched));
+        breaches.extend(played.buffered(AT_ONCE).collect::<Vec<_>>().await.into_iter().flatten());
     }
 
     assert!(breaches.is_empty(), "{}", breaches.join("\n"));
@@ -86,6 +86,17 @@ fn cells() -> Vec<Cell> {
 }
 
 impl Cell {
+    async fn breach(&self, server: &Server, untouched: &Value) -> Option<String> {
+        let outcome = self.play(server).await;
+        if outcome != self.expected {
+            return Some(format!("{outcome} in {self:?}"));
+        }
+        if outcome != '.' {
+            assert_eq!(self.belongings(server).await, *untouched, "{self:?}");
+        }
+        None
+    }
+
     async fn play(&self, server: &Server) -> char {
         let selection = if self.root == "Mutation" { "{ __typename }" } else { "" };
         let document = format!("{} {{ it: {} {selection} }}", self.root.to_lowercase(), self.field);
