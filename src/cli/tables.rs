@@ -122,7 +122,7 @@ async fn serve(hosting: Hosting, storage: &Storage, path: &Path) -> Result<()> {
     reader.pool().connection().close().await?;
     ensure!(
         hosting.takes_tokens() || !model.needs_tokens(),
-        "some tables need a token; give --jwt-issuer and --jwt-audience"
+        "some tables need a token; give --jwt-issuer, and --jwt-audience or --jwt-authorized-party"
     );
     let (catalog, sources) = cached::declare(model);
     let schema = api::schema(sources)?;
