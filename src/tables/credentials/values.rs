@@ -69,7 +69,8 @@ pub fn recognise(texts: &[String], purpose: Purpose) -> Option<&'static str> {
 }
 
 /// Random text turns between digits, small letters and capitals at every second or third character, and
-/// `some_name_2` or `OrderLineCreated` much more rarely.
+/// `some_name_2` or `OrderLineCreated` much more rarely. Without digits it turns less, but has about as
+/// many capitals as small letters.
 fn looks_random(text: &str) -> bool {
     let is_of_token = |c: u8| c.is_ascii_alphanumeric() || b"+/=_-|".contains(&c);
     let is_turn = |pair: &&[u8]| match (pair[0], pair[1]) {
@@ -77,9 +78,13 @@ fn looks_random(text: &str) -> bool {
         (b'0'..=b'9', letter) | (letter, b'0'..=b'9') => letter.is_ascii_alphabetic(),
         _ => false,
     };
-    TOKEN_LENGTHS.contains(&text.len())
-        && text.bytes().all(is_of_token)
-        && text.as_bytes().windows(2).filter(is_turn).count() * 9 >= text.len() * 2
+    if !TOKEN_LENGTHS.contains(&text.len()) || !text.bytes().all(is_of_token) {
+        return false;
+    }
+    let turns = text.as_bytes().windows(2).filter(is_turn).count();
+    let is_common = |is: fn(&u8) -> bool| text.bytes().filter(is).count() * 10 >= text.len() * 3;
+    let is_evenly_cased = is_common(u8::is_ascii_uppercase) && is_common(u8::is_ascii_lowercase);
+    turns * 9 >= text.len() * if is_evenly_cased { 1 } else { 2 }
 }
 
 /// In JSON, or in what PHP has serialised.
