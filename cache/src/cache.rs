@@ -11,11 +11,14 @@ use tokio::{
 use crate::{
     Catalog, Loader, Pool, Result, Trace,
     engine::{Engine, Options},
+    log::reporter::LogReporter,
     process::{counters::Origin, lease::LEASE},
     rounds::{self, NextRound},
+    source::Source,
     write::{
         drain,
         follower::{self, Position},
+        solitary,
     },
 };
 
@@ -25,7 +28,8 @@ pub struct Cache(Arc<Running>);
 
 struct Running {
     engine: Arc<Engine>,
-    drains: NextRound<Instant>,
+    /// `None` if the process caches by itself, so that each request sees every commit.
+    drains: Option<NextRound<Instant>>,
     catch_ups: NextRound<Option<Position>>,
     _tasks: JoinSet<()>,
 }
@@ -63,18 +67,35 @@ impl Cache {
     /// Like [`connect`](Self::connect), and recovers by itself when connections go silent for good or
     /// stay with a primary that has been demoted.
     pub async fn with_pool(catalog: &Catalog, pool: Pool, options: Options) -> Result<Self> {
-        let engine = Arc::new(Engine::new(catalog, pool, options).await?);
+        let catalog = Arc::new(catalog.clone());
+        let (source, dialect) =
+            LogReporter::open(&catalog, &pool, &options.installing_advice).await?;
+        Ok(Self::draining(Engine::new(catalog, pool, dialect, options), Arc::new(source), true)
+            .await)
+    }
+
+    pub(crate) async fn draining(engine: Engine, source: Arc<dyn Source>, waits: bool) -> Self {
+        let engine = Arc::new(engine);
         let (drains, writers) = rounds::channel();
         let (catch_ups, readers) = rounds::channel();
         let mut tasks = JoinSet::new();
-        tasks.spawn(drain::run(engine.clone(), writers));
-        let swept = engine.clone();
-        tasks.spawn(async move { swept.sweeper.run(&swept.log, &swept.db).await });
+        tasks.spawn(drain::run(engine.clone(), source.clone(), writers));
+        tasks.spawn(async move { source.tend().await });
         tasks.spawn(follower::follow(engine.clone(), readers));
 
         // The first drain brings the lease, so that the first read is cached.
-        let _ = timeout(LEASE, drains.wait()).await;
-        Ok(Self(Arc::new(Running { engine, drains, catch_ups, _tasks: tasks })))
+        if waits {
+            let _ = timeout(LEASE, drains.wait()).await;
+        }
+        Self(Arc::new(Running { engine, drains: Some(drains), catch_ups, _tasks: tasks }))
+    }
+
+    pub(crate) fn solitary(engine: Engine, source: Arc<dyn Source>) -> Self {
+        let (engine, (catch_ups, readers)) = (Arc::new(engine), rounds::channel());
+        let mut tasks = JoinSet::new();
+        tasks.spawn(solitary::run(engine.clone(), source.clone(), readers));
+        tasks.spawn(async move { source.tend().await });
+        Self(Arc::new(Running { engine, drains: None, catch_ups, _tasks: tasks }))
     }
 
     /// Makes the loader for one request. It shows every write that has settled by now, and need not
@@ -94,14 +115,21 @@ impl Cache {
     }
 
     async fn open(&self, trace: Option<Trace>, follows: bool) -> Loader {
-        let Running { engine, catch_ups, .. } = &*self.0;
+        let Running { engine, drains, catch_ups, .. } = &*self.0;
         // The lease comes first. The drain that renewed it has then announced before the stream is read.
-        let store = engine.lease.store();
+        let mut store = engine.lease.store();
+        // Only the stream tells which generations a guest's keys are in.
+        let has_generations = engine.homes.is_some();
         let mut position = None;
-        if let Some(store) = store.as_ref().filter(|_| follows) {
-            position =
-                catch_ups.wait().await.flatten().filter(|position| position.epoch == store.epoch);
+        if drains.is_none() && follows {
+            position = catch_ups.wait().await.flatten();
+        } else if let Some(leased) = store.as_ref().filter(|_| follows || has_generations) {
+            let is_leased = |it: &Position| it.store.iter().all(|it| it.epoch == leased.epoch);
+            position = catch_ups.wait().await.flatten().filter(is_leased);
             trace.iter().for_each(Trace::count_round_trip);
+        }
+        if has_generations {
+            store = position.as_ref().and_then(|position| position.store.clone());
         }
         Loader::new(engine.clone(), store, position.map(|position| position.round), trace)
     }
@@ -112,8 +140,9 @@ impl Cache {
     /// it may have committed after all, or have met another's write that has not settled. This takes
     /// a millisecond or so, and one [`LEASE`] when Redis or the database is at fault.
     pub async fn settle(&self) {
+        let Some(drains) = &self.0.drains else { return };
         let drained = async {
-            match self.0.drains.wait().await {
+            match drains.wait().await {
                 // The timer would round a past time up to its next millisecond.
                 Some(settled_at) if settled_at <= Instant::now() => {}
                 Some(settled_at) => sleep_until(settled_at).await,
@@ -132,7 +161,7 @@ impl Cache {
             ready: problem.is_none(),
             problem,
             incarnation: engine.health.incarnation(),
-            epoch: engine.lease.store().map(|store| store.epoch),
+            epoch: engine.lease.epoch(),
             drain_lag: engine.lease.age(),
             loads: engine.counters.totals(),
         }

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use freshet_redis::Redis;
+use smallvec::SmallVec;
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
     time::timeout,
@@ -10,17 +11,21 @@ use tokio::{
 
 use crate::{
     Catalog, Error, Pool, Result,
-    log::{
-        Log,
-        announced::AnnouncedChanges,
-        install::{INSTALLING_ADVICE, not_installed},
-        sweeper::Sweeper,
-    },
+    log::install::INSTALLING_ADVICE,
     process::{
-        announcements::Announcements, copies::Copies, counters::Counters, flight::InFlight,
-        health::Health, lease::Lease,
+        announced::AnnouncedChanges,
+        announcements::{Announcements, Slot},
+        copies::Copies,
+        counters::Counters,
+        flight::InFlight,
+        health::Health,
+        lease::Lease,
     },
-    sql::{Dialect, inspect},
+    sql::Dialect,
+    store::{
+        Subject,
+        generations::{Homes, table_digest},
+    },
     tracking::{self, Tracked},
 };
 
@@ -33,7 +38,8 @@ pub struct Options {
     redis: Option<Redis>,
     copy_bytes: usize,
     sql_concurrency: usize,
-    installing_advice: String,
+    pub(crate) installing_advice: String,
+    pub(crate) takes_over: bool,
 }
 
 impl Default for Options {
@@ -43,6 +49,7 @@ impl Default for Options {
             copy_bytes: 32 << 20,
             sql_concurrency: 8,
             installing_advice: INSTALLING_ADVICE.to_owned(),
+            takes_over: false,
         }
     }
 }
@@ -74,22 +81,28 @@ impl Options {
     pub fn installing_command(self, command: &str) -> Self {
         Self { installing_advice: format!("run `{command}`"), ..self }
     }
+
+    /// For a cache that replaces another in a process that is serving. It is ready at once, and reads from
+    /// the database until its first drain.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn taking_over(self) -> Self {
+        Self { takes_over: true, ..self }
+    }
 }
 
 pub(crate) struct Engine {
     pub catalog: Arc<Catalog>,
     pub tables: Vec<Tracked>,
-    pub fingerprint: String,
+    /// `Some` if its tables have generations, as a guest's do.
+    pub homes: Option<Arc<Homes>>,
     pub variant: String,
-    pub installing_advice: String,
 
     pub db: Pool,
     pub dialect: Dialect,
-    pub log: Log,
     pub redis: Option<Redis>,
 
     pub lease: Lease,
-    pub sweeper: Sweeper,
     pub announced_changes: AnnouncedChanges,
     pub health: Health,
 
@@ -101,33 +114,32 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub async fn new(catalog: &Catalog, db: Pool, options: Options) -> Result<Self> {
-        catalog.validate()?;
-        let tables = tracking::track(catalog);
-        let dialect = inspect::verify(&db, catalog, &tables).await?;
-        let log = Log::new(catalog, dialect.backend);
-        let installed = catalog.installed_fingerprint(&db, &log, &tables).await?;
-        installed.ok_or_else(|| not_installed(&options.installing_advice))?;
-        Ok(Self {
-            catalog: Arc::new(catalog.clone()),
-            fingerprint: catalog.fingerprint(&tables, &dialect),
+    pub fn new(catalog: Arc<Catalog>, db: Pool, dialect: Dialect, options: Options) -> Self {
+        let tables = tracking::track(&catalog);
+        Self {
+            homes: catalog.is_guest.then(|| Arc::new(tracking::homes(&catalog, &tables))),
             variant: catalog.variant(),
-            installing_advice: options.installing_advice,
             tables,
             db,
             dialect,
-            log,
             redis: options.redis,
             lease: Lease::new(),
-            sweeper: Sweeper::default(),
             announced_changes: AnnouncedChanges::default(),
-            health: Health::default(),
+            health: if options.takes_over { Health::started() } else { Health::default() },
             announcements: Announcements::new(),
             copies: (options.copy_bytes > 0).then(|| Copies::new(options.copy_bytes)),
-            in_flight: InFlight::new(catalog),
+            in_flight: InFlight::new(&catalog),
             counters: Counters::default(),
             turns: Semaphore::new(options.sql_concurrency),
-        })
+            catalog,
+        }
+    }
+
+    /// Where a change to it is announced: by itself, or with all of its table.
+    pub fn slots_of(&self, subject: &Subject) -> SmallVec<[Slot; 2]> {
+        let table = self.homes.as_ref().and_then(|homes| homes.of(subject.space));
+        let of_table = table.map(|table| Slot::of_digest(table_digest(table)));
+        [Slot::of(subject)].into_iter().chain(of_table).collect()
     }
 
     /// Bounds the reads that reach the database, which matters most when Redis is gone.

@@ -6,7 +6,8 @@
 //!
 //! | module | job |
 //! | --- | --- |
-//! | `cache`, `check`, `graphql` | the handle, the audit, and connections for async-graphql |
+//! | `runtime`, `graphql` | caching another application's tables, and connections for async-graphql |
+//! | `cache`, `check` | the handle and the audit |
 //! | `read` | loaders: batches, fills, repairs and pages |
 //! | `write` | the drain, which carries changes to Redis and to every instance |
 //! | `engine` | the state that those share |
@@ -15,6 +16,7 @@
 //! | `sql`, `pool` | the queries and triggers for each database, and connections with deadlines |
 //! | `tracking` | what the triggers must log |
 //! | `store` | the keys, values and scripts in Redis |
+//! | `source` | what the drain asks of wherever changes come from |
 //! | `catalog` | what an application declares |
 
 mod cache;
@@ -31,15 +33,16 @@ mod pool;
 mod process;
 mod read;
 mod rounds;
+#[doc(hidden)]
+pub mod runtime;
 mod scalar;
+mod source;
 mod sql;
 mod store;
 mod tracking;
 mod write;
 
 pub use cache::{Cache, Status};
-#[doc(hidden)]
-pub use catalog::runtime;
 pub use catalog::{Catalog, EntityColumn, Function, FunctionBuilder, List, ListBuilder, Rows};
 pub use check::Audit;
 pub use engine::Options;

@@ -106,11 +106,11 @@ impl Scalar {
         Ok(value.unwrap_or(Self::Null))
     }
 
-    /// Reads a key's value as a trigger logged it.
+    /// Reads a key's value as a source of changes gives it.
     pub(crate) fn from_logged(value: &serde_json::Value, kind: Kind) -> Option<Self> {
         match kind {
             _ if value.is_null() => Some(Self::Null),
-            Kind::Int => value.as_i64().map(Self::Int),
+            Kind::Int => value.as_i64().or_else(|| value.as_str()?.parse().ok()).map(Self::Int),
             Kind::Text => value.as_str().map(|text| Self::Text(text.to_owned())),
             Kind::Uuid => value.as_str()?.parse().ok().map(Self::Uuid),
             Kind::Bool => value.as_i64().map(|flag| Self::Bool(flag != 0)),

@@ -1,20 +1,14 @@
-//! Works out what each table's triggers log, and which declarations react to it.
+//! Works out what must be logged of each table, and which declarations react to it.
 
 use crate::{
     Catalog,
-    catalog::{Column, Condition, ListDef, Table},
-    store::Space,
+    catalog::{Column, Condition, FunctionDef, ListDef, Table},
+    source::{LAST_BIT, Mask, bit},
+    store::{Space, generations::Homes},
 };
 
-/// A bit for each compared column. Columns past the last bit share it.
-pub(crate) type Mask = i64;
-const LAST_BIT: usize = 62;
-/// The mask of an insert or a delete.
-pub(crate) const EVERY_COLUMN: Mask = -1;
-/// A guest sets this bit in every update. So its triggers name few columns, and the rest may change.
+/// Counts as set in each of a guest's changes. So few of its columns are compared, and the rest may change.
 pub(crate) const ANY_UPDATE: Mask = 1 << LAST_BIT;
-/// The source of a change that no table explains, such as a `TRUNCATE`.
-pub(crate) const UNKNOWN_SOURCE: i64 = -1;
 
 #[derive(Debug)]
 pub(crate) struct Tracked {
@@ -48,11 +42,6 @@ pub(crate) enum Reaction {
         partition: PartitionSource,
         id: Option<Vec<usize>>,
     },
-    /// The change may have changed other tables unseen.
-    Reset {
-        mask: Mask,
-        on_delete: bool,
-    },
 }
 
 /// How to find the partitions that a changed row belongs to.
@@ -67,7 +56,7 @@ pub(crate) fn track(catalog: &Catalog) -> Vec<Tracked> {
     let mut tables = Vec::new();
     for (index, def) in catalog.rows.iter().enumerate() {
         let tracked = entry(&mut tables, &def.key[0].table);
-        let mask = if catalog.guest.is_some() { ANY_UPDATE } else { tracked.compare(&def.sources) };
+        let mask = if catalog.is_guest { ANY_UPDATE } else { tracked.compare(&def.sources) };
         tracked.delete(Space::Rows(index), mask, &def.key);
     }
     for (function, def) in catalog.functions.iter().enumerate() {
@@ -79,19 +68,23 @@ pub(crate) fn track(catalog: &Catalog) -> Vec<Tracked> {
     }
     for (index, def) in catalog.lists.iter().enumerate() {
         for table in def.tables().filter(|_| def.generation.is_none()) {
-            entry(&mut tables, table).mark(index, def, catalog.guest.is_some());
+            entry(&mut tables, table).mark(index, def, catalog.is_guest);
         }
-    }
-    for cascade in catalog.guest.iter().flat_map(|guest| &guest.cascades) {
-        let tracked = entry(&mut tables, &cascade.table);
-        let mask = tracked.compare(&cascade.on_update_of);
-        tracked.reactions.push(Reaction::Reset { mask, on_delete: cascade.on_delete });
     }
     tables
 }
 
-pub(crate) fn bit(compared: usize) -> Mask {
-    1 << compared.min(LAST_BIT)
+pub(crate) fn homes(catalog: &Catalog, tables: &[Tracked]) -> Homes {
+    let place = |table: &Table| {
+        tables.iter().position(|it| it.table == *table).expect("each declared table is tracked")
+    };
+    let watched =
+        |def: &FunctionDef| def.watches.iter().map(|it| place(&it.columns[0].table)).collect();
+    Homes {
+        rows: catalog.rows.iter().map(|def| place(&def.key[0].table)).collect(),
+        lists: catalog.lists.iter().map(|def| place(def.table())).collect(),
+        watches: catalog.functions.iter().map(watched).collect(),
+    }
 }
 
 fn entry<'a>(tables: &'a mut Vec<Tracked>, table: &Table) -> &'a mut Tracked {
@@ -143,7 +136,7 @@ impl Tracked {
                 .chain(def.partition_columns())
                 .chain(joined()),
         );
-        // A trigger may lack the operators of a type that an extension adds, and so reach another verdict.
+        // A guest's source has values, and cannot compare them as the database does.
         if is_guest {
             mask |= filtered;
             filter.clear();

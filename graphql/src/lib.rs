@@ -34,6 +34,8 @@ mod services;
 pub use backend::Backend;
 pub use context::{Changes, Context, Personal, Shared, Subscribing, Timed, Writing};
 pub use error::{Code, Error, Result};
+#[doc(hidden)]
+pub use http::Offer;
 pub use http::{Server, Settings};
 pub use limits::{Limits, rate::Rates};
 #[doc(hidden)]

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::{Args, builder::BoolishValueParser};
 use freshet_cache::{Cache, Options, Redis};
 use freshet_graphql::{Backend, Schema, Server, Settings};
+use sea_orm::DbBackend;
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
@@ -85,7 +86,13 @@ impl Hosting {
         let (readers, deadline) = (self.sql_concurrency.into(), self.statement_timeout);
         let db = Database::connect(&url, Purpose::Serving { readers, deadline }).await?;
         migrated.pool().connection().close().await?;
-        let (mut redis, private_redis, cache) = choose_redis(self.redis_url.as_deref()).await?;
+        // A Redis that is named still counts the rate limits.
+        let caches_alone = storage.tables.is_some() && url.backend() == DbBackend::Sqlite;
+        let redis_url = self.redis_url.as_deref().or(caches_alone.then_some("off"));
+        let (mut redis, private_redis, mut cache) = choose_redis(redis_url).await?;
+        if caches_alone && self.memo == Switch::On {
+            cache = "in this process".to_owned();
+        }
         if self.trust_unidentified_redis {
             redis = redis.map(|redis| redis.trusting_unidentified("freshet"));
         }
@@ -124,8 +131,8 @@ impl Host {
         options.sql_concurrency(self.readers).copy_bytes(self.memo_bytes / 2)
     }
 
-    pub fn server<B: Backend>(&self, schema: Schema<B>, backend: B, cache: &Cache) -> Server<B> {
-        let server = Server::new(schema, backend, cache.clone(), self.settings.clone());
+    pub fn server<B: Backend>(&self, schema: Schema<B>, backend: B, cache: Cache) -> Server<B> {
+        let server = Server::new(schema, backend, cache, self.settings.clone());
         server.redis(self.redis.clone()).memo_bytes(self.memo_bytes / 16 * 7)
     }
 

@@ -13,6 +13,7 @@ use crate::{
         counts::{self, Fault},
         published_tally,
     },
+    tables::follow,
 };
 
 const FAULTS_SHOWN: usize = 50;
@@ -88,12 +89,17 @@ impl Check {
         catalog: &Catalog,
         db: &Database,
     ) -> Result<()> {
-        let Audit { compared, stale, .. } = self.audit(catalog, db).await?;
+        let Some(Audit { compared, stale, .. }) = self.audit_guest(catalog, db).await? else {
+            println!(
+                "No running server shares a cache of them in that Redis, so none was compared."
+            );
+            return Ok(());
+        };
         stale.iter().take(FAULTS_SHOWN).for_each(|entry| println!("stale in the cache: {entry}"));
         println!("Compared {compared} cached rows and lists: {} wrong.", stale.len());
         if !stale.is_empty() {
             ensure!(self.repair, "{} wrong; run `{}`", stale.len(), self.repairing(storage));
-            catalog.reset(&db.pool().connection()).await?;
+            follow::reset(db.pool()).await?;
             wait_for_instances().await;
             println!("Mended them.");
         }
@@ -105,6 +111,18 @@ impl Check {
         let zone = self.time_zone.zone().iana_name().filter(|name| *name != "UTC");
         let zone = zone.map(|name| advice::flag("time-zone", name));
         storage.command("check --repair") + &String::from_iter(redis.into_iter().chain(zone))
+    }
+
+    async fn audit_guest(&self, catalog: &Catalog, db: &Database) -> Result<Option<Audit>> {
+        let url = self.redis_url.as_deref();
+        let epoch = follow::shared_epoch(db.pool()).await?;
+        let Some(epoch) = epoch.filter(|_| !url.is_some_and(|it| it.eq_ignore_ascii_case("off")))
+        else {
+            return Ok(None);
+        };
+        let checked =
+            catalog.check_guest(db.pool().clone(), url.map(Redis::open).transpose()?, epoch);
+        checked.await.context("give the instances' --redis-url (or `off`)")
     }
 
     async fn audit(&self, catalog: &Catalog, db: &Database) -> Result<Audit> {

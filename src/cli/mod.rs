@@ -79,15 +79,15 @@ enum Command {
     /// Add a user, or change their role, password, provider or tokens
     #[command(after_help = "Example:\n  freshet user role ada moderator")]
     User(accounts::User),
-    /// Apply pending migrations, and install the cache's triggers
+    /// Apply pending migrations, and install what the cache needs
     #[command(
         after_help = "Example:\n  freshet migrate --tables freshet.toml --database-url postgres://localhost/shop\n  freshet migrate --database-url postgres://localhost/community"
     )]
     Migrate(tables::Review),
-    /// Compare the cache, and a community's counts and search, with the tables
+    /// Compare the cache, a community's counts and search, or a --tables file, with the tables
     #[command(after_help = "Example:\n  freshet check --repair")]
     Check(maintenance::Check),
-    /// Abandon everything cached, after a write that no trigger saw
+    /// Abandon everything cached, after a write that went unseen
     #[command(after_help = "Example:\n  freshet reset-cache")]
     ResetCache,
     /// Print a file for --tables that describes your database; this only reads

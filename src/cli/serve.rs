@@ -70,7 +70,7 @@ impl Serve {
             Community::new(app.clone(), self.write_rates, verifier, host.memo_bytes / 16);
         let schema = api::schema(&app.cached, self.embed_hosts.leak());
         let server = api::tour()
-            .fold(host.server(schema, community, &app.cache), freshet_graphql::Server::tab);
+            .fold(host.server(schema, community, app.cache.clone()), freshet_graphql::Server::tab);
         if webhooks.is_some() {
             // A replica cannot yet, and housekeeping tries again.
             let _ = Webhooks::begin(&app).await;

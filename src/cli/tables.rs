@@ -7,18 +7,24 @@ use clap::{
     Arg, Args,
     builder::{BoolishValueParser, TypedValueParser},
 };
-use freshet_cache::{Cache, Catalog};
-use sea_orm::DbBackend;
+use freshet_graphql::{Offer, Server};
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    sync::mpsc,
+};
 
 use super::{Command, Storage, help, hosting::Hosting, wait_for_instances};
 use crate::{
     database::{Database, Purpose},
     tables::{
-        api, cached, exposure, indexes,
+        api, cached, exposure,
+        file::File,
+        follow::{self, Plan, Setting},
         install::Job,
-        model,
+        model::{self, Model},
         reflect::{Public, Scope, reflect},
-        watch::Troubles,
+        serving::{self, Draft, Publisher},
+        structure::Structure,
     },
 };
 
@@ -66,33 +72,32 @@ fn labels(list: &str) -> Vec<String> {
 }
 
 pub(super) async fn run(command: Command, storage: &Storage, path: &Path) -> Result<()> {
-    let load = async |purpose| {
-        let db = open(storage, purpose).await?;
-        let (catalog, sources) = cached::declare(model::load(path, db.pool()).await?);
-        anyhow::Ok((db, catalog, sources))
-    };
     match command {
         Command::Serve(serve) => self::serve(serve.hosting, storage, path).await,
-        Command::Schema => print(&api::schema(load(Purpose::Reading).await?.2)?.sdl()),
+        Command::Schema => {
+            let model = load_whole(storage, path).await?;
+            model.retypings.iter().for_each(|retyping| eprintln!("warning: {retyping}"));
+            print(&api::schema(cached::declare(model).1)?.sdl())
+        }
         Command::Migrate(review) => {
-            let (db, catalog, _) = load(review.purpose()).await?;
-            review.run(Job::Install(&catalog), &db).await
+            let model = load_whole(storage, path).await?;
+            let plan = Plan::of(model, &cached::declare(model).0);
+            review.run(Job::Install(&plan), &open(storage, review.purpose()).await?).await
         }
         // It does not read the file, which may no longer fit the database.
         Command::Uninstall(review) => {
             review.run(Job::Uninstall, &open(storage, review.purpose()).await?).await
         }
         Command::Check(check) => {
-            let (db, catalog, _) = load(Purpose::Command).await?;
-            ensure_installed(storage, &catalog, &db).await?;
-            check.run_on_cache(storage, &catalog, &db).await
+            let model = load_whole(storage, path).await?;
+            ensure!(model.retypings.is_empty(), "{}", model.retypings.join("; "));
+            let (catalog, sources) = cached::declare(model);
+            api::schema(sources)?;
+            println!("{} fits the tables.", path.display());
+            check.run_on_cache(storage, &catalog, &open(storage, Purpose::Reading).await?).await
         }
         Command::ResetCache => {
-            let (db, catalog, _) = load(Purpose::Command).await?;
-            if let Err(error) = catalog.reset(&db.pool().connection()).await {
-                ensure_installed(storage, &catalog, &db).await?;
-                return Err(error.into());
-            }
+            follow::reset(open(storage, Purpose::Reading).await?.pool()).await?;
             wait_for_instances().await;
             Ok(())
         }
@@ -117,67 +122,64 @@ impl Review {
 }
 
 async fn serve(hosting: Hosting, storage: &Storage, path: &Path) -> Result<()> {
-    let reader = open(storage, Purpose::Reading).await?;
-    let model = model::load(path, reader.pool()).await?;
-    reader.pool().connection().close().await?;
-    ensure!(
-        hosting.takes_tokens() || !model.needs_tokens(),
-        "some tables need a token; give --jwt-issuer, and --jwt-audience or --jwt-authorized-party"
-    );
-    let (catalog, sources) = cached::declare(model);
-    let schema = api::schema(sources)?;
+    // Until it is listened for, it would end the process.
+    let hangups = signal(SignalKind::hangup())?;
+    let model = load(storage, path).await?;
+    let draft = Draft::of(model, hosting.takes_tokens())?;
+    let migrating_command = storage.command("migrate");
 
     let prepare = async {
         let db = open(storage, Purpose::Command).await?;
         if storage.no_migrate {
-            ensure_installed(storage, &catalog, &db).await?;
+            let is_done = Job::Install(&draft.plan).script(db.pool()).await?.is_empty();
+            ensure!(
+                is_done,
+                "the database is not prepared for this file; run `{migrating_command}`"
+            );
         } else if freshet_cache::is_primary(db.pool()).await? {
-            Job::Install(&catalog).run(&db).await?;
+            draft.install(&db).await;
         }
         Ok(db)
     };
     let (mut host, db, verifier) = hosting.start(storage, prepare).await?;
     host.banner += &format!("\n  tables:   {}", exposure::summary(model));
-    for warning in exposure::warnings(model).into_iter().chain(model.caveats()) {
-        tracing::warn!("{warning}");
-    }
-    if !catalog.sees_truncation(db.pool()).await? {
-        tracing::warn!(
-            "without the PROCESS privilege a TRUNCATE may go unseen; grant it, or run `{}` after one",
-            storage.command("reset-cache")
-        );
-    }
-    if db.backend() == DbBackend::Sqlite {
-        tracing::info!(
-            "SQLite refuses to drop a key, filter or order column while a trigger names it; \
-             run `{}` before such a migration, and `{}` after it",
-            storage.command("uninstall"),
-            storage.command("migrate")
-        );
-    }
-    for statement in indexes::wanted(model) {
-        tracing::warn!("a list has no index, and wants: {statement}");
-    }
+    serving::log_advice(model);
 
-    let options = host.redis.iter().cloned().fold(host.options(), freshet_cache::Options::redis);
-    let cache = Cache::with_pool(&catalog, db.pool().clone(), options).await?;
-    let (db, troubles) = (Arc::new(db), Arc::<Troubles>::default());
-    let backend = api::Tables { model, db: db.clone(), verifier, troubles: troubles.clone() };
-    let server = api::tour(model)
-        .into_iter()
-        .fold(host.server(schema, backend, &cache).settling(), freshet_graphql::Server::tab);
-    let watch = async move { troubles.watch(model, &catalog, &cache, &db).await };
-    host.serve(server, watch, async { Ok(()) }).await
+    let (db, url) = (Arc::new(db), Arc::new(storage.url()?));
+    let publisher = Publisher {
+        path: path.to_owned(),
+        setting: Setting {
+            db,
+            url,
+            migrating_command,
+            may_repair: !storage.no_migrate,
+            is_first: true,
+        },
+        options: host.redis.iter().cloned().fold(host.options(), freshet_cache::Options::redis),
+        verifier: verifier.map(Arc::new),
+        outdated: Arc::default(),
+    };
+    let (Offer { schema, backend, cache, tabs }, (successors, offers)) =
+        (publisher.offer(draft).await?, mpsc::channel(1));
+    let keeping_up = publisher.keep_up(model, cache.clone(), hangups, successors);
+    let server = host.server(schema, backend, cache).settling().succeeded_by(offers);
+    let server = tabs.into_iter().fold(server, Server::tab);
+    host.serve(server, keeping_up, async { Ok(()) }).await
 }
 
-async fn ensure_installed(storage: &Storage, catalog: &Catalog, db: &Database) -> Result<()> {
-    let pending = Job::Install(catalog).script(db.pool()).await?;
-    ensure!(
-        pending.is_empty(),
-        "the triggers are not up to date; run `{}`",
-        storage.command("migrate")
-    );
-    Ok(())
+async fn load(storage: &Storage, path: &Path) -> Result<&'static Model> {
+    let (file, reader) = (File::read(path)?, open(storage, Purpose::Reading).await?);
+    let structure =
+        Structure::read(reader.pool()).await.context("cannot read the database's tables")?;
+    reader.pool().connection().close().await?;
+    model::load(&file, structure)
+}
+
+/// Only a server goes on without what the database has lost.
+async fn load_whole(storage: &Storage, path: &Path) -> Result<&'static Model> {
+    let model = load(storage, path).await?;
+    ensure!(model.losses.is_empty(), "{}", model.losses.join("; "));
+    Ok(model)
 }
 
 async fn open(storage: &Storage, purpose: Purpose) -> Result<Database> {

@@ -77,6 +77,17 @@ impl Failure {
         }
     }
 
+    /// Whether a table, a column or a schema does not exist, or this user has no right to it.
+    pub fn is_absence_or_denial(error: &DbErr) -> bool {
+        let Some(sqlx::Error::Database(refusal)) = sqlx_error(error) else { return false };
+        match refusal.try_downcast_ref::<MySqlDatabaseError>() {
+            Some(mysql) => matches!(mysql.number(), 1044 | 1049 | 1054 | 1142 | 1143 | 1146 | 1227),
+            None => {
+                matches!(refusal.code().as_deref(), Some("3F000" | "42501" | "42703" | "42P01"))
+            }
+        }
+    }
+
     /// The cause and its remedy, if this keeps every write from working.
     pub fn problem(self) -> Option<&'static str> {
         Some(match self {
@@ -94,6 +105,11 @@ impl Failure {
             Self::Other => "the database refuses writes; the log has its reason",
         })
     }
+}
+
+/// For a query that has gone to SQLx itself.
+pub fn failure_of_query(error: sqlx::Error) -> DbErr {
+    DbErr::Query(RuntimeErr::SqlxError(error.into()))
 }
 
 pub(super) fn sqlx_error(error: &DbErr) -> Option<&sqlx::Error> {

@@ -8,8 +8,12 @@ use sea_orm::{ConnectionTrait, DbBackend, DbErr};
 
 use super::texts;
 
+/// As a list in SQL.
+pub const HOSTED_API_ROLES: &str =
+    "('anon', 'anonymous', 'web_anon', 'authenticated', 'authenticator')";
+
 /// Whether such a role has any right to one of these tables.
-pub async fn reaches(db: &impl ConnectionTrait, tables: &[&str]) -> Result<bool, DbErr> {
+async fn reaches(db: &impl ConnectionTrait, tables: &[&str]) -> Result<bool, DbErr> {
     let is_postgres = db.get_database_backend() == DbBackend::Postgres;
     Ok(is_postgres && !texts(db, &revocations(tables)).await?.is_empty())
 }
@@ -19,11 +23,7 @@ pub async fn shut_out(db: &impl ConnectionTrait, tables: &[&str]) -> Result<()> 
         tracing::info!("closing Freshet's tables to the roles of the database's hosted API");
         db.execute_unprepared(&revoking_statement(tables)).await?;
     }
-    ensure_shut_out(db, tables).await
-}
-
-/// A `REVOKE` by anyone but the grantor only warns.
-pub async fn ensure_shut_out(db: &impl ConnectionTrait, tables: &[&str]) -> Result<()> {
+    // A `REVOKE` by anyone but the grantor only warns.
     ensure!(
         !reaches(db, tables).await?,
         "the database's hosted API can read Freshet's tables, and this user cannot revoke that; \
@@ -32,8 +32,7 @@ pub async fn ensure_shut_out(db: &impl ConnectionTrait, tables: &[&str]) -> Resu
     Ok(())
 }
 
-/// It finds the rights as it runs, so it can follow the statements that create the tables in a script.
-pub fn revoking_statement(tables: &[&str]) -> String {
+fn revoking_statement(tables: &[&str]) -> String {
     let revocations = revocations(tables);
     format!(
         "DO $$ DECLARE it TEXT; BEGIN FOR it IN {revocations} LOOP EXECUTE it; END LOOP; END $$"
@@ -51,7 +50,7 @@ fn revocations(tables: &[&str]) -> String {
   FROM pg_class c, aclexplode(relacl)
   WHERE (c.oid IN (TABLE own) OR relkind = 'S' AND c.oid IN (SELECT objid FROM pg_depend WHERE refobjid IN (TABLE own)))
     AND CASE WHEN grantee = 0 THEN TRUE ELSE grantee <> relowner AND pg_get_userbyid(grantee) <> current_user AND EXISTS (
-      SELECT FROM pg_roles api WHERE rolname IN ('anon', 'anonymous', 'web_anon', 'authenticated', 'authenticator')
+      SELECT FROM pg_roles api WHERE rolname IN {HOSTED_API_ROLES}
         AND NOT rolsuper AND pg_has_role(api.oid, grantee, 'MEMBER')) END"
     )
 }

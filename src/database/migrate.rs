@@ -111,7 +111,7 @@ pub async fn has_pending(db: &impl ConnectionTrait) -> Result<bool> {
     Ok(applied.len() < known.len())
 }
 
-pub fn explain(error: DbErr) -> anyhow::Error {
+fn explain(error: DbErr) -> anyhow::Error {
     if error.to_string().contains("log_bin_trust_function_creators") {
         return anyhow!(
             "MySQL refuses triggers while its binary log is on (error 1419); \

@@ -3,17 +3,19 @@
 //! - `url` and `pool` open connections.
 //! - `turns` decides which write goes next, and `transaction` runs it.
 //! - `breaks` keeps a long job from shutting out SQLite's other writers.
+//! - `script` changes another application's tables without holding it up.
 //! - `failure` reads each database's errors.
 //! - `occupants` says whose the database is, `migrate` brings the tables up to date, and `hosted_api` keeps
 //!   them private.
 
 mod breaks;
 mod failure;
-pub mod hosted_api;
+mod hosted_api;
 pub mod migrate;
 pub mod occupants;
 mod pool;
 pub mod queue;
+mod script;
 mod transaction;
 mod turns;
 mod url;
@@ -37,8 +39,10 @@ use tokio::{sync::Notify, time::timeout};
 
 use crate::error::{Error, Result};
 use breaks::Breaks;
-pub use failure::Failure;
-pub use pool::{MYSQL_MODE, Purpose};
+pub use failure::{Failure, failure_of_query};
+pub use hosted_api::HOSTED_API_ROLES;
+pub use pool::Purpose;
+pub use script::{LOCK_TIMEOUT, impatiently};
 pub use transaction::{POSTGRES_LOCK_TIMEOUT, Tx};
 pub use turns::Row;
 use turns::Turns;
@@ -214,7 +218,13 @@ pub fn statement(
 }
 
 /// The first column of a query, which is text.
-async fn texts(db: &impl ConnectionTrait, sql: &str) -> Result<Vec<String>, DbErr> {
-    let rows = db.query_all_raw(Statement::from_string(db.get_database_backend(), sql)).await?;
-    rows.iter().map(|row| row.try_get_by_index(0)).collect()
+pub async fn texts(db: &impl ConnectionTrait, sql: &str) -> Result<Vec<String>, DbErr> {
+    first_column(db, Statement::from_string(db.get_database_backend(), sql)).await
+}
+
+pub async fn first_column(
+    db: &impl ConnectionTrait,
+    query: Statement,
+) -> Result<Vec<String>, DbErr> {
+    db.query_all_raw(query).await?.iter().map(|row| row.try_get_by_index(0)).collect()
 }

@@ -38,7 +38,7 @@ const POSTGRES_STATEMENTS_KEPT: usize = 300;
 const STATEMENTS_KEPT: &str = "statement-cache-capacity=";
 /// Other modes pad text, make empty text null, or refuse to compare with a date that a table holds. A trigger
 /// keeps the mode that it was made in.
-pub const MYSQL_MODE: &str = "SET SESSION sql_mode = \
+const MYSQL_MODE: &str = "SET SESSION sql_mode = \
     'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION,PIPES_AS_CONCAT'";
 /// A server's own defaults could show uncommitted rows, keep an old snapshot open, or cut results short.
 const MYSQL_SESSION: &str = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ; \

@@ -85,7 +85,7 @@ impl DatabaseUrl {
     }
 
     /// The URL with its password.
-    pub(super) fn expose(&self) -> &str {
+    pub fn expose(&self) -> &str {
         &self.full
     }
 }

@@ -6,16 +6,22 @@ use anyhow::{Context, Error, Result, anyhow};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{names::nearest, types::Scalar};
+use super::{
+    names::nearest,
+    types::{FieldType, Scalar},
+};
 use crate::text::invisible;
 
 pub type Name = Spanned<String>;
 
 const LONGEST_FILE: u64 = 8 << 20;
 
+#[derive(Clone)]
 pub struct File {
-    path: String,
-    text: String,
+    pub path: String,
+    pub text: String,
+    /// No model has been made of it yet.
+    pub is_new: bool,
     pub tables: BTreeMap<Name, Entry>,
 }
 
@@ -26,7 +32,7 @@ struct Contents {
     tables: BTreeMap<Name, Entry>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entry {
     pub access: Access,
@@ -34,6 +40,8 @@ pub struct Entry {
     #[serde(rename = "type")]
     pub type_name: Option<Name>,
     pub columns: Vec<Name>,
+    /// What each column's field was when the file was written.
+    pub types: BTreeMap<Name, FieldType>,
     pub rename: BTreeMap<Name, Name>,
     pub scalars: BTreeMap<Name, Scalar>,
     pub where_null: Vec<Name>,
@@ -56,21 +64,21 @@ pub enum Access {
     Owner,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Owner {
     pub column: Name,
     pub claim: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct List {
     pub filter: Vec<Name>,
     pub order: Vec<Name>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Relation {
     pub by: Vec<Name>,
@@ -79,7 +87,7 @@ pub struct Relation {
     pub back: Option<Name>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Through {
     pub from: Name,
@@ -88,8 +96,12 @@ pub struct Through {
 
 impl File {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut file =
-            Self { path: path.display().to_string(), text: String::new(), tables: BTreeMap::new() };
+        let mut file = Self {
+            path: path.display().to_string(),
+            text: String::new(),
+            is_new: true,
+            tables: BTreeMap::new(),
+        };
         let opened = std::fs::File::open(path)
             .with_context(|| format!("cannot read {}; correct --tables", file.path))?;
         let mut text = encoding_rs_io::DecodeReaderBytes::new(opened).take(LONGEST_FILE);
@@ -107,6 +119,23 @@ impl File {
             })?
             .tables;
         Ok(file)
+    }
+
+    pub fn served(&self) -> impl Iterator<Item = (&Name, &Entry)> {
+        self.tables.iter().filter(|(_, it)| it.access != Access::None)
+    }
+
+    /// The columns of a served table that all else about it is made from.
+    pub fn columns_named_in(&self, label: &Name) -> Vec<&Name> {
+        let entry = &self.tables[label];
+        let is_served = |to: &Name| self.tables.get(to).is_some_and(|it| it.access != Access::None);
+        let own = entry.relations.values().filter(|it| is_served(&it.to)).flat_map(|it| &it.by);
+        let incoming = self.served().flat_map(|(_, it)| it.relations.values());
+        let keys = incoming.filter(|it| it.to == *label).flat_map(|it| it.key.iter().flatten());
+        let tested =
+            entry.where_null.iter().chain(&entry.where_not_null).chain(entry.where_equal.keys());
+        let owner = entry.owner.iter().map(|it| &it.column);
+        entry.columns.iter().chain(owner).chain(tested).chain(own).chain(keys).collect()
     }
 
     pub fn mistake(&self, at: &Name, problem: impl std::fmt::Display) -> Error {

@@ -1,114 +1,91 @@
-//! Adds the triggers to another application's tables, or removes them, without holding up its writes.
+//! Adds what following a database takes, or removes it, without holding up the application's writes.
 
-use std::time::Duration;
-
-use anyhow::{Result, anyhow};
-use freshet_cache::Catalog;
+use anyhow::Result;
+use freshet_cache::Pool;
 use sea_orm::{ConnectionTrait, DbBackend};
 
-use super::APPLICATION;
-use crate::database::{Database, Failure, MYSQL_MODE, hosted_api, migrate};
-
-const OWN_TABLES: [&str; 3] =
-    ["freshet_tables_changes", "freshet_tables_epoch", "freshet_tables_log_intact"];
-const ATTEMPTS: usize = 3;
-/// Lets the writes through that have queued behind an attempt.
-const PAUSE: Duration = Duration::from_secs(1);
+use super::{
+    INTERNAL_SCHEMA,
+    follow::{self, Plan},
+    upgrade,
+};
+use crate::database::{Database, Failure, LOCK_TIMEOUT, impatiently, migrate};
 
 #[derive(Clone, Copy)]
 pub enum Job<'a> {
-    Install(&'a Catalog),
+    Install(&'a Plan),
     Uninstall,
 }
 
 impl Job<'_> {
-    pub async fn script(self, db: &impl ConnectionTrait) -> Result<Vec<String>> {
-        let Self::Install(catalog) = self else {
-            return Ok(Catalog::guest(APPLICATION).uninstalling_script(db).await?);
-        };
-        let mut script = catalog.installing_script(db).await?;
-        let may_create_tables =
-            !script.is_empty() && db.get_database_backend() == DbBackend::Postgres;
-        if may_create_tables || hosted_api::reaches(db, &OWN_TABLES).await? {
-            script.push(hosted_api::revoking_statement(&OWN_TABLES));
-        }
-        Ok(script)
+    /// It is empty if there is nothing to do.
+    pub async fn script(self, db: &Pool) -> Result<Vec<String>> {
+        Ok([upgrade::script(db).await?, self.own_script(db).await?].concat())
+    }
+
+    async fn own_script(self, db: &Pool) -> Result<Vec<String>> {
+        Ok(match self {
+            Self::Install(plan) => follow::installing_script(db, plan).await?,
+            Self::Uninstall => follow::uninstalling_script(db).await?,
+        })
     }
 
     /// The script as the database's own client takes it.
-    pub async fn printed(self, db: &impl ConnectionTrait) -> Result<String> {
-        let (start, end, finish) = match db.get_database_backend() {
-            DbBackend::Postgres => ("SET lock_timeout = '500ms';\n", ";", ""),
-            DbBackend::MySql => (
-                &*format!(
-                    "SET NAMES utf8mb4;\n{MYSQL_MODE};\nSET SESSION lock_wait_timeout = 1;\nDELIMITER //\n"
-                ),
-                "//",
-                "DELIMITER ;\n",
-            ),
-            _ => ("BEGIN IMMEDIATE;\n", ";", "COMMIT;\n"),
+    pub async fn printed(self, db: &Pool) -> Result<String> {
+        let (start, finish) = match db.get_database_backend() {
+            DbBackend::Postgres => {
+                (format!("SET lock_timeout = {};\n", LOCK_TIMEOUT.as_millis()), "")
+            }
+            DbBackend::MySql => {
+                ("SET NAMES utf8mb4;\nSET SESSION lock_wait_timeout = 1;\n".to_owned(), "")
+            }
+            _ => ("BEGIN IMMEDIATE;\n".to_owned(), "COMMIT;\n"),
         };
         let statements: String =
-            self.script(db).await?.iter().map(|it| format!("{it}{end}\n")).collect();
-        Ok(if statements.is_empty() {
-            "-- The triggers are up to date.\n".to_owned()
-        } else {
-            format!("{start}{statements}{finish}")
+            self.script(db).await?.iter().map(|it| format!("{it};\n")).collect();
+        Ok(match statements.is_empty() {
+            true => "-- There is nothing to do.\n".to_owned(),
+            false => format!("{start}{statements}{finish}"),
         })
     }
 
     /// Each statement commits by itself, so no table stays locked while another is waited for. Until the
     /// last one, instances do not use the cache.
     pub async fn run(self, db: &Database) -> Result<()> {
-        if self.script(db.pool()).await?.is_empty() {
+        let pool = db.pool();
+        if self.script(pool).await?.is_empty() {
             return Ok(());
         }
         let turn = migrate::Turn::take(db).await?;
         let done = async {
             if db.backend() == DbBackend::Sqlite {
-                return execute(&turn.0, &self.script(&turn.0).await?).await;
+                return impatiently(&turn.0, &self.script(pool).await?).await;
             }
-            let is_first = db
-                .pool()
-                .execute_unprepared(&format!("SELECT 1 FROM {APPLICATION}_epoch"))
-                .await
-                .is_err();
-            let outcome = execute(db.pool(), &self.script(db.pool()).await?).await;
+            impatiently(pool, &upgrade::script(pool).await?).await?;
+            let is_first = !follow::is_installed(pool).await?;
+            let outcome = impatiently(pool, &self.own_script(pool).await?).await;
             if outcome.is_err() && is_first {
-                execute(db.pool(), &Self::Uninstall.script(db.pool()).await?).await?;
+                // The first error is the one to tell of.
+                let _ = impatiently(pool, &Self::Uninstall.own_script(pool).await?).await;
             }
-            outcome?;
-            hosted_api::ensure_shut_out(db.pool(), &OWN_TABLES).await
+            outcome
         };
-        let outcome = done.await;
+        let outcome = done.await.map_err(|error| with_remedy(error, db.backend()));
         turn.end(outcome).await
     }
 }
 
-/// All that comes for a table waits behind a statement that waits for it, so this soon gives up.
-async fn execute(db: &impl ConnectionTrait, script: &[String]) -> Result<()> {
-    let impatience = match db.get_database_backend() {
-        DbBackend::Postgres => "SET LOCAL lock_timeout = '500ms'; ",
-        DbBackend::MySql => "SET SESSION lock_wait_timeout = 1; ",
-        _ => "",
-    };
-    for statement in script {
-        let start =
-            statement.split(" FOR EACH").next().map(|it| format!("{it:.120}")).unwrap_or_default();
-        for attempt in 1.. {
-            match db.execute_unprepared(&format!("{impatience}{statement}")).await {
-                Ok(_) => break,
-                Err(error) if Failure::of(&error) != Failure::Locked => {
-                    return Err(migrate::explain(error).context(format!("cannot run `{start}`")));
-                }
-                Err(_) if attempt < ATTEMPTS => tokio::time::sleep(PAUSE).await,
-                Err(_) => {
-                    return Err(anyhow!(
-                        "gave up waiting for a lock for `{start}`; end the long transaction on that table, and try again"
-                    ));
-                }
-            }
-        }
+fn with_remedy(error: anyhow::Error, backend: DbBackend) -> anyhow::Error {
+    if !error.downcast_ref().is_some_and(Failure::is_absence_or_denial) {
+        return error;
     }
-    Ok(())
+    error.context(match backend {
+        DbBackend::MySql => {
+            format!("this user lacks a right; grant it CREATE, SELECT, INSERT, UPDATE and DROP on {INTERNAL_SCHEMA}.*")
+        }
+        _ => format!(
+            "this user lacks a right; it must own the served tables or be a member of their owner, and have \
+             CREATE on the database, or on the schema {INTERNAL_SCHEMA} if that exists"
+        ),
+    })
 }

@@ -98,6 +98,12 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     known.into_iter().min_by_key(|it| strsim::damerau_levenshtein(&name, &it.to_lowercase()))
 }
 
+/// Whether a slip of the pen would make one of the known names into this one.
+pub fn is_nearly_among<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> bool {
+    let distance = |it: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &it.to_lowercase());
+    nearest(name, known).is_some_and(|it| distance(it) <= 1 + name.len() / 8)
+}
+
 fn inflected(words: &str, count: isize) -> String {
     let (start, last) = words.split_at(words.rfind('_').map_or(0, |at| at + 1));
     format!("{start}{}", pluralizer::pluralize(last, count, false))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use freshet_testkit::{Database, Engine, Proxy, Redis, Site, eventually, on_every_database};
 use futures_util::future::join_all;
 
-use crate::checker::{INSTANCES, Workload};
+use crate::checker::{INSTANCES, Product, Workload};
 use crate::support::{article_field, binary, cached, count_rows, publish, retitle};
 
 on_every_database!(instances_that_start_together_migrate_once);
@@ -91,7 +91,7 @@ async fn readiness_follows_the_database_and_not_redis() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_rolling_restart_fails_no_request_and_serves_nothing_stale() {
     let site = Site::start(&binary(), Engine::Postgres).await;
-    let workload = Workload::start(site, Default::default()).await;
+    let workload = Workload::start(site, Product::Community, Default::default()).await;
 
     let roll = async {
         for slot in 0..INSTANCES {

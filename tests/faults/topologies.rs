@@ -4,7 +4,7 @@ use freshet_testkit::{
     Cluster, Database, Engine, Redis, Security, Sentinel, Server, Site, eventually,
 };
 
-use crate::checker::{INSTANCES, Workload};
+use crate::checker::{INSTANCES, Product, Workload};
 use crate::support::{article_field, binary, cached, is_cached, publish, retitle};
 
 #[tokio::test(flavor = "multi_thread")]
@@ -138,7 +138,12 @@ async fn a_redis_without_a_replication_id_is_used_only_when_trusted() {
 
 async fn workload_on(redis_url: String) -> Workload {
     let site = Site::start(&binary(), Engine::Postgres).await;
-    Workload::start(site, [(); INSTANCES].map(|()| vec![format!("--redis-url={redis_url}")])).await
+    Workload::start(
+        site,
+        Product::Community,
+        [(); INSTANCES].map(|()| vec![format!("--redis-url={redis_url}")]),
+    )
+    .await
 }
 
 async fn assert_caches_on(redis_url: &str, security: &Security) {

@@ -87,3 +87,18 @@ async fn a_hosted_api_reaches_none_of_freshets_tables() {
             .is_object()
     );
 }
+
+#[tokio::test]
+async fn the_manuals_rights_are_enough_for_a_community_on_mysql() {
+    let site = empty_site(Engine::Mysql).await;
+    let rights = "SELECT, INSERT, UPDATE, DELETE, TRIGGER, CREATE, ALTER, DROP, INDEX, REFERENCES";
+    let (user, name) = ("founder@'127.0.0.1'", site.database().name());
+    site.database()
+        .execute(format!("CREATE USER {user}; GRANT {rights} ON {name}.* TO {user}"))
+        .await;
+
+    let url = site.database().url().replace("root@", "founder@");
+    site.serve(&["--database-url", &url]).await.sign_up("ada").await;
+
+    assert_eq!(site.database().ask("SELECT CAST(handle AS CHAR) FROM users").await, "ada");
+}

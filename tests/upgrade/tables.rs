@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use freshet_testkit::{Dump, Engine, Server, Site, on_every_database};
+use freshet_testkit::{Database, Dump, Engine, Redis, Server, Site, eventually, on_every_database};
 use serde_json::{Value, json};
 
 use super::{BINARY, Exchange, record, releases, unpack};
@@ -45,7 +45,7 @@ async fn a_released_installation_gives_the_same_answers(engine: Engine) {
     let folders = Vec::from_iter(folders);
     assert!(!folders.is_empty());
     for folder in folders {
-        let site = Site::start(BINARY, engine).await;
+        let site = Site::new(BINARY, Database::logged(engine).await, Redis::start().await);
         let fixture = |suffix| folder.join(format!("{}.{suffix}", site.database().kind()));
         let (dump, answers, file) =
             (fixture("dump.gz"), fixture("answers.json.gz"), fixture("toml"));
@@ -62,12 +62,14 @@ async fn a_released_installation_gives_the_same_answers(engine: Engine) {
             let now = server.anonymous().data(&query, json!({})).await;
             assert_eq!(without_cursor(now), without_cursor(data), "{query}");
         }
+        let left = site.stdout(&["migrate", "--print"]).await;
+        assert_eq!(left, "-- There is nothing to do.\n");
         assert_follows_a_write(&site, &server).await;
         site.stdout(&["check"]).await;
         site.stdout(&["uninstall"]).await;
         let left = String::from_utf8_lossy(&site.database().dump().await.0).into_owned();
         // The free pages of a SQLite file keep what was dropped.
-        assert!(engine == Engine::Sqlite || !left.contains("freshet_tables"), "{left}");
+        assert!(engine == Engine::Sqlite || !left.contains("freshet_"), "{left}");
         site.database().execute("DELETE FROM basket_item").await;
     }
 }
@@ -86,6 +88,10 @@ async fn assert_follows_a_write(site: &Site, server: &Server) {
             .data(r#"{ node(id: "Maker:a%3A1") { ... on Maker { name } } }"#, json!({}))
             .await
     };
+    eventually("the cache is in use", || async {
+        server.metric("freshet_cache_in_use").await == 1.0
+    })
+    .await;
     assert_eq!(name().await["node"]["name"], "Acme");
 
     site.database().execute("UPDATE maker SET name = 'Apex' WHERE name = 'Acme'").await;

@@ -37,10 +37,12 @@ pub(crate) struct Column {
 /// How a column of any type travels as an integer or as text. Each is SQL, with `{}` for its operand.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Spelling {
-    /// Gives a value's one form, whatever the session's settings. Triggers use it too.
+    /// Gives a value's one form, whatever the session's settings. Changes are reported in it too.
     pub read: String,
     /// Turns that form back into what the column compares with.
     pub bound: String,
+    /// Does that for a test of equality, if `bound` would go wrong there after a migration.
+    pub matched: Option<String>,
     /// Whether the form is an integer, and not text.
     pub is_integer: bool,
     /// Whether the forms sort as the database sorts the values.

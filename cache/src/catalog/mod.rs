@@ -4,7 +4,7 @@ mod column;
 mod function;
 mod list;
 mod rows;
-pub mod runtime;
+pub(crate) mod runtime;
 
 pub use column::EntityColumn;
 pub(crate) use column::{Column, Condition, Equality, Spelling, Table, Test};
@@ -27,8 +27,8 @@ pub struct Catalog {
     pub(crate) rows: Vec<RowsDef>,
     pub(crate) lists: Vec<ListDef>,
     pub(crate) functions: Vec<FunctionDef>,
-    /// `Some` if the tables are another application's.
-    pub(crate) guest: Option<runtime::Guest>,
+    /// The tables are another application's.
+    pub(crate) is_guest: bool,
     names: Vec<String>,
     first_mistake: Option<Error>,
 }
@@ -42,7 +42,7 @@ impl Catalog {
             rows: Vec::new(),
             lists: Vec::new(),
             functions: Vec::new(),
-            guest: None,
+            is_guest: false,
             names: Vec::new(),
             first_mistake: None,
         };

@@ -1,8 +1,4 @@
 //! Declarations that are made at run time, over the tables of another application.
-//!
-//! They use the same windows, loaders, log and drain as those of entities. The cache is then a *guest*:
-//! its triggers outlast changes of the schema and bound their own log, and it looks out for what no
-//! trigger reports. This is what `freshet serve --tables` is built on. It takes SQL and checks little.
 
 use std::sync::Arc;
 
@@ -69,20 +65,6 @@ pub struct Outline {
     pub through: Vec<(Column, Column)>,
 }
 
-/// The writes that triggers would miss.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Guest {
-    pub cascades: Vec<Cascade>,
-    pub replacements: Vec<(super::Table, String)>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Cascade {
-    pub table: super::Table,
-    pub on_update_of: Vec<super::Column>,
-    pub on_delete: bool,
-}
-
 impl Table {
     /// Only PostgreSQL's tables have a schema.
     pub fn new(schema: Option<&str>, name: &'static str) -> Self {
@@ -122,7 +104,7 @@ impl Column {
 impl Catalog {
     /// Starts a catalog of another application's tables.
     pub fn guest(application: &str) -> Self {
-        Self { guest: Some(Guest::default()), ..Self::new(application) }
+        Self { is_guest: true, ..Self::new(application) }
     }
 
     /// Caches what `build` makes of the SQL expressions `select`. `key` must be unique and not empty.
@@ -200,20 +182,6 @@ impl Catalog {
         let name = format!("{}__generation", list.name);
         self.functions.push(FunctionDef::new(name, tables.map(watch).collect()));
         Function::at(self.functions.len() - 1)
-    }
-
-    /// Abandons all that is cached when one of these columns changes, or with `on_delete` when a row
-    /// goes. That is for MySQL, which runs no triggers for what a foreign key's cascade then does.
-    pub fn reset_on_cascade(&mut self, table: &Table, on_update_of: Vec<Column>, on_delete: bool) {
-        let on_update_of = on_update_of.into_iter().map(|it| it.0).collect();
-        let cascade = Cascade { table: table.0.clone(), on_update_of, on_delete };
-        self.guest.get_or_insert_default().cascades.push(cascade);
-    }
-
-    /// Logs the rows that meet `conflict`, which is SQL over the table and `NEW`, before each write.
-    /// That is for SQLite, which runs no triggers for the rows that `REPLACE` removes.
-    pub fn log_replaced(&mut self, table: &Table, conflict: String) {
-        self.guest.get_or_insert_default().replacements.push((table.0.clone(), conflict));
     }
 }
 

@@ -2,23 +2,25 @@
 //!
 //! A difference alone proves nothing, for a write may be on its way. So each suspect is read from
 //! Redis, then from SQL, then the log is drained, and then it is read from Redis again. If that very
-//! value is still there, no write explains the difference.
+//! value is still there, no write explains the difference. A guest's check leaves that drain to the
+//! running instances.
 
 mod keys;
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
-use freshet_redis::Redis;
-use sea_orm::DatabaseConnection;
+use freshet_redis::{Link, Redis};
+use sea_orm::{ConnectionTrait, DatabaseConnection};
 
 use crate::{
-    Catalog, Error, Result,
+    Catalog, Error, LEASE, Pool, Result,
     catalog::{ListDef, RowsDef},
     encoding::{self, Encoded},
     engine::{Engine, Options},
-    log::{LONGEST_BACKLOG, incarnation::Inspection},
+    log::{incarnation, reporter::LogReporter},
+    source::{LONGEST_BACKLOG, Source},
     sql::{
-        self,
+        self, Dialect,
         lists::{Question, Segment},
     },
     store::{
@@ -26,7 +28,7 @@ use crate::{
         cell::Cell,
         window::{Contents, Length, Member},
     },
-    write::drain::{self, Work},
+    write::drain::Work,
 };
 use keys::Keys;
 
@@ -48,21 +50,17 @@ impl Catalog {
     ///
     /// Without `redis` it uses the address that the instances have recorded, which has no password.
     pub async fn check(&self, db: DatabaseConnection, redis: Option<Redis>) -> Result<Audit> {
-        let engine = Engine::new(self, db.into(), Options::default()).await?;
-        let redis = match (redis, engine.log.redis_address(&engine.db).await?) {
-            (Some(redis), _) => redis,
-            (None, Some(address)) => Redis::open(&address).map_err(unusable)?,
-            (None, None) => return Ok(Audit::default()),
+        let (catalog, db, options) = (Arc::new(self.clone()), Pool::from(db), Options::default());
+        let (source, dialect) =
+            LogReporter::open(&catalog, &db, &options.installing_advice).await?;
+        let Some(link) = connect(redis, source.log.redis_address(&db).await?).await? else {
+            return Ok(Audit::default());
         };
-        let link = redis
-            .connect()
-            .await
-            .map_err(|error| unusable(format!("{}: {error}", redis.address())))?;
-        let Work { epoch, server, .. } = Work::read(&engine, 0, false).await.map_err(unusable)?;
-        let incarnation =
-            Inspection::take(&engine.db, self, &engine.tables).await?.incarnation(&server);
+        let engine = Engine::new(catalog, db, dialect, options);
+        let Work { epoch, server, incarnation, .. } =
+            Work::read(&engine, &source, 0, false).await.map_err(unusable)?;
         // The next instance will start a new epoch, so nothing that Redis holds now can be served.
-        if !epoch.identity.starts_with(&drain::prefix(incarnation)) {
+        if !epoch.identity.starts_with(&incarnation::prefix(incarnation)) {
             return Ok(Audit::default());
         }
         if epoch.identity != engine.identity(incarnation, Some(&link)) {
@@ -73,29 +71,45 @@ impl Catalog {
         }
 
         let store = Store::new(engine.catalog.clone(), link, epoch.id, server);
-        let mut auditor = Auditor { engine: &engine, store, audit: Audit::default() };
-        for (index, def) in self.rows.iter().enumerate() {
-            let mut keys = Keys::of(&def.key);
-            while let Some(keys) = keys.next(&engine).await? {
-                auditor
-                    .rows(def, subjects(Space::Rows(index), keys.iter().map(encoding::encode_key)))
-                    .await?;
-            }
-        }
-        // The keys of a list with generations cannot be found from the tables.
-        for (index, def) in self.lists.iter().enumerate().filter(|(_, it)| it.generation.is_none())
-        {
-            let (mut keys, mut last) = (Keys::of(def.partition_columns()), None);
-            while let Some(keys) = keys.next(&engine).await? {
-                // Values come in order, so those of one range are together.
-                let partitions = keys.iter().map(|key| def.partition_key(key));
-                let distinct =
-                    partitions.filter(|key| last.replace(key.clone()).as_ref() != Some(key));
-                auditor.lists(def, subjects(Space::List(index), distinct)).await?;
-            }
-        }
-        Ok(auditor.audit)
+        Auditor { engine: &engine, source: Some(&source), store, audit: Audit::default() }
+            .run()
+            .await
     }
+
+    /// The same for a guest, whose source gives the epoch and the recorded address. `None` if no instance
+    /// is draining in that epoch and Redis.
+    #[doc(hidden)]
+    pub async fn check_guest(
+        &self,
+        db: Pool,
+        redis: Option<Redis>,
+        (epoch, redis_address): (i64, String),
+    ) -> Result<Option<Audit>> {
+        let Some(link) = connect(redis, Some(redis_address).filter(|it| !it.is_empty())).await?
+        else {
+            return Ok(None);
+        };
+        let dialect = Dialect::new(db.get_database_backend());
+        let engine = Engine::new(Arc::new(self.clone()), db, dialect, Options::default());
+        let store = Store::new(engine.catalog.clone(), link, epoch, String::new());
+        let is_drained = store.time_since_a_drain().await.map_err(unusable)? < LEASE;
+        let Some(homes) = engine.homes.as_ref().filter(|_| is_drained) else { return Ok(None) };
+        let store = store.in_present_generations(homes).await.map_err(unusable)?;
+        Auditor { engine: &engine, source: None, store, audit: Audit::default() }
+            .run()
+            .await
+            .map(Some)
+    }
+}
+
+async fn connect(given: Option<Redis>, recorded: Option<String>) -> Result<Option<Link>> {
+    let redis = match (given, recorded) {
+        (Some(redis), _) => redis,
+        (None, Some(address)) => Redis::open(&address).map_err(unusable)?,
+        (None, None) => return Ok(None),
+    };
+    let link = redis.connect().await;
+    link.map(Some).map_err(|error| unusable(format!("{}: {error}", redis.address())))
 }
 
 fn subjects(space: Space, keys: impl Iterator<Item = Encoded>) -> Vec<Subject> {
@@ -108,11 +122,38 @@ fn unusable(cause: impl fmt::Display) -> Error {
 
 struct Auditor<'a> {
     engine: &'a Engine,
+    /// `None` for a guest.
+    source: Option<&'a dyn Source>,
     store: Store,
     audit: Audit,
 }
 
 impl Auditor<'_> {
+    async fn run(mut self) -> Result<Audit> {
+        let engine = self.engine;
+        for (index, def) in engine.catalog.rows.iter().enumerate() {
+            let mut keys = Keys::of(&def.key);
+            while let Some(keys) = keys.next(engine).await? {
+                self.rows(def, subjects(Space::Rows(index), keys.iter().map(encoding::encode_key)))
+                    .await?;
+            }
+        }
+        // The keys of a list with generations cannot be found from the tables.
+        for (index, def) in
+            engine.catalog.lists.iter().enumerate().filter(|(_, it)| it.generation.is_none())
+        {
+            let (mut keys, mut last) = (Keys::of(def.partition_columns()), None);
+            while let Some(keys) = keys.next(engine).await? {
+                // Values come in order, so those of one range are together.
+                let partitions = keys.iter().map(|key| def.partition_key(key));
+                let distinct =
+                    partitions.filter(|key| last.replace(key.clone()).as_ref() != Some(key));
+                self.lists(def, subjects(Space::List(index), distinct)).await?;
+            }
+        }
+        Ok(self.audit)
+    }
+
     async fn rows(&mut self, def: &RowsDef, subjects: Vec<Subject>) -> Result<()> {
         let cells = self.store.get(&subjects).await.map_err(unusable)?;
         let cached: Vec<_> = subjects
@@ -180,6 +221,23 @@ impl Auditor<'_> {
         })
     }
 
+    async fn drain(&mut self) -> Result<()> {
+        let (engine, again) = (self.engine, || unusable("a new epoch is beginning; try again"));
+        if let Some(source) = self.source {
+            let work = Work::read(engine, source, LONGEST_BACKLOG, true).await.map_err(unusable)?;
+            let effects = work.effects.filter(|_| work.epoch.id == self.store.epoch);
+            effects.ok_or_else(again)?.apply(engine, &self.store).await.map_err(unusable)?;
+        } else if let Some(homes) = &engine.homes {
+            // A drain that has come within the second lease began after the suspects were read.
+            tokio::time::sleep(2 * LEASE).await;
+            if self.store.time_since_a_drain().await.map_err(unusable)? >= LEASE {
+                return Err(again());
+            }
+            self.store = self.store.in_present_generations(homes).await.map_err(unusable)?;
+        }
+        Ok(())
+    }
+
     /// Reports the suspects that a drain leaves as they were.
     async fn convict<T: PartialEq>(
         &mut self,
@@ -191,14 +249,7 @@ impl Auditor<'_> {
         if suspects.is_empty() {
             return Ok(());
         }
-        let work = Work::read(self.engine, LONGEST_BACKLOG, true).await.map_err(unusable)?;
-        let effects = work.effects.filter(|_| work.epoch.id == self.store.epoch);
-        effects
-            .ok_or_else(|| unusable("a new epoch is beginning; try again"))?
-            .apply(&self.store, &work.changes)
-            .await
-            .map_err(unusable)?;
-
+        self.drain().await?;
         let after = read(&self.store).await.map_err(unusable)?;
         for (subject, _) in suspects
             .iter()

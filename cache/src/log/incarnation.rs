@@ -9,16 +9,13 @@ use sea_orm::{ConnectionTrait, DbBackend, DbErr};
 use tokio::time::Instant;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{
-    Catalog,
-    sql::{guest, inspect},
-    tracking::Tracked,
-};
+use crate::{Catalog, sql::inspect, tracking::Tracked};
 
 /// A restore that no change of server gives away shows after this and one drain, so within a lease.
 const REINSPECT_AFTER: Duration = Duration::from_millis(500);
 
 /// What costs too much to ask in every drain.
+#[derive(Clone)]
 pub(crate) struct Inspection {
     taken: Instant,
     pub has_all_triggers: bool,
@@ -36,10 +33,7 @@ impl Inspection {
         let has_all_triggers =
             inspect::are_in_place(&triggers, catalog, tables, db.get_database_backend());
         let made: BTreeMap<_, _> = triggers.iter().map(|(name, (_, mark))| (name, mark)).collect();
-        let mut marks = format!("{made:?} {}", start_of_server(db).await?);
-        if catalog.guest.is_some() {
-            marks += &guest::shape(db, &catalog.application).await?;
-        }
+        let marks = format!("{made:?} {}", start_of_server(db).await?);
         Ok(Self { taken, has_all_triggers, marks })
     }
 
@@ -51,6 +45,11 @@ impl Inspection {
     pub fn incarnation(&self, server: &str) -> u64 {
         xxh3_64(format!("{server} {}", self.marks).as_bytes())
     }
+}
+
+/// The start of the identity of each epoch on this database.
+pub(crate) fn prefix(incarnation: u64) -> String {
+    format!("{incarnation:016x} ")
 }
 
 async fn start_of_server(db: &impl ConnectionTrait) -> Result<String, DbErr> {

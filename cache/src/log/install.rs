@@ -46,7 +46,7 @@ impl Catalog {
         Ok(transaction.commit().await?)
     }
 
-    pub(super) async fn bring_up_to_date(&self, db: &impl ConnectionTrait) -> Result<()> {
+    async fn bring_up_to_date(&self, db: &impl ConnectionTrait) -> Result<()> {
         let tables = tracking::track(self);
         let dialect = inspect::verify(db, self, &tables).await?;
         let log = Log::new(self, dialect.backend);
@@ -69,11 +69,7 @@ impl Catalog {
                 source,
                 tracked,
             };
-            let statements = self
-                .guest
-                .as_ref()
-                .map_or_else(|| triggers.create(), |it| triggers.create_as_guest(it));
-            for statement in statements {
+            for statement in triggers.create() {
                 db.execute_unprepared(&statement).await.map_err(explain)?;
             }
         }
@@ -141,10 +137,10 @@ impl Catalog {
         for def in &self.functions {
             let _ = write!(shape, "{} {:?}", def.name, def.lifetime);
         }
-        if let Some(guest) = &self.guest {
+        if self.is_guest {
             let rows: Vec<_> = self.rows.iter().map(|it| &it.filter).collect();
             let lists: Vec<_> = self.lists.iter().map(|it| (&it.filter, &it.through)).collect();
-            let _ = write!(shape, "{guest:?} {rows:?} {lists:?}");
+            let _ = write!(shape, "{rows:?} {lists:?}");
         }
         format!("{:032x}", xxh3_128(shape.as_bytes()))
     }

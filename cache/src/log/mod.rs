@@ -7,10 +7,9 @@
 //! PostgreSQL's log is `UNLOGGED`, which spares writers its cost on disk and keeps it out of logical
 //! replication. A crash empties it. A third table of that kind has one row, whose loss gives that away.
 
-pub(crate) mod announced;
 pub(crate) mod incarnation;
 pub(crate) mod install;
-mod script;
+pub(crate) mod reporter;
 pub(crate) mod sweeper;
 
 use sea_orm::{
@@ -20,12 +19,10 @@ use sea_orm::{
 
 use crate::{
     Catalog, Pool,
-    sql::{Bindings, Dialect, guest, inspect, witness},
-    tracking::Mask,
+    source::{Epoch, Mask, Owner, new_epoch},
+    sql::{Bindings, Dialect, inspect, witness},
 };
 
-/// With more changes than this waiting, starting a new epoch is quicker than draining them.
-pub(crate) const LONGEST_BACKLOG: usize = 20_000;
 /// Keeps a purge within a statement's deadline. A longer log takes several epochs.
 const ROWS_PER_PURGE: i64 = 250_000;
 const IDS_PER_DELETE: usize = 1024;
@@ -37,11 +34,9 @@ pub(crate) struct Log {
     changes: String,
     epoch: String,
     intact: String,
-    /// The application's name, if it is a guest.
-    guest: Option<String>,
 }
 
-pub(crate) struct Change {
+pub(crate) struct Entry {
     pub id: i64,
     /// The index of a tracked table.
     pub source: i64,
@@ -50,25 +45,13 @@ pub(crate) struct Change {
     pub new: Option<String>,
 }
 
-pub(crate) struct Epoch {
-    pub id: i64,
-    /// Of the database that this epoch's keys were filled from, and the Redis that holds them.
-    pub identity: String,
-    pub fingerprint: String,
-}
-
-pub(crate) struct Backlog {
+pub(crate) struct Contents {
     pub epoch: Epoch,
+    pub fingerprint: String,
     /// The server that answered, if it takes writes.
     pub server: Option<String>,
     /// `None` if there are too many, or some are lost. A part of the log would prove nothing.
-    pub changes: Option<Vec<Change>>,
-}
-
-/// Whose an epoch is.
-pub(crate) struct Owner<'a> {
-    pub identity: &'a str,
-    pub redis_address: &'a str,
+    pub entries: Option<Vec<Entry>>,
 }
 
 impl Log {
@@ -79,7 +62,6 @@ impl Log {
             changes: name("changes"),
             epoch: name("epoch"),
             intact: name("log_intact"),
-            guest: catalog.guest.as_ref().map(|_| catalog.application.clone()),
         }
     }
 
@@ -97,7 +79,6 @@ impl Log {
         let (id, options) = match self.dialect.backend {
             DbBackend::Postgres => ("BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", ""),
             DbBackend::MySql => ("BIGINT PRIMARY KEY", " ENGINE = InnoDB CHARACTER SET utf8mb4"),
-            _ if self.guest.is_some() => ("INTEGER PRIMARY KEY", ""),
             _ => ("INTEGER PRIMARY KEY AUTOINCREMENT", ""),
         };
         let statements = [
@@ -129,8 +110,7 @@ impl Log {
             DbBackend::MySql => {
                 statements.push(format!("ALTER TABLE {changes} MODIFY id BIGINT NOT NULL"))
             }
-            _ => statements
-                .extend(self.guest.iter().flat_map(|it| guest::sqlite_log(it, &changes, &intact))),
+            _ => {}
         }
         execute_all(db, &statements).await?;
         self.mark_intact(db).await
@@ -185,27 +165,13 @@ impl Log {
         db.execute_raw(values.finish(sql)).await.map(drop)
     }
 
-    /// Leaves any other fingerprint in place.
-    pub async fn withdraw_fingerprint(
-        &self,
-        db: &impl ConnectionTrait,
-        fingerprint: &str,
-    ) -> Result<(), DbErr> {
-        let ([_, epoch, _], mut values) = (self.tables(), Bindings::new(&self.dialect));
-        let sql = format!(
-            "UPDATE {epoch} SET fingerprint = '' WHERE fingerprint = {}",
-            values.bind(fingerprint)
-        );
-        db.execute_raw(values.finish(sql)).await.map(drop)
-    }
-
     /// Reads the server's name and both tables in one statement, and so in one snapshot on one server.
     /// Reading the epoch first would not do:
     ///
     /// 1. A drain reads epoch A.
     /// 2. Another instance starts epoch B and caches a row, and a writer changes that row.
     /// 3. The drain reads the change, clears it in A alone, and deletes it.
-    pub async fn read(&self, db: &impl ConnectionTrait, most: usize) -> Result<Backlog, DbErr> {
+    pub async fn read(&self, db: &impl ConnectionTrait, most: usize) -> Result<Contents, DbErr> {
         let ([changes, epoch, intact], backend) = (self.tables(), self.dialect.backend);
         let lost = match backend {
             DbBackend::Postgres => format!("CAST(NOT EXISTS (SELECT FROM {intact}) AS INTEGER)"),
@@ -215,26 +181,26 @@ impl Log {
             "SELECT epoch, {EPOCH_SOURCE}, 0, redis_identity, fingerprint FROM {epoch} \
              UNION ALL SELECT 0, {SERVER_SOURCE}, {lost}, {}, NULL UNION ALL SELECT * FROM \
              (SELECT id, source, changed, old_values, new_values FROM {changes} ORDER BY id LIMIT {}) AS backlog",
-            witness::server(backend),
+            witness::server_name(backend),
             most + 1
         );
-        let (mut epoch, mut server, mut is_whole, mut changes) = (None, None, false, Vec::new());
+        let (mut epoch, mut server, mut is_whole, mut entries) = (None, None, false, Vec::new());
         for row in db.query_all_raw(Statement::from_sql_and_values(backend, sql, [])).await? {
             let (id, source, changed, old, new): (_, _, _, Option<String>, Option<String>) =
                 row.try_get_many_by_index()?;
             match source {
                 EPOCH_SOURCE => {
-                    let (identity, fingerprint) =
-                        (old.unwrap_or_default(), new.unwrap_or_default());
-                    epoch = Some(Epoch { id, identity, fingerprint });
+                    let identity = old.unwrap_or_default();
+                    epoch = Some((Epoch { id, identity }, new.unwrap_or_default()));
                 }
                 SERVER_SOURCE => (server, is_whole) = (old, changed == 0),
-                _ => changes.push(Change { id, source, changed, old, new }),
+                _ => entries.push(Entry { id, source, changed, old, new }),
             }
         }
-        let epoch = epoch.ok_or_else(|| DbErr::RecordNotFound("the cache's epoch".into()))?;
-        let changes = (is_whole && changes.len() <= most).then_some(changes);
-        Ok(Backlog { epoch, server, changes })
+        let (epoch, fingerprint) =
+            epoch.ok_or_else(|| DbErr::RecordNotFound("the cache's epoch".into()))?;
+        let entries = (is_whole && entries.len() <= most).then_some(entries);
+        Ok(Contents { epoch, fingerprint, server, entries })
     }
 
     /// Deletes exactly these. A range would not do, because ids do not commit in order. In another epoch
@@ -368,9 +334,4 @@ async fn execute_all(db: &impl ConnectionTrait, statements: &[String]) -> Result
         db.execute_unprepared(statement).await?;
     }
     Ok(())
-}
-
-/// Random, so that a restored database cannot count its way back to an epoch whose keys still exist.
-fn new_epoch() -> i64 {
-    rand::random_range(1..i64::MAX)
 }

@@ -3,24 +3,22 @@
 use std::time::Duration;
 
 use foldhash::HashSet;
-use freshet_redis::Link;
 use parking_lot::Mutex;
+use sea_orm::DbErr;
 use tokio::sync::Notify;
-
-use super::{Change, Log};
-use crate::{Pool, process::lease::LEASE};
 
 /// Lets one delete serve many drains.
 const GATHERING: Duration = Duration::from_millis(40);
-const ROWS_BETWEEN_VACUUMS: usize = 4000;
+const ROWS_BETWEEN_VACUUMS: u64 = 4000;
 
-#[derive(Default)]
-pub(crate) struct Sweeper {
+/// Holds the ids of a log's rows from their drain to their deletion.
+#[derive(Debug, Default)]
+pub struct Sweeper {
     drained: Mutex<Drained>,
     has_work: Notify,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Drained {
     epoch: i64,
     ids: HashSet<i64>,
@@ -29,27 +27,33 @@ struct Drained {
 }
 
 impl Sweeper {
-    pub fn forget_drained(&self, epoch: i64, changes: &mut Vec<Change>) {
+    /// Removes the rows that only wait for their deletion.
+    pub fn forget_drained<T>(&self, epoch: i64, rows: &mut Vec<T>, id: impl Fn(&T) -> i64) {
         let drained = self.drained.lock();
-        changes.retain(|change| drained.epoch != epoch || !drained.ids.contains(&change.id));
+        rows.retain(|row| drained.epoch != epoch || !drained.ids.contains(&id(row)));
     }
 
-    pub fn add(&self, epoch: i64, changes: &[Change], cleared_through: Option<&Link>) {
-        if changes.is_empty() {
+    /// Has these deleted, no sooner than after `grace`.
+    pub fn add(&self, epoch: i64, ids: &[i64], grace: Option<Duration>) {
+        if ids.is_empty() {
             return;
         }
         let mut drained = self.drained.lock();
         if drained.epoch != epoch {
             *drained = Drained { epoch, ..Drained::default() };
         }
-        drained.ids.extend(changes.iter().map(|change| change.id));
-        // Such a Redis may lose these clears unseen. Within a lease every instance has made them for
-        // itself, so each will notice that, even if this one is dead by then.
-        drained.grace = cleared_through.filter(|link| !link.is_identified()).map(|_| LEASE);
+        drained.ids.extend(ids);
+        drained.grace = grace;
         self.has_work.notify_one();
     }
 
-    pub async fn run(&self, log: &Log, pool: &Pool) {
+    /// Sweeps without end. `delete` is given an epoch, in any other of which the ids may be those of other
+    /// changes, and says how many rows it has deleted.
+    pub async fn run<D, V>(&self, delete: impl Fn(i64, Vec<i64>) -> D, vacuum: impl Fn() -> V)
+    where
+        D: Future<Output = Result<u64, DbErr>>,
+        V: Future<Output = Result<(), DbErr>>,
+    {
         let mut dead_rows = 0;
         loop {
             self.has_work.notified().await;
@@ -64,13 +68,12 @@ impl Sweeper {
                 tokio::time::sleep(grace).await;
             }
 
-            let mut swept = log.delete(pool, epoch, &ids).await;
-            dead_rows += ids.len();
+            let mut swept = delete(epoch, ids.clone()).await.map(|rows| dead_rows += rows);
             // Rows that a failed delete left behind are drained again, and so come back here.
             self.drained.lock().ids.retain(|id| ids.binary_search(id).is_err());
             if swept.is_ok() && dead_rows >= ROWS_BETWEEN_VACUUMS {
                 dead_rows = 0;
-                swept = log.vacuum(pool).await;
+                swept = vacuum().await;
             }
             if let Err(error) = swept {
                 tracing::warn!(%error, "could not delete drained changes");

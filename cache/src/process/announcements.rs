@@ -20,7 +20,7 @@ impl Slot {
         Self::of_digest(subject.digest() as u32)
     }
 
-    fn of_digest(digest: u32) -> Self {
+    pub fn of_digest(digest: u32) -> Self {
         Self(digest % SLOTS as u32)
     }
 }

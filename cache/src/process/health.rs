@@ -10,6 +10,8 @@ use super::lease::LEASE;
 /// A drain may spend three seconds on an absent Redis before it asks the database again.
 const LONGEST_SILENCE: Duration = Duration::from_secs(5);
 
+pub(crate) const SILENT: &str = "the database does not answer";
+
 #[derive(Default)]
 pub(crate) struct Health(Mutex<Seen>);
 
@@ -22,6 +24,13 @@ struct Seen {
 }
 
 impl Health {
+    /// For a cache that takes over from one that was ready.
+    pub fn started() -> Self {
+        let now = Instant::now();
+        let (first_answer, last_answer) = (now.checked_sub(LEASE), Some(now));
+        Self(Mutex::new(Seen { first_answer, last_answer, ..Seen::default() }))
+    }
+
     pub fn note_primary(&self) {
         let mut seen = self.0.lock();
         (seen.last_answer, seen.problem) = (Some(Instant::now()), None);
@@ -44,9 +53,7 @@ impl Health {
     pub fn problem(&self) -> Option<&'static str> {
         let seen = self.0.lock();
         seen.problem.or(match seen.first_answer.zip(seen.last_answer) {
-            Some((_, last)) if last.elapsed() > LONGEST_SILENCE => {
-                Some("the database does not answer")
-            }
+            Some((_, last)) if last.elapsed() > LONGEST_SILENCE => Some(SILENT),
             Some((first, _)) if first.elapsed() >= LEASE => None,
             // Until its first lease is over, each write would wait for that.
             _ => Some("starting"),

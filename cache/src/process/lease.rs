@@ -42,15 +42,21 @@ pub(crate) struct Lease(RwLock<Grant>);
 struct Grant {
     drain_started: Moment,
     store: Option<Arc<Store>>,
+    /// That of a process which caches by itself.
+    own_epoch: Option<i64>,
 }
 
 impl Lease {
     pub fn new() -> Self {
-        Self(RwLock::new(Grant { drain_started: Moment::now(), store: None }))
+        Self(RwLock::new(Grant { drain_started: Moment::now(), store: None, own_epoch: None }))
     }
 
     pub fn renew(&self, drain_started: Moment, store: Option<Arc<Store>>) {
-        *self.0.write() = Grant { drain_started, store };
+        *self.0.write() = Grant { drain_started, store, own_epoch: None };
+    }
+
+    pub fn renew_alone(&self, drain_started: Moment, own_epoch: Option<i64>) {
+        *self.0.write() = Grant { drain_started, store: None, own_epoch };
     }
 
     pub fn revoke(&self) {
@@ -65,6 +71,11 @@ impl Lease {
             .as_ref()
             .filter(|store| grant.drain_started.elapsed() < TRUSTED && !store.link.is_broken())
             .cloned()
+    }
+
+    pub fn epoch(&self) -> Option<i64> {
+        let own = self.0.read().own_epoch;
+        self.store().map(|store| store.epoch).or(own.filter(|_| self.age() < TRUSTED))
     }
 
     pub fn age(&self) -> Duration {

@@ -19,7 +19,7 @@ use super::batch::Batch;
 use crate::{
     Error, Function, Loader,
     catalog::{FunctionDef, Row},
-    process::{announcements::Slot, counters::Origin, flight::Outcome},
+    process::{counters::Origin, flight::Outcome},
     store::{
         LIFETIME, SHORT_LIFETIME, Space, Subject,
         cell::{Cell, Swap},
@@ -126,7 +126,8 @@ impl Loader {
         if def.lifetime.is_some() {
             self.spoil();
         } else {
-            let slots: Vec<_> = call.watched.iter().map(Slot::of).collect();
+            let slots: Vec<_> =
+                call.watched.iter().flat_map(|it| self.engine().slots_of(it)).collect();
             self.note(&slots);
             self.keep_copy(&subject, &Some(row.clone()), &slots);
         }

@@ -151,7 +151,7 @@ impl Loader {
         let answers = loading.await.inspect_err(|_| self.spoil())?;
         if self.round().is_some() {
             for (wanted, answer) in missing.iter().zip(&answers) {
-                let slots = [Slot::of(wanted.subject())];
+                let slots = self.engine().slots_of(wanted.subject());
                 self.note(&slots);
                 self.keep_copy(wanted, answer, &slots);
             }

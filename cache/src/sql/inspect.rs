@@ -110,7 +110,7 @@ pub(crate) async fn verify(
     let mut dialect = Dialect::new(db.get_database_backend());
     for tracked in tables {
         verify_table(db, &tracked.table).await?;
-        if dialect.backend == DbBackend::MySql && catalog.guest.is_none() {
+        if dialect.backend == DbBackend::MySql {
             refuse_cascades(db, &tracked.table).await?;
             learn_collations(db, tracked, &mut dialect).await?;
         }
@@ -129,8 +129,7 @@ pub(crate) async fn verify(
             .map_err(|error| mismatch(&def.name, error))?;
     }
     for def in &catalog.lists {
-        let values = def.partition_columns().iter().map(sample);
-        let values: Vec<_> = values.chain(def.generation.map(|_| Scalar::Int(0))).collect();
+        let values: Vec<_> = def.partition_columns().iter().map(sample).collect();
         let nothing = Question::Positions {
             segment: Segment::whole(def.partition_key(&values)),
             offset: 0,
@@ -187,7 +186,6 @@ async fn learn_collations(
 
 fn sample(column: &Column) -> Scalar {
     match column.checked_kind() {
-        Kind::Text if column.spelling.is_some() => Scalar::Null,
         Kind::Text => Scalar::Text(String::new()),
         Kind::Uuid => Scalar::Uuid(uuid::Uuid::nil()),
         Kind::Bool => Scalar::Bool(false),

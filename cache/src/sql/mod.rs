@@ -3,7 +3,6 @@
 //! It is written as text, since triggers are beyond SeaORM's query builder, and lists must filter and
 //! compare exactly as their triggers do.
 
-pub(crate) mod guest;
 pub(crate) mod inspect;
 pub(crate) mod lists;
 pub(crate) mod rows;
@@ -112,7 +111,7 @@ impl Dialect {
             Test::Compare(operator, value) => {
                 format!(
                     "{subject} {operator} {}",
-                    comparable(&condition.column, self.literal(value))
+                    equatable(&condition.column, self.literal(value))
                 )
             }
         }
@@ -172,7 +171,7 @@ impl<'a> Bindings<'a> {
 
     /// Binds a value that is to be compared with `column`.
     pub fn bind_for(&mut self, column: &Column, value: &Scalar) -> String {
-        comparable(column, self.bind(value_for(column, value)))
+        comparable(column, self.bind(value.to_value()))
     }
 
     /// `column IN (…)`, in the column's own collation, so that its index applies. That may match more
@@ -194,10 +193,10 @@ impl<'a> Bindings<'a> {
             }
             _ => self.dialect.column(column),
         };
-        let values: Vec<_> = values.into_iter().map(|value| value_for(column, value)).collect();
+        let values: Vec<_> = values.into_iter().map(Scalar::to_value).collect();
         let narrow = self.dialect.narrow.get(column);
         self.padded_list(&name, &values, |plain| {
-            narrow.cloned().unwrap_or_else(|| comparable(column, plain))
+            narrow.cloned().unwrap_or_else(|| equatable(column, plain))
         })
     }
 
@@ -225,17 +224,17 @@ impl<'a> Bindings<'a> {
     }
 }
 
-fn value_for(column: &Column, value: &Scalar) -> Value {
-    match (value, column.kind) {
-        (Scalar::Null, Some(Kind::Text)) => Value::String(None),
-        _ => value.to_value(),
-    }
-}
-
 fn comparable(column: &Column, value: String) -> String {
     match &column.spelling {
         Some(spelling) => Spelling::apply(&spelling.bound, &value),
         None => value,
+    }
+}
+
+fn equatable(column: &Column, value: String) -> String {
+    match column.spelling.as_ref().and_then(|it| it.matched.as_ref()) {
+        Some(matched) => Spelling::apply(matched, &value),
+        None => comparable(column, value),
     }
 }
 

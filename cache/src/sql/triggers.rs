@@ -6,10 +6,13 @@ use super::{Dialect, all_of, join};
 use crate::{
     catalog::{Column, Table},
     scalar::Kind,
-    tracking::{ANY_UPDATE, EVERY_COLUMN, Logged, Reaction, Tracked, UNKNOWN_SOURCE, bit},
+    source::{EVERY_COLUMN, bit},
+    tracking::{Logged, Tracked},
 };
 
-pub(super) const EVENTS: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];
+/// The source of a change that no table explains, such as a `TRUNCATE`.
+const UNKNOWN_SOURCE: i64 = -1;
+const EVENTS: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];
 
 /// No application's name has two underscores in a row, so this prefix is one application's alone.
 pub(crate) fn prefix(application: &str) -> String {
@@ -44,12 +47,12 @@ impl Triggers<'_> {
         ))
     }
 
-    pub(super) fn name(&self) -> String {
+    fn name(&self) -> String {
         format!("{}{}", prefix(self.application), self.source)
     }
 
     /// A trigger of MySQL or SQLite.
-    pub(super) fn after(&self, event: &str, body: &str) -> String {
+    fn after(&self, event: &str, body: &str) -> String {
         let (name, table) = (self.name(), self.dialect.table(&self.tracked.table));
         let suffix = event.to_lowercase();
         format!(
@@ -59,7 +62,6 @@ impl Triggers<'_> {
 
     /// SQLite runs no trigger for a row that `REPLACE` removes. So before each write, these log as
     /// deleted any other row that has one of its keys. Where that row stays, it is only loaded again.
-    /// A guest's tables name no keys here, and have such triggers of their own.
     fn before_replacing(&self) -> Vec<String> {
         let Table { primary_key, unique, .. } = &self.tracked.table;
         if self.dialect.backend != DbBackend::Sqlite || primary_key.is_empty() {
@@ -89,7 +91,7 @@ impl Triggers<'_> {
     }
 
     /// PostgreSQL's triggers, and the function that they share.
-    pub(super) fn with_function(&self, body: &str) -> Vec<String> {
+    fn with_function(&self, body: &str) -> Vec<String> {
         let (name, table) = (self.name(), self.dialect.table(&self.tracked.table));
         // It runs with its owner's rights, so that other writers need none on the log.
         let mut statements = vec![format!(
@@ -109,7 +111,7 @@ impl Triggers<'_> {
     }
 
     /// The start of a statement that adds to the log, and the values that come before a row's `source`.
-    pub(super) fn insert(&self) -> (String, String) {
+    fn insert(&self) -> (String, String) {
         // With AUTO_INCREMENT, MariaDB would lock the whole log until the writer's statement ends.
         let (id_column, id) = match self.dialect.backend {
             DbBackend::MySql => ("id, ", format!("UUID_SHORT() & {}, ", i64::MAX)),
@@ -124,7 +126,7 @@ impl Triggers<'_> {
         )
     }
 
-    pub(super) fn append(&self, event: &str) -> String {
+    fn append(&self, event: &str) -> String {
         let (insert, id) = self.insert();
         let (source, old, new) =
             (format!("{id}{}", self.source), self.values("OLD"), self.values("NEW"));
@@ -142,7 +144,7 @@ impl Triggers<'_> {
     }
 
     /// Which of the compared columns an update has changed.
-    pub(super) fn mask(&self) -> String {
+    fn mask(&self) -> String {
         let bits = self.tracked.compared.iter().enumerate().map(|(index, column)| {
             format!(
                 "(CASE WHEN {} THEN {} ELSE 0 END)",
@@ -150,10 +152,8 @@ impl Triggers<'_> {
                 self.dialect.big_integer(bit(index))
             )
         });
-        let heeds_all = |it: &Reaction| matches!(it, Reaction::Delete { mask: ANY_UPDATE, .. });
-        let always = self.tracked.reactions.iter().any(heeds_all).then_some(ANY_UPDATE);
-        let always = always.or(self.tracked.compared.is_empty().then_some(0));
-        join(bits.chain(always.map(|mask| self.dialect.big_integer(mask))), " | ")
+        let none = self.tracked.compared.is_empty().then(|| self.dialect.big_integer(0));
+        join(bits.chain(none), " | ")
     }
 
     fn differs(&self, column: &Column) -> String {
@@ -175,7 +175,7 @@ impl Triggers<'_> {
         }
     }
 
-    pub(super) fn values(&self, row: &str) -> String {
+    fn values(&self, row: &str) -> String {
         let flag = |condition: String| format!("CASE WHEN {condition} THEN 1 ELSE 0 END");
         let values = self.tracked.logged.iter().map(|logged| match logged {
             Logged::Passes(filter) => flag(all_of(
@@ -204,7 +204,6 @@ impl Triggers<'_> {
     }
 
     fn field(&self, row: &str, column: &Column) -> String {
-        let name = format!("{row}.{}", self.dialect.quote(column.name));
-        if column.spelling.is_some() { self.dialect.readable_as(column, name) } else { name }
+        format!("{row}.{}", self.dialect.quote(column.name))
     }
 }

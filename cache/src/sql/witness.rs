@@ -15,7 +15,7 @@ pub(crate) const NOT_PRIMARY: &str =
 const MOVED: &str = "another database answered than the one that the cache is of";
 
 /// An expression that names the server and its database, and is null unless they take writes.
-pub(crate) fn server(backend: DbBackend) -> &'static str {
+pub fn server_name(backend: DbBackend) -> &'static str {
     match backend {
         // The text of a time or a float would depend on the session's settings.
         DbBackend::Postgres => {
@@ -39,8 +39,8 @@ pub async fn is_primary(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
 /// `None` if the server that answers takes no writes.
 pub(crate) async fn ask(db: &impl ConnectionTrait) -> Result<Option<String>, DbErr> {
     let backend = db.get_database_backend();
-    let row =
-        db.query_one_raw(Statement::from_string(backend, format!("SELECT {}", server(backend))));
+    let row = db
+        .query_one_raw(Statement::from_string(backend, format!("SELECT {}", server_name(backend))));
     row.await?.map_or(Ok(None), |row| row.try_get_by_index(0))
 }
 
@@ -94,7 +94,7 @@ impl Select for Primary<'_> {
         statement.sql = format!(
             "SELECT found.*, {} AS freshet_server FROM (SELECT 1 AS one) AS witness \
              LEFT JOIN ({}) AS found ON TRUE",
-            server(statement.db_backend),
+            server_name(statement.db_backend),
             statement.sql
         );
         let rows = self.pool.query_all_raw(statement).await?;

@@ -3,6 +3,7 @@
 //! Each step of the protocol is one command or script, so it is atomic.
 
 pub(crate) mod cell;
+pub(crate) mod generations;
 pub(crate) mod stream;
 pub(crate) mod window;
 
@@ -88,21 +89,27 @@ pub(crate) struct Store {
     pub server: String,
     catalog: Arc<Catalog>,
     prefix: String,
+    /// A guest's keys depend on these too.
+    generations: Option<generations::Generations>,
 }
 
 impl Store {
     pub fn new(catalog: Arc<Catalog>, link: Link, epoch: i64, server: String) -> Self {
-        Self { prefix: format!("{}:{epoch:x}:", catalog.application), catalog, link, epoch, server }
+        let prefix = format!("{}:{epoch:x}:", catalog.application);
+        Self { prefix, catalog, link, epoch, server, generations: None }
     }
 
     /// Redis takes the first braces as the hash tag, so those in a user's text cannot move a key.
     fn key(&self, shard: u64, subject: &Subject) -> Vec<u8> {
         let name = subject.space.name(&self.catalog);
         let mut key =
-            String::with_capacity(self.prefix.len() + name.len() + subject.key.len() + 12);
+            String::with_capacity(self.prefix.len() + name.len() + subject.key.len() + 32);
         let _ = write!(key, "{}{{{shard}}}:{name}", self.prefix);
         if let Space::Watch { watch, .. } = subject.space {
             let _ = write!(key, ".{watch}");
+        }
+        if let Some(generation) = self.generations.as_ref().and_then(|it| it.of(subject.space)) {
+            let _ = write!(key, "@{generation}");
         }
         key.push(':');
         let mut key = key.into_bytes();

@@ -30,8 +30,15 @@ pub(crate) struct Announced {
     pub changes: Vec<i64>,
 }
 
+/// A new nonce, and an entry's value.
+pub(super) fn entry(digests: &[u32]) -> ([u8; NONCE_BYTES], Vec<u8>) {
+    let nonce: [u8; NONCE_BYTES] = rand::random();
+    let digests = digests.iter().flat_map(|digest| digest.to_be_bytes());
+    (nonce, nonce.into_iter().chain(digests).collect())
+}
+
 impl Store {
-    fn stream_key(&self) -> [String; 1] {
+    pub(super) fn stream_key(&self) -> [String; 1] {
         [format!("{}{{0}}:announced", self.prefix)]
     }
 
@@ -51,11 +58,7 @@ impl Store {
     }
 
     async fn append(&self, digests: &[u32], changes: &[i64]) -> RedisResult<Bookmark> {
-        let nonce: [u8; NONCE_BYTES] = rand::random();
-        let entry: Vec<u8> = nonce
-            .into_iter()
-            .chain(digests.iter().flat_map(|digest| digest.to_be_bytes()))
-            .collect();
+        let (nonce, entry) = entry(digests);
         let call = script!("announce.lua", &self.stream_key())
             .arg(ENTRIES_KEPT)
             .arg(changes.iter().flat_map(|id| id.to_be_bytes()).collect::<Vec<_>>())

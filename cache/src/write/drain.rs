@@ -1,6 +1,10 @@
-//! The one task per instance that reads the change log, clears what it affects, and renews the lease.
+//! The one task per instance that asks what has changed, clears what it affects, and renews the lease.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    mem::{Discriminant, discriminant},
+    sync::Arc,
+    time::Duration,
+};
 
 use freshet_redis::Link;
 use sea_orm::{DbErr, IsolationLevel};
@@ -9,14 +13,18 @@ use tokio::time::{Instant, sleep, timeout};
 use super::effects::Effects;
 use crate::{
     engine::Engine,
-    log::{self, Backlog, Change, Epoch, LONGEST_BACKLOG, Owner, incarnation::Inspection},
-    process::lease::{LEASE, Moment},
+    log::{self, incarnation::prefix},
+    process::{
+        health::SILENT,
+        lease::{LEASE, Moment},
+    },
     rounds::Rounds,
+    source::{Backlog, Epoch, LONGEST_BACKLOG, Owner, Report, Source},
     sql::witness,
     store::Store,
 };
 
-const INTERVAL: Duration = Duration::from_millis(LEASE.as_millis() as u64 / 4);
+pub(crate) const INTERVAL: Duration = Duration::from_millis(LEASE.as_millis() as u64 / 4);
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 /// Gives up on a silent connection. The lease has lapsed long before.
 const READ_TIMEOUT: Duration = Duration::from_secs(4);
@@ -33,13 +41,8 @@ pub(crate) enum Fault {
     NotPrimary,
     #[error(transparent)]
     Redis(#[from] freshet_redis::Error),
-    /// This and the next hold the advice on how to install the triggers.
-    #[error(
-        "the database has the triggers of other declarations; if this instance is the newer, {0}"
-    )]
-    OtherDeclarations(String),
-    #[error("some of the cache's triggers are missing or disabled; {0}")]
-    TriggersMissing(String),
+    #[error("{0}")]
+    Unfollowed(String),
     #[error(
         "another Redis, time zone or database server holds the epoch; all instances must share one of each"
     )]
@@ -48,28 +51,45 @@ pub(crate) enum Fault {
     NewEpoch,
 }
 
+impl Fault {
+    /// The same for faults that the log need not tell apart.
+    fn kind(&self) -> (Discriminant<Self>, Option<String>) {
+        let reason = if let Self::Unfollowed(reason) = self { Some(reason.clone()) } else { None };
+        (discriminant(self), reason)
+    }
+}
+
 /// What is to be cleared, and in which epoch.
 pub(crate) struct Work {
     pub epoch: Epoch,
     pub server: String,
-    pub changes: Vec<Change>,
+    pub incarnation: u64,
     /// `None` if only a new epoch can cover the changes.
     pub effects: Option<Effects>,
 }
 
 impl Work {
     /// More than `most` changes call for a new epoch.
-    pub async fn read(engine: &Engine, most: usize, follow_joins: bool) -> Result<Self, Fault> {
-        let work = match engine.log.read(&engine.db, most).await {
-            Ok(backlog) => Self::plan(engine, backlog)?,
-            Err(error) => return Err(explain(engine, error).await),
-        };
+    pub async fn read(
+        engine: &Engine,
+        source: &dyn Source,
+        most: usize,
+        follow_joins: bool,
+    ) -> Result<Self, Fault> {
+        let report = source.report(most, None).await;
+        // A PostgreSQL standby refuses to read the log at all.
+        if matches!(report, Err(DbErr::Query(_) | DbErr::Exec(_)) | Ok(Report::Unfollowed { .. }))
+            && let Ok(None) = witness::ask(&engine.db).await
+        {
+            return Err(Fault::NotPrimary);
+        }
+        let work = Self::plan(engine, report?)?;
         if !follow_joins || !work.effects.as_ref().is_some_and(Effects::needs_joins) {
             return Ok(work);
         }
         // Most changes need no second query, so only now is a transaction worth its round trips.
         let snapshot = log::begin(&engine.db, IsolationLevel::RepeatableRead).await?;
-        let mut work = Self::plan(engine, engine.log.read(&snapshot, most).await?)?;
+        let mut work = Self::plan(engine, source.report(most, Some(&snapshot)).await?)?;
         if let Some(effects) = work.effects.take() {
             work.effects = effects.follow_joins(engine, &snapshot).await?;
         }
@@ -77,36 +97,22 @@ impl Work {
         Ok(work)
     }
 
-    fn plan(engine: &Engine, Backlog { epoch, server, changes }: Backlog) -> Result<Self, Fault> {
-        let server = server.ok_or(Fault::NotPrimary)?;
-        if epoch.fingerprint != engine.fingerprint {
-            return Err(Fault::OtherDeclarations(engine.installing_advice.clone()));
-        }
-        let Some(mut changes) = changes else {
-            return Ok(Self { epoch, server, changes: Vec::new(), effects: None });
+    fn plan(engine: &Engine, report: Report) -> Result<Self, Fault> {
+        let Backlog { server, incarnation, epoch, changes } = match report {
+            Report::Backlog(backlog) => backlog,
+            Report::NotPrimary => return Err(Fault::NotPrimary),
+            Report::Unfollowed { incarnation, reason } => {
+                incarnation.into_iter().for_each(|it| engine.health.note_incarnation(it));
+                return Err(Fault::Unfollowed(reason));
+            }
         };
-        engine.sweeper.forget_drained(epoch.id, &mut changes);
-        engine.announced_changes.remove_from(epoch.id, &mut changes);
-        Ok(Self { epoch, server, effects: Effects::of(engine, &changes), changes })
+        engine.health.note_incarnation(incarnation);
+        let effects = changes.and_then(|mut changes| {
+            engine.announced_changes.remove_from(epoch.id, &mut changes);
+            Effects::of(engine, &changes)
+        });
+        Ok(Self { epoch, server, incarnation, effects })
     }
-}
-
-/// A PostgreSQL standby refuses to read the log at all, and another release's log may lack a table.
-async fn explain(engine: &Engine, error: DbErr) -> Fault {
-    if let DbErr::Query(_) = error {
-        if let Ok(None) = witness::ask(&engine.db).await {
-            return Fault::NotPrimary;
-        }
-        if engine
-            .log
-            .fingerprint(&engine.db)
-            .await
-            .is_ok_and(|it| it.as_ref() != Some(&engine.fingerprint))
-        {
-            return Fault::OtherDeclarations(engine.installing_advice.clone());
-        }
-    }
-    Fault::Database(error)
 }
 
 /// The epoch that this instance last drained in.
@@ -120,8 +126,8 @@ struct KnownEpoch {
 
 struct Drain {
     engine: Arc<Engine>,
+    source: Arc<dyn Source>,
     known: Option<KnownEpoch>,
-    inspection: Option<Inspection>,
     server: Option<String>,
     /// Set while Redis hides its identity, so that it is not asked again for every write.
     anonymous_since: Option<Instant>,
@@ -130,11 +136,15 @@ struct Drain {
 }
 
 /// Drains when a writer asks and four times a lease. It tells writers when they may answer.
-pub(crate) async fn run(engine: Arc<Engine>, mut writers: Rounds<Instant>) {
+pub(crate) async fn run(
+    engine: Arc<Engine>,
+    source: Arc<dyn Source>,
+    mut writers: Rounds<Instant>,
+) {
     let mut drain = Drain {
         engine,
+        source,
         known: None,
-        inspection: None,
         server: None,
         anonymous_since: None,
         most_changes: LONGEST_BACKLOG,
@@ -148,13 +158,13 @@ pub(crate) async fn run(engine: Arc<Engine>, mut writers: Rounds<Instant>) {
                 drain.engine.health.note_primary();
                 writers.finish(&settled_at);
                 if last_fault.take().is_some() {
-                    tracing::info!("the change log is being drained again");
+                    tracing::info!("changes are being followed again");
                 }
             }
             Err(Fault::NewEpoch) => continue,
             Err(fault) => {
                 let outcome = drain.suffer(&fault);
-                if last_fault.replace(std::mem::discriminant(&fault)) != last_fault {
+                if last_fault.replace(fault.kind()) != last_fault {
                     tracing::warn!("{outcome}: {fault}");
                 }
                 sleep(RETRY_DELAY).await;
@@ -169,14 +179,17 @@ impl Drain {
         let engine = self.engine.clone();
         let link = self.connect().await;
         let started = Moment::now();
-        let Work { epoch, server, changes, effects } =
+        let Work { epoch, server, incarnation, effects } =
             self.read(matches!(link, Ok(Some(_)))).await?;
-        let incarnation = self.identify(&server, &epoch).await?;
+        if self.server.replace(server.clone()).is_some_and(|former| former != server) {
+            tracing::info!("another database server answers now, or it has restarted");
+            engine.db.reconnect();
+        }
 
         // Even an instance without its Redis does this, so that the log stays short.
         let Some(effects) = effects else {
-            tracing::info!("starting a new epoch, as that is quicker than draining the changes");
-            engine.log.begin_epoch(&engine.db, epoch.id, None).await?;
+            tracing::info!("starting a new epoch, since anything may have changed");
+            self.source.begin_epoch(epoch.id, None).await?;
             return Err(Fault::NewEpoch);
         };
         let link = link?;
@@ -187,11 +200,15 @@ impl Drain {
         let settled_at = self.enter(&epoch);
 
         let store = link.map(|link| engine.store(link, epoch.id, server));
+        let changes = effects.changes.clone();
         if let Some(store) = &store {
-            effects.apply(store, &changes).await?;
+            effects.apply(&engine, store).await?;
             store.link.confirm().await?;
         }
-        engine.sweeper.add(epoch.id, &changes, store.as_ref().map(|store| &store.link));
+        // Such a Redis may lose these clears unseen. Within a lease every instance has made them for
+        // itself, so each will notice that, even if this one is dead by then.
+        let grace = store.as_ref().filter(|it| !it.link.is_identified()).map(|_| LEASE);
+        self.source.note_cleared(epoch.id, &changes, grace);
         engine.lease.renew(started, store);
         Ok(settled_at)
     }
@@ -203,7 +220,7 @@ impl Drain {
     /// 3. It tries the same again, for ever, and no epoch begins.
     async fn read(&mut self, follow_joins: bool) -> Result<Work, Fault> {
         let (engine, started) = (&self.engine, Instant::now());
-        let reading = Work::read(engine, self.most_changes, follow_joins);
+        let reading = Work::read(engine, &*self.source, self.most_changes, follow_joins);
         let work = engine.db.within(READ_TIMEOUT, reading).await;
         if work.is_ok() {
             self.most_changes = LONGEST_BACKLOG;
@@ -217,7 +234,7 @@ impl Drain {
     fn suffer(&mut self, fault: &Fault) -> &'static str {
         let Engine { health, db, lease, .. } = &*self.engine;
         match fault {
-            Fault::Database(_) => health.note_problem("the database does not answer"),
+            Fault::Database(_) => health.note_problem(SILENT),
             Fault::NotPrimary => {
                 health.note_problem(witness::NOT_PRIMARY);
                 lease.revoke();
@@ -231,30 +248,6 @@ impl Drain {
             }
         }
         "not ready"
-    }
-
-    /// Names the database that `server` holds.
-    async fn identify(&mut self, server: &str, epoch: &Epoch) -> Result<u64, Fault> {
-        let Engine { db, catalog, tables, health, installing_advice, .. } = &*self.engine;
-        if self.server.replace(server.to_owned()).is_some_and(|former| former != server) {
-            tracing::info!("another database server answers now, or it has restarted");
-            db.reconnect();
-        }
-        // An instance that has looked more lately may be why the epoch differs.
-        let agrees = |it: &Inspection| epoch.identity.starts_with(&prefix(it.incarnation(server)));
-        // A guest looks each time, since `settle` must also cover what only this shows.
-        let is_fresh = |it: &Inspection| catalog.guest.is_none() && !it.is_due() && agrees(it);
-        let inspection = match self.inspection.take().filter(is_fresh) {
-            Some(inspection) => inspection,
-            None => db.within(READ_TIMEOUT, Inspection::take(db, catalog, tables)).await?,
-        };
-        let inspection = self.inspection.insert(inspection);
-        let incarnation = inspection.incarnation(server);
-        health.note_incarnation(incarnation);
-        if !inspection.has_all_triggers {
-            return Err(Fault::TriggersMissing(installing_advice.clone()));
-        }
-        Ok(incarnation)
     }
 
     /// `None` if this instance runs without Redis.
@@ -287,7 +280,7 @@ impl Drain {
     }
 
     async fn claim(&mut self, epoch: &Epoch, identity: &str, link: Option<Link>) -> Fault {
-        let Engine { log, db, redis, .. } = &*self.engine;
+        let Engine { db, redis, .. } = &*self.engine;
         if let Some(known) = self.known.as_mut().filter(|known| known.identity == identity) {
             let lost_at = known.lost_at.get_or_insert_with(|| {
                 // The other instance may know of a failover that these connections have not shown yet.
@@ -302,15 +295,10 @@ impl Drain {
         self.known = None;
         let redis_address =
             redis.as_ref().filter(|_| link.is_some()).map_or("", |redis| redis.address());
-        log.begin_epoch(db, epoch.id, Some(Owner { identity, redis_address }))
-            .await
-            .map_or_else(Fault::Database, |()| Fault::NewEpoch)
+        let begun =
+            self.source.begin_epoch(epoch.id, Some(Owner { identity, redis_address })).await;
+        begun.map_or_else(Fault::Database, |()| Fault::NewEpoch)
     }
-}
-
-/// The start of the identity of each epoch on this database.
-pub(crate) fn prefix(incarnation: u64) -> String {
-    format!("{incarnation:016x} ")
 }
 
 impl Engine {

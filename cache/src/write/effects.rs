@@ -1,4 +1,4 @@
-//! Turns logged changes into the keys to delete and the ids to mark.
+//! Turns changes into the keys to delete and the ids to mark.
 
 use foldhash::{HashMap, HashSet};
 use sea_orm::{ConnectionTrait, DbErr};
@@ -6,11 +6,11 @@ use sea_orm::{ConnectionTrait, DbErr};
 use crate::{
     encoding::{self, Encoded},
     engine::Engine,
-    log::Change,
     scalar::{Kind, Scalar},
+    source::{Change, Mask},
     sql::lists,
-    store::{RedisResult, Space, Store, Subject, window::Mark},
-    tracking::{Logged, PartitionSource, Reaction, Tracked},
+    store::{RedisResult, Space, Store, Subject, generations, window::Mark},
+    tracking::{ANY_UPDATE, Logged, PartitionSource, Reaction, Tracked},
 };
 
 /// With more lists than this to reach through joins, a new epoch is quicker.
@@ -22,6 +22,10 @@ type MarksByValue = HashMap<Encoded, Vec<Option<Mark>>>;
 /// Clearing is idempotent and needs no order, so anyone may apply these any number of times.
 #[derive(Default)]
 pub(crate) struct Effects {
+    /// The ids of the changes.
+    pub changes: Vec<i64>,
+    /// The tables whose generations end.
+    ended: Vec<usize>,
     deleted: HashSet<Subject>,
     /// For each marked id, whether it was a member before.
     marked: HashMap<Subject, HashMap<Encoded, bool>>,
@@ -33,19 +37,27 @@ pub(crate) struct Effects {
 impl Effects {
     /// `None` if a change could have touched anything.
     pub fn of(engine: &Engine, changes: &[Change]) -> Option<Self> {
-        let mut effects = Self::default();
-        for change in changes {
-            let tracked = engine.tables.get(usize::try_from(change.source).ok()?)?;
-            let (old, new) =
-                (parse(tracked, change.old.as_deref())?, parse(tracked, change.new.as_deref())?);
+        let mut effects =
+            Self { changes: changes.iter().map(|it| it.id).collect(), ..Self::default() };
+        for change in changes.iter().filter(|it| it.row.is_none()) {
+            engine.homes.as_ref()?;
+            effects.ended.push(change.table);
+        }
+        effects.changes.dedup();
+        effects.ended.sort_unstable();
+        effects.ended.dedup();
+
+        let is_guest = engine.catalog.is_guest;
+        for Change { table, row, .. } in changes {
+            let tracked = engine.tables.get(*table)?;
+            let Some(row) = row.as_ref().filter(|_| !effects.ended.contains(table)) else {
+                continue;
+            };
+            let old = parse(tracked, is_guest, row.old.as_deref())?;
+            let new = parse(tracked, is_guest, row.new.as_deref())?;
+            let changed = if is_guest { row.changed | ANY_UPDATE } else { row.changed };
             for reaction in &tracked.reactions {
-                if let Reaction::Reset { mask, on_delete } = reaction
-                    && old.is_some()
-                    && (if new.is_some() { change.changed & mask != 0 } else { *on_delete })
-                {
-                    return None;
-                }
-                effects.react(engine, tracked, reaction, change, [old.as_deref(), new.as_deref()]);
+                effects.react(engine, tracked, reaction, changed, [old.as_deref(), new.as_deref()]);
             }
         }
         Some(effects)
@@ -56,23 +68,23 @@ impl Effects {
         engine: &Engine,
         tracked: &Tracked,
         reaction: &Reaction,
-        change: &Change,
+        changed: Mask,
         rows: [Option<&[Scalar]>; 2],
     ) {
         let pick = |row: &[Scalar], indices: &[usize]| {
             indices.iter().map(|&at| row[at].clone()).collect::<Vec<_>>()
         };
         match reaction {
-            Reaction::Delete { space, mask, key } if change.changed & mask != 0 => {
+            Reaction::Delete { space, mask, key } if changed & mask != 0 => {
                 let keys =
                     rows.into_iter().flatten().map(|row| encoding::encode_key(&pick(row, key)));
                 self.deleted.extend(keys.map(|key| Subject { space: *space, key }));
             }
-            Reaction::Delete { .. } | Reaction::Reset { .. } => {}
+            Reaction::Delete { .. } => {}
             Reaction::Mark { list, mask, passes, partition, id } => {
                 let [old, new] =
                     rows.map(|row| row.filter(|row| row[*passes] == Scalar::Bool(true)));
-                if change.changed & mask == 0 && old.is_some() == new.is_some() {
+                if changed & mask == 0 && old.is_some() == new.is_some() {
                     return;
                 }
                 let def = &engine.catalog.lists[*list];
@@ -153,8 +165,13 @@ impl Effects {
 
     /// Clears, and only then announces. The other way round, an instance could drop its copy, read the
     /// old value from Redis again, and keep that.
-    pub async fn apply(self, store: &Store, changes: &[Change]) -> RedisResult<()> {
-        let Self { deleted, mut marked, .. } = self;
+    pub async fn apply(self, engine: &Engine, store: &Store) -> RedisResult<()> {
+        let Self { changes, ended, deleted, mut marked, .. } = self;
+        // A later generation than these has only fills that began after the changes had committed.
+        let in_generations = match &engine.homes {
+            Some(homes) => Some(store.after_ending(homes, &ended).await?),
+            None => None,
+        };
         marked.retain(|subject, _| !deleted.contains(subject));
         let marks = |ids: HashMap<_, _>| {
             ids.into_iter().map(|(id, was_member)| Mark { id, was_member }).collect()
@@ -162,23 +179,29 @@ impl Effects {
         let mut subjects: Vec<_> =
             marked.into_iter().map(|(subject, ids)| (subject, marks(ids))).collect();
         subjects.extend(deleted.into_iter().map(|subject| (subject, Vec::new())));
-        if subjects.is_empty() {
-            return store.probe().await;
+        if subjects.is_empty() && ended.is_empty() {
+            return if in_generations.is_some() { Ok(()) } else { store.probe().await };
         }
-        store.clear(&subjects).await?;
+        in_generations.as_ref().unwrap_or(store).clear(&subjects).await?;
         // Absent keys are announced too: an instance may still hold a copy of what Redis has evicted.
-        let digests: Vec<_> = subjects.iter().map(|(subject, _)| subject.digest() as u32).collect();
-        store.announce(&digests, &changes.iter().map(|it| it.id).collect::<Vec<_>>()).await
+        let digests = subjects.iter().map(|(subject, _)| subject.digest() as u32);
+        let digests: Vec<_> =
+            digests.chain(ended.into_iter().map(generations::table_digest)).collect();
+        store.announce(&digests, &changes).await
     }
 }
 
 /// The outer `None` is a row that cannot be read, the inner one a row that did not exist.
-fn parse(tracked: &Tracked, json: Option<&str>) -> Option<Option<Vec<Scalar>>> {
-    let Some(json) = json else { return Some(None) };
-    let values: Vec<serde_json::Value> = serde_json::from_str(json).ok()?;
-    let read = |(at, logged): (usize, &Logged)| match logged {
-        Logged::Value(column) => Scalar::from_logged(values.get(at)?, column.checked_kind()),
-        Logged::Passes(_) => Scalar::from_logged(values.get(at)?, Kind::Bool),
+fn parse(
+    tracked: &Tracked,
+    is_guest: bool,
+    values: Option<&[serde_json::Value]>,
+) -> Option<Option<Vec<Scalar>>> {
+    let Some(mut values) = values.map(<[_]>::iter) else { return Some(None) };
+    let read = |logged: &Logged| match logged {
+        Logged::Value(column) => Scalar::from_logged(values.next()?, column.checked_kind()),
+        Logged::Passes(_) if is_guest => Some(Scalar::Bool(true)),
+        Logged::Passes(_) => Scalar::from_logged(values.next()?, Kind::Bool),
     };
-    tracked.logged.iter().enumerate().map(read).collect::<Option<_>>().map(Some)
+    tracked.logged.iter().map(read).collect::<Option<_>>().map(Some)
 }

@@ -82,6 +82,12 @@ impl<B: Backend> Shared<B> {
         self.0.services.backend.declared()
     }
 
+    /// Fails once the rows of this response, with `bytes` more, are past the limit on what it may load.
+    #[doc(hidden)]
+    pub fn count_loaded(&self, bytes: usize) -> Result<()> {
+        self.0.count_loaded(bytes)
+    }
+
     /// Decides whether the viewer may see something that is not public, such as a draft. Nobody may
     /// without a token. This makes the response private, so ask only once such a thing has turned up.
     pub fn viewer_may(&self, decide: impl FnOnce(&B::Viewer) -> bool) -> bool {

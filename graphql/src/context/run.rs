@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     time::SystemTime,
 };
@@ -28,6 +28,7 @@ pub struct Run<B: Backend> {
     /// Whether flags are left open, to be filled in for each viewer.
     leaves_holes: bool,
     validity: Arc<Validity>,
+    loaded_bytes: AtomicUsize,
 }
 
 /// For whom a response holds, and until when. The runs that go on after settling add to their first's.
@@ -65,6 +66,7 @@ impl<B: Backend> Run<B> {
             viewer,
             leaves_holes,
             validity,
+            loaded_bytes: AtomicUsize::new(0),
         })
     }
 
@@ -96,6 +98,17 @@ impl<B: Backend> Run<B> {
     pub(crate) fn viewer(&self) -> Option<&B::Viewer> {
         self.validity.is_private.store(true, Relaxed);
         self.viewer.as_ref()
+    }
+
+    /// Rows hold more than is asked of them, so twice an answer's bytes may be loaded for it.
+    pub(crate) fn count_loaded(&self, bytes: usize) -> Result<()> {
+        let most = self.services.limits.max_answer_bytes.saturating_mul(2);
+        if self.loaded_bytes.fetch_add(bytes, Relaxed).saturating_add(bytes) <= most {
+            return Ok(());
+        }
+        Err(Error::too_complex(format!(
+            "the request would load more than {most} bytes; ask for smaller pages"
+        )))
     }
 
     pub(crate) fn is_private(&self) -> bool {

@@ -120,6 +120,9 @@ impl<'a, B: Backend> Writer<'a, B> {
             let written =
                 match (self.field(field, object, resolved, index), &field.def.traits.if_gone) {
                     (Err(Absent::Gone), Some(error)) => self.fail(field, error.clone()),
+                    (gone @ Err(Absent::Gone), _) if field.def.traits.is_part_of_parent => {
+                        return gone;
+                    }
                     (written, _) => written,
                 };
             let segment = || PathSegment::Field(field.key.to_string());

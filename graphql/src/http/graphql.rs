@@ -81,8 +81,9 @@ async fn answer<B: Backend>(
     client.trace = is_traced.then(Trace::default);
 
     let answering = async {
-        let reader = http.api.services.admit(client, uncounted).await?;
-        http.api.answer(source, client, reader).await
+        let api = &http.edition().api;
+        let reader = api.services.admit(client, uncounted).await?;
+        api.answer(source, client, reader).await
     };
     let mut reply = answering.await.unwrap_or_else(Reply::from);
     http.metrics.count(reply.verdict, started.elapsed());
@@ -109,7 +110,7 @@ async fn answer_batch<B: Backend>(
         Ok(operations) => operations,
         Err(refusal) => return refusal,
     };
-    let admitted = http.api.services.admit(client, operations.len()).await;
+    let admitted = http.edition().api.services.admit(client, operations.len()).await;
     let refused = admitted.err().filter(|error| error.code() == Code::RateLimited).map(Reply::from);
     let mut json = Vec::new();
     for operation in operations {

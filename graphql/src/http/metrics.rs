@@ -104,7 +104,7 @@ impl Metrics {
         }
         registry.register(
             "cache_in_use",
-            "1 while reads use Redis",
+            "1 while reads use the cache",
             ConstGauge::new(i64::from(status.epoch.is_some())),
         );
         registry.register(

@@ -2,6 +2,7 @@
 
 mod body;
 mod connections;
+mod edition;
 mod graphql;
 mod metrics;
 mod negotiation;
@@ -10,9 +11,11 @@ mod response;
 mod routes;
 mod server;
 mod settings;
+mod settling;
 mod sockets;
 mod state;
 mod websocket;
 
+pub use edition::Offer;
 pub use server::Server;
 pub use settings::Settings;

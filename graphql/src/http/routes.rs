@@ -6,11 +6,10 @@ use axum::{
     Router,
     body::Body,
     extract::State,
-    http::{HeaderValue, Method, Request, Response, StatusCode, header, request::Parts},
-    response::{Html, IntoResponse},
+    http::{HeaderValue, Method, Request, Response, StatusCode, header},
+    response::IntoResponse,
     routing::{get, post},
 };
-use bytes::Bytes;
 use tower::{Service, ServiceBuilder, ServiceExt};
 use tower_http::{
     compression::{CompressionBody, CompressionLayer, CompressionLevel},
@@ -18,11 +17,7 @@ use tower_http::{
     services::ServeDir,
 };
 
-use super::{
-    graphql,
-    peer::{self, REQUEST_ID},
-    state::Http,
-};
+use super::{graphql, peer::REQUEST_ID, settling::settle, state::Http};
 use crate::Backend;
 
 /// What a connection's requests go to.
@@ -50,14 +45,13 @@ impl<S> Routes for S where
 {
 }
 
-pub(super) fn all<B: Backend>(
-    http: &Arc<Http<B>>,
-    tabs: &[String],
-    settles: bool,
-) -> impl Routes + use<B> {
-    let others = if settles { Router::new().route("/settle", post(settle)) } else { Router::new() };
+pub(super) fn all<B: Backend>(http: &Arc<Http<B>>, settles: bool) -> impl Routes + use<B> {
+    let mut others = Router::new();
+    if settles {
+        others = others.route("/settle", post(settle).with_state((http.clone(), Arc::default())));
+    }
     let others = others
-        .route("/", get(graphiql(tabs)))
+        .route("/", get(graphiql))
         .nest_service("/assets", ServeDir::new(&http.settings.graphiql_packages))
         .route("/health/live", get("live\n"))
         .route("/health/ready", get(ready))
@@ -99,7 +93,8 @@ fn cors(origins: &[HeaderValue]) -> CorsLayer {
 
 /// Ready means able to answer correctly, which an instance is without Redis too.
 async fn ready<B: Backend>(State(http): State<Arc<Http<B>>>) -> impl IntoResponse {
-    let services = &http.api.services;
+    let edition = http.edition();
+    let services = &edition.api.services;
     let leaving = http.leaving.is_cancelled().then_some("shutting down");
     match leaving.or(services.cache.status().problem).or(services.backend.problem()) {
         Some(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
@@ -107,18 +102,9 @@ async fn ready<B: Backend>(State(http): State<Arc<Http<B>>>) -> impl IntoRespons
     }
 }
 
-async fn settle<B: Backend>(State(http): State<Arc<Http<B>>>, request: Parts) -> impl IntoResponse {
-    let (services, client) =
-        (&http.api.services, peer::client(&request, &http.settings.trusted_proxy));
-    if let Err(refusal) = services.limiter.admit_address(client.network, 1).await {
-        return (StatusCode::TOO_MANY_REQUESTS, format!("{refusal}\n"));
-    }
-    services.cache.settle().await;
-    (StatusCode::OK, "settled\n".to_owned())
-}
-
 async fn metrics<B: Backend>(State(http): State<Arc<Http<B>>>) -> impl IntoResponse {
-    let services = &http.api.services;
+    let edition = http.edition();
+    let services = &edition.api.services;
     http.metrics.render(
         &services.cache.status(),
         services.backend.statements(),
@@ -126,8 +112,6 @@ async fn metrics<B: Backend>(State(http): State<Arc<Http<B>>>) -> impl IntoRespo
     )
 }
 
-fn graphiql(tabs: &[String]) -> Html<Bytes> {
-    // Escaped, so that no document can end the script that holds it.
-    let tabs = serde_json::Value::from(tabs).to_string().replace('<', "\\u003c");
-    Html(include_str!("graphiql.html").replacen("__TABS__", &tabs, 1).into())
+async fn graphiql<B: Backend>(State(http): State<Arc<Http<B>>>) -> impl IntoResponse {
+    http.edition().graphiql.clone()
 }

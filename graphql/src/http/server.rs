@@ -1,23 +1,25 @@
 //! The handle that an application serves with.
 
 use freshet_cache::{Cache, Redis};
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, sync::mpsc};
 
-use super::{connections, routes, settings::Settings, state::Http};
-use crate::{
-    Backend, Schema, limits::rate::RateLimiter, operation::Api, pulse::Pulse, services::Services,
+use super::{
+    connections,
+    edition::{Edition, Offer},
+    routes,
+    settings::Settings,
+    state::Http,
 };
+use crate::{Backend, Schema};
 
 /// Serves a schema at `/graphql`, with GraphiQL at `/`, `/health/live`, `/health/ready` and `/metrics`.
 #[must_use = "a server does nothing until it serves"]
 pub struct Server<B: Backend> {
-    schema: Schema<B>,
-    backend: B,
-    cache: Cache,
+    offer: Offer<B>,
+    successors: mpsc::Receiver<Offer<B>>,
     settings: Settings,
     redis: Option<Redis>,
     memo_bytes: usize,
-    tabs: Vec<String>,
     settles: bool,
 }
 
@@ -25,13 +27,11 @@ impl<B: Backend> Server<B> {
     /// `cache` must have been made from the catalog that declared what the schema reads.
     pub fn new(schema: Schema<B>, backend: B, cache: Cache, settings: Settings) -> Self {
         Self {
-            schema,
-            backend,
-            cache,
+            offer: Offer { schema, backend, cache, tabs: Vec::new() },
+            successors: mpsc::channel(1).1,
             settings,
             redis: None,
             memo_bytes: 32 << 20,
-            tabs: Vec::new(),
             settles: false,
         }
     }
@@ -48,7 +48,7 @@ impl<B: Backend> Server<B> {
 
     /// Adds a document that GraphiQL opens with. Its first comment is its title.
     pub fn tab(mut self, document: impl Into<String>) -> Self {
-        self.tabs.push(document.into());
+        self.offer.tabs.push(document.into());
         self
     }
 
@@ -58,27 +58,37 @@ impl<B: Backend> Server<B> {
         Self { settles: true, ..self }
     }
 
+    /// Serves each of these in place of the one before. Open sockets are then told to reconnect.
+    #[doc(hidden)]
+    pub fn succeeded_by(self, successors: mpsc::Receiver<Offer<B>>) -> Self {
+        Self { successors, ..self }
+    }
+
     /// Serves until `shutdown` completes and the running requests have finished.
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
-        let Self { schema, backend, cache, mut settings, redis, memo_bytes, tabs, settles } = self;
+        let Self { offer, mut successors, mut settings, redis, memo_bytes, settles } = self;
         let is_loopback = listener.local_addr().is_ok_and(|address| address.ip().is_loopback());
         // Where it stays open, each request must still show that it is from this machine.
         if !is_loopback || !settings.trusted_proxy.is_empty() {
             settings.cache_trace.get_or_insert(false);
         }
 
-        let services = Services {
-            backend,
-            cache: cache.clone(),
-            limits: settings.limits.clone(),
-            limiter: RateLimiter::new(settings.rates.clone(), redis, cache.clone()),
-            pulse: Pulse::default(),
+        let edition_of = |offer| Edition::new(offer, &settings, redis.clone(), memo_bytes);
+        let http = Http::new(edition_of(offer), settings.clone());
+        let editions = async {
+            loop {
+                let edition = http.edition();
+                let services = &edition.api.services;
+                tokio::select! {
+                    Some(offer) = successors.recv() => http.replace(edition_of(offer)),
+                    () = services.pulse.run(&services.cache) => {}
+                    () = http.metrics.watch(&services.cache) => {}
+                }
+            }
         };
-        let http = Http::new(Api::new(schema, services, memo_bytes), settings);
         tokio::select! {
-            () = connections::run(listener, routes::all(&http, &tabs, settles), &http, shutdown) => {}
-            () = http.api.services.pulse.run(&cache) => {}
-            () = http.metrics.watch(&cache) => {}
+            () = connections::run(listener, routes::all(&http, settles), &http, shutdown) => {}
+            () = editions => {}
         }
     }
 }

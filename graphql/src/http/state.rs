@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
+use parking_lot::RwLock;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::{metrics::Metrics, peer::RequestIds, settings::Settings, sockets::Sockets};
+use super::{
+    edition::Edition, metrics::Metrics, peer::RequestIds, settings::Settings, sockets::Sockets,
+};
 use crate::{
     Backend,
     limits::{Limits, budget::Budget},
-    operation::{Api, LiveQueries},
 };
 
 /// A request up to this size takes no turn.
 pub(super) const SMALL_REQUEST: usize = 64 << 10;
 
 pub(super) struct Http<B: Backend> {
-    pub api: Arc<Api<B>>,
-    pub live_queries: Arc<LiveQueries<B>>,
+    edition: RwLock<Arc<Edition<B>>>,
     pub settings: Settings,
     pub metrics: Metrics,
     pub request_ids: RequestIds,
@@ -32,11 +33,10 @@ pub(super) struct Http<B: Backend> {
 }
 
 impl<B: Backend> Http<B> {
-    pub fn new(api: Arc<Api<B>>, settings: Settings) -> Arc<Self> {
+    pub fn new(edition: Arc<Edition<B>>, settings: Settings) -> Arc<Self> {
         let two_bodies = settings.limits.max_body_bytes.saturating_mul(2);
         Arc::new(Self {
-            live_queries: LiveQueries::new(api.clone()),
-            api,
+            edition: RwLock::new(edition),
             settings,
             metrics: Metrics::new(),
             request_ids: RequestIds::new(),
@@ -47,6 +47,15 @@ impl<B: Backend> Http<B> {
             closing: CancellationToken::new(),
             connections: TaskTracker::new(),
         })
+    }
+
+    pub fn edition(&self) -> Arc<Edition<B>> {
+        self.edition.read().clone()
+    }
+
+    pub fn replace(&self, edition: Arc<Edition<B>>) {
+        let former = std::mem::replace(&mut *self.edition.write(), edition);
+        former.replaced.cancel();
     }
 
     pub fn limits(&self) -> &Limits {

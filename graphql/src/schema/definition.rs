@@ -77,6 +77,8 @@ pub(crate) struct Traits {
     /// Its text counts against the limit on an answer's bytes.
     pub is_long: bool,
     pub if_gone: Option<Error>,
+    /// If its value is gone so is its parent, though it is nullable. Null would pass for its value.
+    pub is_part_of_parent: bool,
     /// `None` unless it is read from a row that has its parent's key.
     pub load: Option<RowLoad>,
     /// It leads from a connection towards the objects that the connection has found.

@@ -1,6 +1,6 @@
 //! Scalars, enums and arguments whose types are known only at run time.
 
-use std::any::Any;
+use std::{any::Any, sync::Arc};
 
 use async_graphql::{
     OutputType, Value,
@@ -11,11 +11,11 @@ use serde_json::value::RawValue;
 
 use super::{
     arguments::{Arguments, Given, describe},
-    definition::{Output, Resolver, typed},
+    definition::{self, Output, Resolver, typed, typed_arc},
     field::{Field, Pure},
     shape::parse_type,
 };
-use crate::{Backend, Result};
+use crate::{Backend, Context, Result, Shared};
 
 /// A scalar or an enum, perhaps nullable or in a list.
 #[derive(Clone)]
@@ -148,7 +148,40 @@ impl Arguments for Vec<Parameter> {
 #[doc(hidden)]
 impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
     /// A leaf that the parent holds as JSON, or else the reason why it has none that fits the type.
-    pub fn raw(mut self, leaf: &Leaf, get: impl Fn(&T) -> Result<&RawValue> + Pure) {
+    pub fn raw(self, leaf: &Leaf, get: impl Fn(&T) -> Result<&RawValue> + Pure) {
+        self.define_raw(leaf, get, Resolver::Own);
+    }
+
+    /// The same, where `complete` first gives for each parent an object that has the leaf, or `None` if the
+    /// parent has been deleted meanwhile.
+    pub fn raw_once_loaded<F>(
+        mut self,
+        leaf: &Leaf,
+        complete: impl Fn(Shared<B>, Vec<Arc<T>>) -> F + Pure,
+        get: impl Fn(&T) -> Result<&RawValue> + Pure,
+    ) where
+        F: Future<Output = Result<Vec<Option<Arc<T>>>, B::Error>> + Send + 'static,
+    {
+        let resolver = Resolver::column((), move |(), call| {
+            let loading =
+                complete(Shared::of(call.run), call.parents.iter().map(typed_arc).collect());
+            let value = |it: Option<Arc<T>>| {
+                it.map_or(definition::Value::Gone, |it| definition::Value::Leaf(it))
+            };
+            Box::pin(async move {
+                Ok(loading.await.map_err(Into::into)?.into_iter().map(value).collect())
+            })
+        });
+        self.head.traits.is_part_of_parent = true;
+        self.define_raw(leaf, get, resolver);
+    }
+
+    fn define_raw(
+        mut self,
+        leaf: &Leaf,
+        get: impl Fn(&T) -> Result<&RawValue> + Pure,
+        resolver: Resolver<B>,
+    ) {
         self.head.traits.check = Some(Box::new(move |it| get(typed(it)).map(drop)));
         let write = move |it: &dyn Any, json: &mut Vec<u8>| {
             json.extend_from_slice(get(typed(it)).map_or("null", RawValue::get).as_bytes());
@@ -157,6 +190,6 @@ impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
             ty: leaf.register(&mut named.registry),
             write: Some(Box::new(write)),
         };
-        self.head.define(output, Resolver::Own);
+        self.head.define(output, resolver);
     }
 }

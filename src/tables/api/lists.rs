@@ -35,7 +35,7 @@ pub fn define(schema: &mut SchemaBuilder, sources: &'static [Source], source: &'
             .collect::<Vec<_>>()
             .leak();
         let parameter = |it: &&Exposed| {
-            it.scalar.leaf().nullable_if(true).parameter(
+            it.ty.scalar.leaf().nullable_if(true).parameter(
                 argument(it),
                 format!("Keeps the rows with this value. {}", objects::describe(it)),
             )
@@ -82,6 +82,7 @@ pub fn define(schema: &mut SchemaBuilder, sources: &'static [Source], source: &'
         field.takes(vec![order_by(source)]).paged(
             finder,
             move |cx: Personal, it, values: Vec<Value>, args| async move {
+                rows::ensure_there(parent.served, &relation.target_columns)?;
                 let choice = choose(
                     source,
                     |it| choices.iter().any(|own| std::ptr::eq(*own, it)),
@@ -112,6 +113,7 @@ pub fn define(schema: &mut SchemaBuilder, sources: &'static [Source], source: &'
         field.paged(
             &rows::finder(far, far.way(&to.target_columns)),
             move |cx: Personal, it, (), args| async move {
+                rows::ensure_there(parent.served, &from.target_columns)?;
                 let partition = parent.key_in(&it, &from.target_columns, &from.columns);
                 let mut page = page(&cx, &[served, far.served], listing, partition, &args).await?;
                 let adopt = |key: Key| {
@@ -149,7 +151,7 @@ async fn page(
             .loader()
             .listing(listing, partition, args)
             .await
-            .map_err(|error| cx.declared().explain(tables[0], error)),
+            .map_err(|error| rows::explain(tables[0], error)),
         None => Ok(Page::of_ranking("", &[], args)?),
     }
 }

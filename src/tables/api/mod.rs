@@ -2,10 +2,11 @@
 //!
 //! - `rows` finds rows and `lists` pages through them. Every path to a row is one of the two, and both ask
 //!   `access` who may read it.
-//! - `objects` defines each table's type, and `node` the ids.
+//! - `objects` defines each table's type, `fields` its columns, and `node` the ids.
 //! - `tour` is GraphiQL's first query.
 
 mod access;
+mod fields;
 mod lists;
 mod node;
 mod objects;
@@ -17,7 +18,7 @@ use std::{convert::Infallible, sync::Arc};
 use freshet_cache::Loader;
 use freshet_graphql::{Backend, Schema};
 
-use super::{cached::Source, model::Model, watch::Troubles};
+use super::{cached::Source, model::Model};
 use crate::{
     database::Database,
     error::{Error, Result},
@@ -32,8 +33,7 @@ type Personal = freshet_graphql::Personal<Tables>;
 pub struct Tables {
     pub model: &'static Model,
     pub db: Arc<Database>,
-    pub verifier: Option<Verifier>,
-    pub troubles: Arc<Troubles>,
+    pub verifier: Option<Arc<Verifier>>,
 }
 
 /// A token's values for [`Model::claims`]. Those who agree in them see the same.
@@ -41,13 +41,13 @@ pub struct Tables {
 pub struct Viewer(Arc<[Option<String>]>);
 
 impl Backend for Tables {
-    type Declared = Troubles;
+    type Declared = ();
     type Viewer = Viewer;
     type Flag = Infallible;
     type Error = Error;
 
-    fn declared(&self) -> &Troubles {
-        &self.troubles
+    fn declared(&self) -> &() {
+        &()
     }
 
     async fn authenticate(&self, _: &Loader, token: &[u8]) -> Result<Viewer> {

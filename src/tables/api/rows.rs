@@ -9,12 +9,16 @@ use futures_util::future::try_join_all;
 
 use super::{Shared, Tables, access::Reach};
 use crate::{
-    error::Result,
+    error::{Error, Result},
     tables::{
         cached::{Record, Source, Way},
-        model::Exposed,
+        model::{Exposed, Served},
+        structure::Column,
     },
 };
+
+/// So that a request which loads too much is stopped before it has loaded all.
+const KEYS_AT_ONCE: usize = 1024;
 
 pub fn type_of(source: &Source) -> Type<Record> {
     Type::new(source.served.type_name.clone())
@@ -24,17 +28,56 @@ pub fn finder(source: &'static Source, way: &'static Way) -> Finder<Tables, Key,
     Finder::new(type_of(source), move |cx, keys| async move { find(&cx, source, way, &keys).await })
 }
 
-/// A row that the caller may not read is as absent as one that does not exist.
+/// For a relation by columns of which one is gone.
+pub fn failing_finder(
+    target: &Source,
+    served: &'static Served,
+    columns: &'static [&'static Column],
+) -> Finder<Tables, (), Record> {
+    Finder::new(type_of(target), move |_, _| async move {
+        ensure_there(served, columns).map(|()| Vec::new())
+    })
+}
+
+pub fn ensure_there(served: &Served, columns: &[&Column]) -> Result<()> {
+    let unavailable = |loss| Err(freshet_graphql::Error::new(Code::Unavailable, loss).into());
+    served.loss_among(columns).map_or(Ok(()), unavailable)
+}
+
+/// Gives the likely cause in place of the failure of a query.
+pub fn explain(served: &Served, error: freshet_cache::Error) -> Error {
+    match ensure_there(served, &Vec::from_iter(&served.table.columns)) {
+        Err(loss) if matches!(error, freshet_cache::Error::Database(_)) => loss,
+        _ => error.into(),
+    }
+}
+
+/// The [`readable`] rows, which count against what a request may load.
 pub async fn find(
     cx: &Shared,
     source: &Source,
     way: &Way,
     keys: &[Key],
 ) -> Result<Vec<Option<Arc<Record>>>> {
+    Reach::of(cx, source.served)?;
+    let mut rows = Vec::with_capacity(keys.len());
+    for keys in keys.chunks(KEYS_AT_ONCE) {
+        let found = readable(cx, source, way, keys).await?;
+        cx.count_loaded(found.iter().flatten().map(|it| it.bytes()).sum())?;
+        rows.extend(found);
+    }
+    Ok(rows)
+}
+
+/// A row that the caller may not read is as absent as one that does not exist.
+pub async fn readable(
+    cx: &Shared,
+    source: &Source,
+    way: &Way,
+    keys: &[Key],
+) -> Result<Vec<Option<Arc<Record>>>> {
     let reach = Reach::of(cx, source.served)?;
-    let rows = load(cx, source, way, keys)
-        .await
-        .map_err(|error| cx.declared().explain(source.served, error))?;
+    let rows = load(cx, source, way, keys).await.map_err(|error| explain(source.served, error))?;
     Ok(rows.into_iter().map(|row| row.filter(|it| reach.includes(source, it))).collect())
 }
 

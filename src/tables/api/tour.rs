@@ -30,7 +30,7 @@ pub fn tour(model: &Model) -> Option<String> {
 
 fn some_fields(served: &Served, most: usize) -> Vec<String> {
     let short =
-        served.fields.iter().filter(|it| !matches!(it.scalar, Scalar::Base64 | Scalar::Json));
+        served.fields.iter().filter(|it| !matches!(it.ty.scalar, Scalar::Base64 | Scalar::Json));
     ["id"]
         .into_iter()
         .chain(short.take(most).map(|it| it.name.as_str()))

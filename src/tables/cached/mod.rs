@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use freshet_cache::{
     Catalog, Rows,
-    runtime::{self, Filter, Key, Listing, Spelling},
+    runtime::{self, Filter, Key, Listing},
 };
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,6 +18,7 @@ use super::{
     structure::{Column, Table},
 };
 pub use lists::Choice;
+use record::Contents;
 pub use record::Record;
 
 /// What is cached of one table.
@@ -27,6 +28,8 @@ pub struct Source {
     pub links: Columns,
     /// The first is by the table's key.
     pub ways: Vec<Way>,
+    /// For each field whose values may be long, the records of those, by the table's key.
+    pub long_values: Vec<Option<Way>>,
     pub choices: Vec<Choice>,
     /// One for each of its junctions.
     pub junctions: Vec<Listing>,
@@ -51,22 +54,7 @@ pub fn declare(model: &'static Model) -> (Catalog, &'static [Source]) {
     let mut declaring =
         Declaring { model, catalog: Catalog::guest(APPLICATION), lists: HashMap::new() };
     let sources: Vec<_> = (0..model.tables.len()).map(|place| declaring.source(place)).collect();
-
-    let (mut catalog, unseen) = (declaring.catalog, model.unseen_in(model.structure));
-    for table in &model.structure.tables {
-        if let Some(cascade) = unseen.cascades.get(&table.label) {
-            let columns = table.columns.iter().filter(|it| cascade.on_update_of.contains(&it.name));
-            catalog.reset_on_cascade(
-                &declared(table),
-                columns.map(|it| spelt(table, it)).collect(),
-                cascade.on_delete,
-            );
-        }
-        if let Some(conflict) = unseen.conflicts.get(&table.label) {
-            catalog.log_replaced(&declared(table), conflict.clone());
-        }
-    }
-    (catalog, sources.leak())
+    (declaring.catalog, sources.leak())
 }
 
 impl Source {
@@ -88,43 +76,39 @@ impl Source {
 impl Declaring {
     fn source(&mut self, place: usize) -> Source {
         let (served, links) = (&self.model.tables[place], self.model.links_of(place));
+        let whole = Contents { served, links: links.clone(), only: None };
+        let ways = self.model.keys_of(place).into_iter().map(|key| Way {
+            rows: self.rows(&key, whole.clone()),
+            respelling: self.respelling(served, &key),
+            columns: key,
+        });
+        let ways = ways.collect();
+        let long_values = (0..served.fields.len()).map(|at| {
+            let (columns, alone) =
+                (served.table.key(), Contents { only: Some(at), ..whole.clone() });
+            let rows = whole.measures(at).then(|| self.rows(&columns, alone))?;
+            Some(Way { columns, rows, respelling: None })
+        });
         Source {
             served,
-            ways: self
-                .model
-                .keys_of(place)
-                .into_iter()
-                .map(|key| self.way(served, key, &links))
-                .collect(),
+            ways,
+            long_values: long_values.collect(),
             choices: self.choices(served),
             junctions: served.junctions.iter().map(|it| self.junction(served, it)).collect(),
             links,
         }
     }
 
-    fn way(&mut self, served: &'static Served, columns: Columns, links: &Columns) -> Way {
-        let (table, quote) = (served.table, |name| self.model.structure.quote(name));
-        let shown = |it: &'static Column| {
-            Spelling::apply(&it.ty.shown, &format!("{}.{}", quote(&table.name), quote(&it.name)))
-        };
-        let select: Vec<_> = served
-            .fields
-            .iter()
-            .map(|it| it.column)
-            .chain(links.iter().copied())
-            .map(shown)
-            .collect();
-        let scalars: Vec<_> = served.fields.iter().map(|it| it.scalar).collect();
-        let name = name_for(
-            table,
-            &format!("{:?} {scalars:?}", Vec::from_iter(columns.iter().map(|it| &it.name))),
-        );
+    fn rows(&mut self, key: &Columns, contents: Contents) -> Rows<Key, Record> {
+        let Contents { served, only, .. } = contents;
+        let types = Vec::from_iter(served.fields.iter().map(|it| (it.ty.scalar, it.ty.is_list)));
+        let names = Vec::from_iter(key.iter().map(|it| &it.name));
+        let name = name_for(served.table, &format!("{names:?} {types:?} {only:?}"));
 
-        let key = columns.iter().map(|it| spelt(table, it)).collect();
-        let linked = links.clone();
-        let build = move |row: &_| Ok(Record::read(row, &served.fields, &linked));
-        let rows = self.catalog.runtime_rows(&name, (key, filter_of(served)), &select, build);
-        Way { respelling: self.respelling(served, &columns), columns, rows }
+        let key = key.iter().map(|it| spelt(served.table, it)).collect();
+        let select = contents.select(self.model.structure);
+        let build = move |row: &_| Ok(contents.read(row));
+        self.catalog.runtime_rows(&name, (key, filter_of(served)), &select, build)
     }
 }
 

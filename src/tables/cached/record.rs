@@ -1,60 +1,140 @@
 //! A row as it is cached: ready to be written into a response.
+//!
+//! A long value is left out, and is a record of its own, which is loaded only if it is asked for.
 
+use freshet_cache::runtime::Spelling;
 use sea_orm::QueryResult;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::tables::{model::Exposed, structure::Column};
+use crate::tables::{
+    model::{Columns, Exposed, Served},
+    structure::{Column, Structure},
+};
 
-/// The JSON of each field; the places of those whose value does not fit; and the text of each link.
+/// The most bytes that a value may have in its row's record.
+const LONGEST_INLINE: usize = 1024;
+
+/// The JSON of each field; the places of those that have none, and why; and the text of each link.
 #[derive(Serialize, Deserialize)]
-pub struct Record(Vec<Box<RawValue>>, Vec<usize>, Vec<Option<Box<str>>>);
+pub struct Record(Vec<Box<RawValue>>, Vec<(usize, Gap)>, Vec<Option<Box<str>>>);
 
-impl Record {
-    /// `row` has the text of each field, and then of each link.
-    pub fn read(row: &QueryResult, fields: &[Exposed], links: &[&Column]) -> Self {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Gap {
+    /// The field's type cannot hold the value.
+    Misfit,
+    /// The value has this many bytes.
+    Long(usize),
+}
+
+/// What is selected for one kind of record.
+#[derive(Clone)]
+pub struct Contents {
+    pub served: &'static Served,
+    pub links: Columns,
+    /// The place of the one field that it has, however long. Otherwise it has all that are short.
+    pub only: Option<usize>,
+}
+
+impl Contents {
+    /// The text of each field, then that of each link, and then the length of each that may be long.
+    pub fn select(&self, structure: &Structure) -> Vec<String> {
+        let table = structure.quote(&self.served.table.name);
+        let apply = |sql: &str, it: &Column| {
+            Spelling::apply(sql, &format!("{table}.{}", structure.quote(&it.name)))
+        };
+        let length = |it: &Column| apply(structure.length_of(it), it);
+        let field =
+            |(at, Exposed { column, .. }): (usize, &Exposed)| match apply(&column.ty.shown, column)
+            {
+                _ if !self.has(at) => structure.null_text().to_owned(),
+                shown if self.measures(at) => {
+                    format!("CASE WHEN {} <= {LONGEST_INLINE} THEN {shown} END", length(column))
+                }
+                shown => shown,
+            };
+        // Without its owner, no row of a table may be served.
+        let link = |it: &&Column| match it.is_lost && self.served.owner() != Some(it) {
+            true => structure.null_text().to_owned(),
+            false => apply(&it.ty.shown, it),
+        };
+        let fields = self.served.fields.iter().enumerate();
+        let lengths = fields.clone().filter(|(at, _)| self.measures(*at));
+        let lengths = lengths.map(|(_, it)| length(it.column));
+        fields.map(field).chain(self.links.iter().map(link)).chain(lengths).collect()
+    }
+
+    pub fn read(&self, row: &QueryResult) -> Record {
         // Only SQLite fails here, on text that is not UTF-8.
         let text = |at: usize| row.try_get_by_index::<Option<String>>(at).ok();
-        let mut record = Self(Vec::new(), Vec::new(), Vec::new());
+        let fields = &self.served.fields;
+        let mut lengths = (fields.len() + self.links.len()..)
+            .map(|at| row.try_get_by_index::<i64>(at).ok().and_then(|it| it.try_into().ok()));
+
+        let mut record = Record(Vec::new(), Vec::new(), Vec::new());
         for (at, field) in fields.iter().enumerate() {
-            let json = text(at).and_then(|text| match text {
-                Some(texts) if field.column.ty.is_list => json_of_array(field, &texts),
-                text => json_of(field, text),
-            });
-            record.1.extend(json.is_none().then_some(at));
+            let length = self.measures(at).then(|| lengths.next()?).flatten();
+            let json = match length.filter(|it| *it > LONGEST_INLINE) {
+                Some(length) => Err(Gap::Long(length)),
+                None => text(at).and_then(|text| json_of(field, text)).ok_or(Gap::Misfit),
+            };
+            record.1.extend(json.as_ref().err().map(|gap| (at, *gap)));
             record.0.push(json.unwrap_or_default());
         }
         let link = |(at, column): (usize, &&Column)| {
             Some(column.ty.public_text(text(fields.len() + at)??)?.into())
         };
-        record.2 = links.iter().enumerate().map(link).collect();
+        record.2 = self.links.iter().enumerate().map(link).collect();
         record
     }
 
-    /// `None` if the value does not fit the field's type.
+    /// Whether this field's values may be left out for their length.
+    pub fn measures(&self, at: usize) -> bool {
+        let column = self.served.fields[at].column;
+        self.only.is_none() && column.may_be_long() && !self.links.contains(&column)
+    }
+
+    fn has(&self, at: usize) -> bool {
+        !self.served.fields[at].column.is_lost && self.only.is_none_or(|only| only == at)
+    }
+}
+
+impl Record {
+    /// `None` if the value is left out, or does not fit the field's type.
     pub fn field(&self, at: usize) -> Option<&RawValue> {
-        self.0.get(at).filter(|_| !self.1.contains(&at)).map(|json| &**json)
+        self.0.get(at).filter(|_| self.gap(at).is_none()).map(|json| &**json)
+    }
+
+    /// How many bytes the value has, if it is left out.
+    pub fn long_bytes(&self, at: usize) -> Option<usize> {
+        if let Gap::Long(bytes) = self.gap(at)? { Some(bytes) } else { None }
     }
 
     pub fn link(&self, at: usize) -> Option<&str> {
         self.2.get(at)?.as_deref()
     }
-}
 
-/// `None` if the field's type cannot hold the value.
-fn json_of(
-    Exposed { column, scalar, .. }: &Exposed,
-    text: Option<String>,
-) -> Option<Box<RawValue>> {
-    match text {
-        Some(text) => scalar.json(&column.ty.public_text(text)?),
-        None => Some(RawValue::NULL.to_owned()),
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|json| json.get().len()).sum()
+    }
+
+    fn gap(&self, at: usize) -> Option<Gap> {
+        self.1.iter().find(|(place, _)| *place == at).map(|(_, gap)| *gap)
     }
 }
 
-/// The same for an array of one dimension, which comes as a JSON array of texts.
-fn json_of_array(field: &Exposed, texts: &str) -> Option<Box<RawValue>> {
-    let texts: Vec<_> = serde_json::from_str(texts).ok()?;
-    let items = texts.into_iter().map(|text| json_of(field, text));
-    to_raw_value(&items.collect::<Option<Vec<_>>>()?).ok()
+/// `None` if the field's type cannot hold the value. An array comes as a JSON array of texts.
+fn json_of(Exposed { column, ty, .. }: &Exposed, text: Option<String>) -> Option<Box<RawValue>> {
+    let item = |text: Option<String>| match text {
+        Some(text) => ty.scalar.json(&column.ty.public_text(text)?),
+        None => Some(RawValue::NULL.to_owned()),
+    };
+    match text {
+        Some(_) if ty.is_list != column.ty.is_list => None,
+        Some(texts) if ty.is_list => {
+            let texts: Vec<_> = serde_json::from_str(&texts).ok()?;
+            to_raw_value(&texts.into_iter().map(item).collect::<Option<Vec<_>>>()?).ok()
+        }
+        text => item(text),
+    }
 }

@@ -1,33 +1,35 @@
 //! Finds each name of the file in the database, and says where the file is wrong.
 
-use std::path::Path;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result, ensure};
-use sea_orm::ConnectionTrait;
-
-use super::{Access, Columns, Exposed, Junction, List, Model, Relation, Served, Test, names_of};
+use super::{
+    Access, Columns, Exposed, Junction, List, Model, Relation, Served, Test, fit, names_of,
+};
 use crate::tables::{
     file::{self, Entry, File, Name},
     names::{self, Taken},
     structure::{Column, Structure, Table},
+    types::FieldType,
 };
 
-pub async fn load(path: &Path, db: &impl ConnectionTrait) -> Result<&'static Model> {
-    let file = &File::read(path)?;
-    let structure = Box::leak(Box::new(
-        Structure::read(db).await.context("cannot read the database's tables")?,
-    ));
-    let entries: Vec<_> =
-        file.tables.iter().filter(|(_, it)| it.access != file::Access::None).collect();
+pub fn load(file: &File, mut structure: Structure) -> Result<&'static Model> {
     ensure!(
-        !entries.is_empty(),
+        file.served().next().is_some(),
         "{} serves no table; give some the `access` \"public\", \"signed-in\" or \"owner\"",
-        path.display()
+        file.path
     );
+    let bearing = fit::bearing_on(file, &structure);
+    let losses = fit::add_stand_ins(file, &mut structure)?;
+    let is_there = |(label, _): &(&Name, _)| structure.table(label.get_ref()).is_some();
+    let entries: Vec<_> = file.served().filter(is_there).collect();
+    ensure!(!entries.is_empty(), "{}", losses[0]);
 
+    let (mut kept, structure) = (file.clone(), &*Box::leak(Box::new(structure)));
+    kept.is_new = false;
+    let (retypings, tables, claims) = Default::default();
     let mut check = Check {
         file,
-        model: Model { structure, tables: Vec::new(), claims: Vec::new() },
+        model: Model { file: kept, bearing, losses, retypings, structure, tables, claims },
         types: Taken::among_types(),
         query: Taken::in_query(),
         fields: Vec::new(),
@@ -70,7 +72,7 @@ impl Check<'_> {
             table,
             type_name: type_name.into_inner(),
             access: self.access(table, label, entry)?,
-            fields: self.fields(table, entry)?,
+            fields: self.fields(table, label, entry)?,
             conditions: self.conditions(table, entry)?,
             lookups: Vec::new(),
             list_name: entry
@@ -116,7 +118,12 @@ impl Check<'_> {
         }
     }
 
-    fn fields(&mut self, table: &'static Table, entry: &Entry) -> Result<Vec<Exposed>> {
+    fn fields(
+        &mut self,
+        table: &'static Table,
+        label: &Name,
+        entry: &Entry,
+    ) -> Result<Vec<Exposed>> {
         for name in entry.rename.keys().chain(entry.scalars.keys()) {
             self.column(table, name)?;
         }
@@ -128,15 +135,36 @@ impl Check<'_> {
                 .get(name)
                 .cloned()
                 .unwrap_or_else(|| Name::new(name.span(), names::of_column(&column.name)));
-            let scalar = entry.scalars.get(name).copied().unwrap_or(column.ty.scalar);
             fields.push(Exposed {
                 column,
                 name: take(self.file, &mut taken, &field, &format!("the column `{name}`"))?,
-                scalar,
+                ty: self.field_type(column, label, name),
             });
         }
         self.fields.push(taken);
         Ok(fields)
+    }
+
+    /// A field keeps the type that is recorded for it, and becomes nullable where that may not do.
+    fn field_type(&mut self, column: &Column, label: &Name, name: &Name) -> FieldType {
+        let (entry, now) = (&self.file.tables[label], column.field_type());
+        let recorded = entry.types.get(name).copied().unwrap_or(now);
+        if let Some(kept) = self.model.file.tables.get_mut(label).filter(|_| !column.is_lost) {
+            kept.types.insert(name.clone(), recorded);
+        }
+        let scalar = entry.scalars.get(name).copied().unwrap_or(recorded.scalar);
+        let is_nullable = FieldType::showing(&column.ty, column.is_nullable, scalar).is_nullable
+            || recorded.is_list != now.is_list
+            || recorded.is_nullable && scalar == recorded.scalar;
+        let served = FieldType { scalar, is_list: recorded.is_list, is_nullable };
+        if !recorded.holds(now) && !column.is_lost {
+            let problem = format!(
+                "`{label}.{name}` was {recorded} and is now {now}, so its field is {served}; \
+                 to follow the column, write types.{name} = \"{now}\""
+            );
+            self.model.retypings.push(self.file.mistake(name, problem).to_string());
+        }
+        served
     }
 
     fn conditions(
@@ -196,7 +224,10 @@ impl Check<'_> {
     fn add_relations(&mut self, place: usize, entry: &Entry) -> Result<()> {
         let (file, table) = (self.file, self.model.tables[place].table);
         for (name, relation) in &entry.relations {
-            let far = self.table(&relation.to)?;
+            let Some(far) = self.model.structure.table(relation.to.get_ref()) else {
+                fit::missing_table(file, self.model.structure, &relation.to)?;
+                continue;
+            };
             let Some(target) = self.model.tables.iter().position(|it| it.table.label == far.label)
             else {
                 continue;
@@ -293,10 +324,9 @@ impl Check<'_> {
     }
 
     fn unique(&self, table: &Table, at: &Name, columns: Columns) -> Result<Columns> {
-        if table
-            .unique_keys()
-            .any(|key| key.len() == columns.len() && key.iter().all(|it| columns.contains(it)))
-        {
+        let is_these =
+            |key: Vec<_>| key.len() == columns.len() && key.iter().all(|it| columns.contains(it));
+        if columns.iter().any(|it| it.is_lost) || table.unique_keys().any(is_these) {
             return Ok(columns);
         }
         Err(self.file.mistake(

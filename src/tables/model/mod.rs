@@ -1,21 +1,35 @@
-//! What is served: the file, with each name in it found in the database. `check` makes it.
+//! What is served: the file, with each name in it found in the database. `check` makes it, and `fit` deals
+//! with what is no longer there.
 //!
-//! It lasts as long as the process, so that resolvers can hold references to it.
+//! It lasts as long as the process, so that resolvers can hold references to it. Only an edit of the file or
+//! a migration of what it names makes another.
 
 mod check;
+mod fit;
+
+use std::collections::BTreeMap;
 
 use freshet_cache::runtime::Part;
 
 use super::{
+    file::File,
     structure::{Column, Structure, Table},
-    types::Scalar,
-    unseen::Unseen,
+    types::FieldType,
 };
 pub use check::load;
+pub use fit::bearing_on;
 
 pub type Columns = Vec<&'static Column>;
 
 pub struct Model {
+    /// With a type for each column, so that the next model keeps them.
+    pub file: File,
+    /// What [`bearing_on`] gave.
+    pub bearing: u64,
+    /// The names of the file that the database lacks, each as a message.
+    pub losses: Vec<String>,
+    /// The same for the columns whose type is not the one that the file records.
+    pub retypings: Vec<String>,
     pub structure: &'static Structure,
     pub tables: Vec<Served>,
     /// The claims that owners are known by.
@@ -51,7 +65,7 @@ pub enum Access {
 pub struct Exposed {
     pub column: &'static Column,
     pub name: String,
-    pub scalar: Scalar,
+    pub ty: FieldType,
 }
 
 #[derive(Clone)]
@@ -89,19 +103,19 @@ impl Model {
         self.tables.iter().any(|it| !matches!(it.access, Access::Public))
     }
 
-    pub(super) fn unseen_in(&self, structure: &Structure) -> Unseen {
-        Unseen::among(structure, self.tables.iter().map(|it| it.table.label.as_str()))
+    /// By `Type.field`.
+    pub fn field_types(&self) -> BTreeMap<String, String> {
+        let of_table = |served: &'_ Served| {
+            let named =
+                |it: &Exposed| (format!("{}.{}", served.type_name, it.name), it.ty.to_string());
+            Vec::from_iter(served.fields.iter().map(named))
+        };
+        self.tables.iter().flat_map(of_table).collect()
     }
 
-    /// What an operator should know of how MySQL's cascades are followed.
-    pub fn caveats(&self) -> Vec<String> {
-        let cascades = self.unseen_in(self.structure).cascades;
-        let caveat = |label| {
-            format!(
-                "each deletion from `{label}` empties the cache, since MySQL runs no triggers for its cascade"
-            )
-        };
-        cascades.iter().filter(|(_, it)| it.on_delete).map(|(label, _)| caveat(label)).collect()
+    /// Whether it is what its file would give for the database as it is now.
+    pub fn fits(&self, now: &Structure) -> bool {
+        bearing_on(&self.file, now) == self.bearing
     }
 
     /// The sets of columns by which a table's rows are found, with its key first.
@@ -138,6 +152,12 @@ impl Model {
 impl Served {
     pub fn owner(&self) -> Option<&'static Column> {
         if let Access::Owner { column, .. } = self.access { Some(column) } else { None }
+    }
+
+    /// Says so if one of these columns is gone.
+    pub fn loss_among(&self, columns: &[&Column]) -> Option<String> {
+        let (label, lost) = (&self.table.label, &columns.iter().find(|it| it.is_lost)?.name);
+        Some(format!("the column `{label}.{lost}` has been dropped or renamed"))
     }
 
     pub fn field_of(&self, column: &Column) -> Option<&Exposed> {

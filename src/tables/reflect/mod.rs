@@ -63,10 +63,16 @@ pub async fn reflect(db: &impl ConnectionTrait, scope: Scope) -> Result<Reflecti
     for (entry, table) in entries.iter_mut().zip(&tables) {
         if !credentials.are_in_key_of(table) {
             *entry += &writer.noting(|it| it.relations(table));
+            *entry += &types(table, credentials);
         }
     }
     entries.iter().for_each(|entry| toml += &format!("\n{entry}"));
     Ok(Reflection { toml, warnings: writer.warnings })
+}
+
+fn types(table: &Table, credentials: &Credentials) -> String {
+    let served = table.columns.iter().filter(|it| !credentials.are_in(table, it));
+    served.map(|it| format!("types.{} = \"{}\"\n", key(&it.name), it.field_type())).collect()
 }
 
 /// The tables that get an entry, and why others do not.

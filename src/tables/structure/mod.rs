@@ -7,11 +7,13 @@ mod mysql;
 mod postgres;
 mod sqlite;
 
+use std::collections::HashSet;
+
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, Statement};
 
 use super::{
-    APPLICATION,
-    types::{ColumnType, Scalar},
+    APPLICATION, INTERNAL_SCHEMA,
+    types::{ColumnType, FieldType, Scalar},
 };
 
 pub struct Structure {
@@ -29,6 +31,8 @@ pub struct Table {
     /// Why it cannot be served.
     pub obstacle: Option<String>,
     pub has_row_security: bool,
+    /// It holds its rows' earlier states too, unseen by queries.
+    pub is_versioned: bool,
     pub columns: Vec<Column>,
     /// The primary key comes first.
     pub indexes: Vec<Index>,
@@ -40,6 +44,12 @@ pub struct Column {
     pub name: String,
     pub comment: String,
     pub is_nullable: bool,
+    /// Its type allows at most 255 characters.
+    pub is_short: bool,
+    /// It is computed as it is read, so no change shows its value.
+    pub is_virtual: bool,
+    /// It stands in for one that the file names, and that the table no longer has.
+    pub is_lost: bool,
     pub ty: ColumnType,
 }
 
@@ -52,8 +62,6 @@ pub struct Index {
     pub is_plain: bool,
     /// Each with whether it descends. An expression has no name.
     pub columns: Vec<(String, bool)>,
-    /// On SQLite, the SQL of each of its terms.
-    pub terms: Vec<String>,
 }
 
 #[derive(Default)]
@@ -63,15 +71,16 @@ pub struct ForeignKey {
     /// A table's label.
     pub target: String,
     pub target_columns: Vec<String>,
+    /// On MySQL, whether a change of the target may change this table, of which its log says nothing.
     pub acts_on_update: bool,
     pub acts_on_delete: bool,
 }
 
 /// Queries whose rows start with a table's label. Each value is text, and `1` stands for true.
 struct Questions {
-    /// Then schema, name, comment, obstacle, row security.
+    /// Then schema, name, comment, obstacle, row security, versioned.
     tables: &'static str,
-    /// Then name, comment, nullable, and four values for `column_type`.
+    /// Then name, comment, nullable, short, virtual, and four values for `column_type`.
     columns: &'static str,
     /// One row for each column, in order: index, primary, unique, plain, column, descending.
     indexes: &'static str,
@@ -89,13 +98,13 @@ impl Structure {
             _ => sqlite::QUESTIONS,
         };
         let mut structure = Self { backend, tables: Vec::new() };
-        for [label, schema, name, comment, obstacle, is_secured] in
+        for [label, schema, name, comment, obstacle, secured, versioned] in
             ask(db, questions.tables).await?
         {
             let [schema, obstacle] =
                 [schema, obstacle].map(|it| Some(it).filter(|it| !it.is_empty()));
-            let has_row_security = is_secured == "1";
-            if !name.starts_with(APPLICATION) {
+            let (has_row_security, is_versioned) = (secured == "1", versioned == "1");
+            if !name.starts_with(APPLICATION) && schema.as_deref() != Some(INTERNAL_SCHEMA) {
                 structure.tables.push(Table {
                     label,
                     schema,
@@ -103,16 +112,30 @@ impl Structure {
                     comment,
                     obstacle,
                     has_row_security,
+                    is_versioned,
                     ..Table::default()
                 });
             }
         }
         structure.tables.sort_by(|a, b| a.label.cmp(&b.label));
 
-        for [label, name, comment, nullable, a, b, c, d] in ask(db, questions.columns).await? {
+        for [label, name, comment, nullable, short, computed, a, b, c, d] in
+            ask(db, questions.columns).await?
+        {
             let Some(table) = structure.table_mut(&label) else { continue };
             let ty = (questions.column_type)([&a, &b, &c, &d]);
-            table.columns.push(Column { name, comment, is_nullable: nullable == "1", ty });
+            let [is_nullable, is_short, is_virtual] =
+                [nullable, short, computed].map(|it| it == "1");
+            let is_lost = false;
+            table.columns.push(Column {
+                name,
+                comment,
+                is_nullable,
+                is_short,
+                is_virtual,
+                is_lost,
+                ty,
+            });
         }
         for [label, name, primary, unique, plain, column, descends] in
             ask(db, questions.indexes).await?
@@ -151,12 +174,14 @@ impl Structure {
             key.target_columns.push(target_column);
         }
 
+        let labels: HashSet<_> = structure.tables.iter().map(|it| it.label.clone()).collect();
         for table in &mut structure.tables {
             table.indexes.sort_by_key(|index| !index.is_primary);
             if backend == DbBackend::Sqlite {
                 sqlite::complete(db, table).await?;
             }
             table.obstacle = table.obstacle.take().or_else(|| table.key_problem());
+            table.obstacle = table.obstacle.take().or_else(|| table.unseen_cascade(&labels));
         }
         Ok(structure)
     }
@@ -165,7 +190,7 @@ impl Structure {
         self.place_of(label).map(|at| &self.tables[at])
     }
 
-    fn table_mut(&mut self, label: &str) -> Option<&mut Table> {
+    pub fn table_mut(&mut self, label: &str) -> Option<&mut Table> {
         self.place_of(label).map(|at| &mut self.tables[at])
     }
 
@@ -175,6 +200,21 @@ impl Structure {
 
     pub fn quote(&self, name: &str) -> String {
         quote(self.backend, name)
+    }
+
+    /// SQL for about the number of bytes in a value, with `{}` for its column.
+    pub fn length_of(&self, column: &Column) -> &'static str {
+        let is_bytes = column.ty.scalar == Scalar::Base64 && !column.ty.is_list;
+        match self.backend {
+            DbBackend::Postgres if is_bytes => "CAST(octet_length({}) AS BIGINT)",
+            DbBackend::Postgres => "CAST(octet_length(CAST({} AS TEXT)) AS BIGINT)",
+            DbBackend::MySql => "CAST(LENGTH({}) AS SIGNED)",
+            _ => "octet_length({})",
+        }
+    }
+
+    pub fn null_text(&self) -> &'static str {
+        if self.backend == DbBackend::MySql { "CAST(NULL AS CHAR)" } else { "CAST(NULL AS TEXT)" }
     }
 }
 
@@ -207,6 +247,15 @@ impl Table {
             .unwrap_or_default()
     }
 
+    fn unseen_cascade(&self, labels: &HashSet<String>) -> Option<String> {
+        let mut acting =
+            self.foreign_keys.iter().filter(|it| it.acts_on_update || it.acts_on_delete);
+        let target = &acting.find(|it| !labels.contains(&it.target))?.target;
+        Some(format!(
+            "a cascade may change it unseen, from `{target}`, which is in another database or closed to this user"
+        ))
+    }
+
     fn key_problem(&self) -> Option<String> {
         let problem = match self.indexes.iter().any(|it| it.is_primary) {
             true => "its primary key has a type or a prefix that cannot be a key here",
@@ -217,6 +266,29 @@ impl Table {
 }
 
 impl Column {
+    /// `recorded` is the type that its field has had, if that is known.
+    pub fn lost(name: &str, recorded: Option<FieldType>) -> Self {
+        let text = FieldType { scalar: Scalar::String, is_list: false, is_nullable: true };
+        Self {
+            name: name.to_owned(),
+            comment: String::new(),
+            is_nullable: true,
+            is_short: true,
+            is_virtual: false,
+            is_lost: true,
+            ty: ColumnType::lost(recorded.unwrap_or(text)),
+        }
+    }
+
+    /// That of its field, unless the file says otherwise.
+    pub fn field_type(&self) -> FieldType {
+        FieldType::showing(&self.ty, self.is_nullable, self.ty.scalar)
+    }
+
+    pub fn may_be_long(&self) -> bool {
+        !self.is_short && (self.ty.is_list || self.holds_text() && self.ty.scalar != Scalar::Uuid)
+    }
+
     /// Any text or bytes, and not just an enum's labels.
     pub fn holds_text(&self) -> bool {
         matches!(self.ty.scalar, Scalar::String | Scalar::Uuid | Scalar::Json | Scalar::Base64)

@@ -21,12 +21,12 @@ macro_rules! with_own {
 pub const QUESTIONS: Questions = Questions {
     tables: with_own!(
         "SELECT label, nspname::text, relname::text, obj_description(oid, 'pg_class'),
-             CASE WHEN relkind IN ('v', 'm') THEN 'it is a view, whose changes no trigger sees'
-                  WHEN relkind = 'f' THEN 'it is a foreign table, whose changes no trigger sees'
+             CASE WHEN relkind IN ('v', 'm') THEN 'it is a view, whose changes cannot be followed'
+                  WHEN relkind = 'f' THEN 'it is a foreign table, whose changes cannot be followed'
                   WHEN relispartition THEN 'it is a partition, which is served through its parent'
                   WHEN relkind = 'r' AND relhassubclass THEN 'other tables inherit from it'
                   WHEN NOT has_table_privilege(oid, 'SELECT') THEN 'this database user may not read it' END,
-             relrowsecurity::int::text
+             relrowsecurity::int::text, ''
          FROM own"
     ),
     // `bases` is one row. Joined to `base` itself, the planner expects millions, and takes a second to
@@ -37,6 +37,7 @@ pub const QUESTIONS: Questions = Questions {
              UNION ALL SELECT d.oid, base FROM pg_type d JOIN base ON base.oid = d.typbasetype),
          bases AS (SELECT jsonb_object_agg(oid, base) AS by_domain FROM base WHERE oid <> base)
          SELECT label, attname::text, col_description(attrelid, attnum), (NOT attnotnull)::int::text,
+             (t.typname IN ('varchar', 'bpchar') AND atttypmod BETWEEN 0 AND 259)::int::text, (attgenerated = 'v')::int::text,
              CASE WHEN t.typtype = 'e' THEN 'enum' WHEN t.typcategory = 'A' THEN item.typname || '[]' ELSE t.typname::text END,
              format('%s.%I', t.typnamespace::regnamespace, t.typname),
              CASE WHEN NOT collisdeterministic THEN 'loose' WHEN collname IN ('C', 'POSIX') THEN 'bytes' END,
@@ -57,7 +58,7 @@ pub const QUESTIONS: Questions = Questions {
          LEFT JOIN pg_attribute ON attrelid = own.oid AND attnum = indkey[place]
          ORDER BY label, i.relname, place"
     ),
-    // The last two matter only where a cascade runs no triggers.
+    // The last two matter only where a cascade is not logged.
     foreign_keys: with_own!(
         "SELECT own.label, conname::text, near.attname::text, target.label, far.attname::text, '0', '0'
          FROM own JOIN pg_constraint ON conrelid = own.oid AND contype = 'f' AND conparentid = 0

@@ -1,19 +1,19 @@
-//! SQLite's pragmas, and the two things that they do not tell.
+//! SQLite's pragmas, and the collations, which they do not tell.
 
 use freshet_cache::runtime::Equality;
 use sea_orm::{ConnectionTrait, DbBackend, DbErr};
 
 use super::{Questions, Table, ask};
-use crate::{database::statement, tables::types};
+use crate::tables::types;
 
 pub const QUESTIONS: Questions = Questions {
     tables: "
         SELECT name, '', name, '',
-            CASE type WHEN 'table' THEN '' WHEN 'view' THEN 'it is a view, whose changes no trigger sees'
-                ELSE 'it is a virtual table or a part of one' END, ''
+            CASE type WHEN 'table' THEN '' WHEN 'view' THEN 'it is a view, whose changes cannot be followed'
+                ELSE 'it is a virtual table or a part of one' END, '', ''
         FROM pragma_table_list WHERE schema = 'main' AND name NOT GLOB 'sqlite_*'",
     columns: "
-        SELECT t.name, c.name, '', IIF(c.\"notnull\" OR c.pk, '', '1'), c.type, IIF(c.pk, '1', ''), '', ''
+        SELECT t.name, c.name, '', IIF(c.\"notnull\" OR c.pk, '', '1'), '', '', c.type, IIF(c.pk, '1', ''), '', ''
         FROM pragma_table_list t, pragma_table_xinfo(t.name) c
         WHERE t.schema = 'main' AND t.type = 'table' ORDER BY t.name, c.cid",
     // A key that is the row's id has no index of its own.
@@ -37,7 +37,7 @@ pub const QUESTIONS: Questions = Questions {
     column_type: |[declared, in_primary_key, ..]| types::sqlite::of(declared, in_primary_key == "1"),
 };
 
-/// Learns the collations of a table's columns, and the terms of its unique indexes.
+/// Learns the collations of a table's columns.
 pub async fn complete(db: &impl ConnectionTrait, table: &mut Table) -> Result<(), DbErr> {
     let quote = |name: &str| super::quote(DbBackend::Sqlite, name);
     for column in &mut table.columns {
@@ -60,55 +60,5 @@ pub async fn complete(db: &impl ConnectionTrait, table: &mut Table) -> Result<()
             Err(error) => return Err(error),
         }
     }
-
-    for index in table.indexes.iter_mut().filter(|it| it.is_unique) {
-        let sql = "SELECT coll, (SELECT sql FROM sqlite_master WHERE name = ?1) FROM pragma_index_xinfo(?1) WHERE \"key\"";
-        let rows = db.query_all_raw(statement(db, sql, [index.name.as_str().into()])).await?;
-        for (at, (column, _)) in index.columns.iter().enumerate() {
-            let (collation, definition): (String, Option<String>) = match rows.get(at) {
-                Some(row) => row.try_get_many_by_index()?,
-                None => ("BINARY".to_owned(), None),
-            };
-            let term = match definition.filter(|_| column.is_empty()) {
-                Some(definition) => terms_of(&definition).get(at).map_or("0", |it| it).to_owned(),
-                None => quote(column),
-            };
-            index.terms.push(format!("({term}) COLLATE {}", quote(&collation)));
-        }
-    }
     Ok(())
-}
-
-/// What stands between the commas in the first brackets of a `CREATE INDEX`, without any direction.
-fn terms_of(definition: &str) -> Vec<&str> {
-    let tokens = regex::Regex::new(
-        r#"(?is)'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|/\*.*?\*/|--[^\n]*|\s(?:asc|desc)\s*[,)]|[(),]"#,
-    );
-    let (mut terms, mut depth, mut start) = (Vec::new(), 0, 0);
-    for token in tokens.expect("a pattern").find_iter(definition) {
-        match (token.as_str().chars().last().filter(|_| !token.as_str().starts_with("--")), depth) {
-            (Some('('), 0) => (depth, start) = (1, token.end()),
-            (Some('('), _) => depth += 1,
-            (Some(end @ (',' | ')')), 1) => {
-                terms.push(&definition[start..token.start()]);
-                start = token.end();
-                if end == ')' {
-                    break;
-                }
-            }
-            (Some(')'), _) => depth -= 1,
-            _ => {}
-        }
-    }
-    terms
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn an_index_is_split_into_its_terms() {
-        let definition =
-            r#"CREATE UNIQUE INDEX "i(" ON t (substr(a, 1, ')') DESC, "b,c") WHERE f(a)"#;
-        assert_eq!(super::terms_of(definition), ["substr(a, 1, ')')", r#" "b,c""#]);
-    }
 }

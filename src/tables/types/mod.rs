@@ -1,21 +1,25 @@
 //! How each type of column is read, shown and used as a key.
 //!
 //! Every value leaves the database as text, which must not depend on any setting of the database or the
-//! role. `notation` reads that text, `scalar` turns it into JSON, and `form` into a key. There is a module
-//! for each database's types.
+//! role. `notation` reads that text, `scalar` turns it into JSON, and `form` into a key. `stored` makes the same key
+//! of a value in MySQL's binary log. There is a module for each database's types.
 
+mod field_type;
 mod form;
 pub mod mysql;
 mod notation;
 pub mod postgres;
 mod scalar;
 pub mod sqlite;
+mod stored;
 
 use freshet_cache::runtime::{Equality, Part, Spelling};
 
+pub use field_type::FieldType;
 use form::Form;
 use notation::Notation;
 pub use scalar::Scalar;
+pub use stored::Stored;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ColumnType {
@@ -32,6 +36,7 @@ pub struct ColumnType {
     /// `None` if it can be no key or filter.
     form: Option<Form>,
     notation: Notation,
+    pub stored: Stored,
 }
 
 impl ColumnType {
@@ -40,6 +45,7 @@ impl ColumnType {
         let spelling = Spelling {
             read: shown.to_owned(),
             bound: "{}".to_owned(),
+            matched: None,
             is_integer: false,
             keeps_order: false,
             equality: Equality::Exact,
@@ -54,7 +60,13 @@ impl ColumnType {
             labels: Vec::new(),
             form: None,
             notation: Notation::of(scalar),
+            stored: Stored::Unknown,
         }
+    }
+
+    /// For a column that is gone. It may be named wherever a column may, and the database then refuses that.
+    pub fn lost(FieldType { scalar, is_list, .. }: FieldType) -> Self {
+        Self { is_list, ..Self::shown_as(scalar, "{}").keyed(Form::Text, "{}") }
     }
 
     /// It can order a list. `bound` turns its text back into a value.

@@ -1,16 +1,24 @@
 //! The types of MySQL and MariaDB.
 
-use super::{ColumnType, Form, Notation, Scalar};
+use super::{ColumnType, Form, Notation, Scalar, Stored};
 
 const TEXT: &str = "CAST({} AS CHAR)";
 /// Adding zero drops the padding of `ZEROFILL`, and gives the number of a bit string.
 const NUMBER: &str = "CAST({} + 0 AS CHAR)";
 const SIGNED: &str = "CAST({} + 0 AS SIGNED)";
-/// Without the sum, a `FLOAT` would be cut to six digits.
-const DOUBLE: &str = "CAST({} + 0E0 AS CHAR)";
+/// Without the sum, a `FLOAT` would be cut to six digits. A plain cast keeps 23 characters, and a double may need more.
+const DOUBLE: &str =
+    "IF({} IS NULL, NULL, CAST(JSON_EXTRACT(JSON_ARRAY({} + 0E0), '$[0]') AS CHAR(40)))";
 
 /// `name` is the bare type, such as `int`, and `declared` the whole, such as `int(10) unsigned`.
 pub fn of(name: &str, declared: &str, collation: &str) -> ColumnType {
+    ColumnType {
+        stored: stored(name, declared, collation),
+        ..in_queries(name, declared, collation)
+    }
+}
+
+fn in_queries(name: &str, declared: &str, collation: &str) -> ColumnType {
     let plain = |scalar| ColumnType::shown_as(scalar, TEXT);
     let integer = |scalar, form| {
         ColumnType::shown_as(scalar, NUMBER).keyed(form, "{}").read_as_integer(SIGNED)
@@ -46,11 +54,7 @@ pub fn of(name: &str, declared: &str, collation: &str) -> ColumnType {
                 .keeping_order(is_bytewise)
                 .loose(!is_bytewise)
         }
-        // An enum sorts by the numbers of its labels, and compares with text by their spelling.
-        ("enum", _) => ColumnType {
-            labels: labels(declared),
-            ..plain(Scalar::String).keyed(Form::Label, "{}").read_as_integer(SIGNED)
-        },
+        ("enum", _) => enumeration(labels(declared)),
         ("binary" | "varbinary" | "tinyblob" | "blob" | "mediumblob" | "longblob", _) => {
             ColumnType::shown_as(Scalar::Base64, "CAST(LOWER(HEX({})) AS CHAR)")
                 .keyed(Form::Hex, "UNHEX({})")
@@ -59,8 +63,7 @@ pub fn of(name: &str, declared: &str, collation: &str) -> ColumnType {
         ("uuid", _) => plain(Scalar::Uuid).keyed(Form::Uuid, "CAST({} AS UUID)"),
         ("date", _) => dated(Scalar::Date, Form::Date, TEXT),
         ("datetime", _) => dated(Scalar::LocalDateTime, Form::LocalDateTime, &iso("{}")),
-        // A writer's session may be in any zone. The server's own are in UTC. No instant has the number 0,
-        // which stands for the zero date.
+        // The server's own sessions are in UTC. No instant has the number 0, which stands for the zero date.
         ("timestamp", _) => {
             let in_utc = "TIMESTAMPADD(MICROSECOND, UNIX_TIMESTAMP({}) * 1000000, TIMESTAMP '1970-01-01 00:00:00')";
             let shown =
@@ -73,6 +76,46 @@ pub fn of(name: &str, declared: &str, collation: &str) -> ColumnType {
             ColumnType::shown_as(Scalar::String, "CAST(ST_AsText({}) AS CHAR)")
         }
         _ => plain(Scalar::String),
+    }
+}
+
+/// An enum sorts by the numbers of its labels. It is matched by their text, which outlasts a new first label.
+fn enumeration(labels: Vec<String>) -> ColumnType {
+    let plain = ColumnType::shown_as(Scalar::String, TEXT);
+    let mut ty = plain.keyed(Form::Label, "{}").read_as_integer(SIGNED);
+    let texts = labels.iter().map(|it| format!("_utf8mb4 x'{}'", hex::encode(it)));
+    ty.spelling.matched = Some(format!("ELT({{}}, {})", Vec::from_iter(texts).join(", ")));
+    ColumnType { labels, ..ty }
+}
+
+fn stored(name: &str, declared: &str, collation: &str) -> Stored {
+    let unsigned = |bits| Stored::Unsigned { bits, is_padded: bits == 64 };
+    let characters = collation.split('_').next().unwrap_or_default();
+    match (name, declared.contains("unsigned")) {
+        ("mediumint", false) => Stored::Signed { bits: 24 },
+        ("enum", _) | ("tinyint" | "smallint" | "int" | "bigint", false) => {
+            Stored::Signed { bits: 64 }
+        }
+        _ if declared == "bit(1)" => unsigned(1),
+        ("tinyint", _) => unsigned(8),
+        ("smallint", _) => unsigned(16),
+        ("mediumint", _) => unsigned(24),
+        ("int", _) => unsigned(32),
+        ("bigint" | "bit", _) => unsigned(64),
+        ("year", _) if declared != "year(2)" => Stored::Year,
+        ("decimal", _) => Stored::Decimal,
+        ("uuid", _) => Stored::Uuid,
+        ("date", _) => Stored::Date,
+        ("datetime", _) => Stored::DateTime,
+        ("timestamp", _) => Stored::Timestamp,
+        ("binary", _) => {
+            let width = declared.trim_matches(|c: char| !c.is_ascii_digit()).parse();
+            width.map_or(Stored::Unknown, |width| Stored::Bytes { width })
+        }
+        _ if name == "varbinary" || name.ends_with("blob") => Stored::Bytes { width: 0 },
+        _ if characters.starts_with("utf8") => Stored::Utf8,
+        _ if characters.starts_with("latin") || characters == "ascii" => Stored::Ascii,
+        _ => Stored::Unknown,
     }
 }
 

@@ -41,7 +41,7 @@ impl Database {
 
     /// A second database with the same contents, as for staging.
     pub async fn copy(&self) -> Self {
-        let (dump, copy) = tokio::join!(self.dump(), Self::start(self.engine));
+        let (dump, copy) = tokio::join!(self.dump(), Self::logged(self.engine));
         copy.restore(&dump).await;
         copy
     }

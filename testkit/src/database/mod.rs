@@ -77,12 +77,31 @@ impl Database {
         Self { url: server.create_database().await, engine, home: Home::SharedServer(server) }
     }
 
+    /// Like [`start`](Self::start), on a MySQL that has a binary log. Fewer tests share that one, since each
+    /// server that follows the log reads what all of them write.
+    pub async fn logged(engine: Engine) -> Self {
+        static MYSQL: OnceCell<DatabaseServer> = OnceCell::const_new();
+
+        if engine != Engine::Mysql {
+            return Self::start(engine).await;
+        }
+        let server = MYSQL.get_or_init(|| mysql::start_with_binary_log(&[])).await;
+        Self { url: server.create_database().await, engine, home: Home::SharedServer(server) }
+    }
+
+    /// Like [`dedicated`](Self::dedicated) MySQL, with more settings on its command line.
+    pub async fn mysql_with(settings: &[&str]) -> Self {
+        let server = mysql::start_with_binary_log(settings).await;
+        let (url, engine) = (server.create_database().await, Engine::Mysql);
+        Self { url, engine, home: Home::OwnServer(Box::new(server)) }
+    }
+
     /// Creates an empty database on a server of its own, which the test may [`kill`](Self::kill).
     pub async fn dedicated(engine: Engine) -> Self {
         let server = match engine {
             Engine::Sqlite => return Self::sqlite(),
             Engine::Postgres => postgres::start().await,
-            Engine::Mysql => mysql::start_with_binary_log().await,
+            Engine::Mysql => mysql::start_with_binary_log(&[]).await,
         };
         Self {
             url: server.create_database().await,

@@ -44,9 +44,11 @@ pub(super) async fn start() -> DatabaseServer {
 }
 
 /// The log has all that the server ever held, so a replica needs nothing else.
-pub(super) async fn start_with_binary_log() -> DatabaseServer {
+pub(super) async fn start_with_binary_log(settings: &[&str]) -> DatabaseServer {
     let id = format!("--server-id={}", rand::random_range(1..u32::MAX));
-    start_with(&["--log-bin=log", "--log-slave-updates", "--sync-binlog=0", &id]).await
+    let log =
+        ["--log-bin=log", "--binlog-format=ROW", "--log-slave-updates", "--sync-binlog=0", &id];
+    start_with(&[&log, settings].concat()).await
 }
 
 async fn start_with(settings: &[&str]) -> DatabaseServer {

@@ -10,7 +10,7 @@ impl Database {
     pub async fn replica(&self) -> Self {
         let server = match self.engine {
             Engine::Postgres => postgres::start_standby_of(&self.url).await,
-            _ => mysql::start_with_binary_log().await,
+            _ => mysql::start_with_binary_log(&[]).await,
         };
         let (url, system) = (server.url(self.name()), server.system_url());
         if self.engine == Engine::Mysql {
@@ -77,6 +77,22 @@ impl Database {
         self.until("no write is running", &none_running).await;
     }
 
+    /// Makes each commit of MySQL's wait between being logged and showing, as it does for a replica's receipt.
+    pub async fn hold_commits(&self) {
+        let source = semisynchronous_source();
+        let plugins = "SELECT CAST(COUNT(*) AS CHAR) FROM information_schema.plugins WHERE plugin_name LIKE 'rpl_semi%'";
+        if !mysql::is_mariadb() && self.ask(plugins).await == "0" {
+            self.execute(format!("INSTALL PLUGIN {source} SONAME 'semisync_source.so'")).await;
+        }
+        let settings = ["wait_point = 'AFTER_SYNC'", "timeout = 60000", "enabled = 1"];
+        self.execute(settings.map(|it| format!("SET GLOBAL {source}_{it}")).join("; ")).await;
+    }
+
+    /// Ends [`hold_commits`](Self::hold_commits).
+    pub async fn release_commits(&self) {
+        self.execute(format!("SET GLOBAL {}_enabled = 0", semisynchronous_source())).await;
+    }
+
     /// Turns the whole server's writes off or on.
     pub async fn set_read_only(&self, read_only: bool) {
         let postgres = format!("ALTER SYSTEM SET default_transaction_read_only = {read_only}");
@@ -104,4 +120,8 @@ impl Database {
         })
         .await;
     }
+}
+
+fn semisynchronous_source() -> &'static str {
+    if mysql::is_mariadb() { "rpl_semi_sync_master" } else { "rpl_semi_sync_source" }
 }

@@ -125,6 +125,11 @@ impl Server {
         self.process.signal(Signal::TERM);
     }
 
+    /// Sends `SIGHUP`, and does not wait.
+    pub fn hang_up(&self) {
+        self.process.signal(Signal::HUP);
+    }
+
     /// Ends it with `SIGKILL`.
     pub fn kill(&self) {
         self.process.kill();

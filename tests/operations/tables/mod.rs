@@ -1,22 +1,28 @@
 //! Serving another application's database, with `--tables`.
 
 mod access;
+mod binary_log;
+mod cost;
 mod exactness;
 mod file;
-mod guest;
+mod harmless;
+mod installing;
 mod migrations;
 mod oracle;
+mod postgres_log;
 mod random;
 mod reflecting;
+mod reloading;
+mod twins;
 mod types;
 mod writes;
 
-use freshet_testkit::{Engine, Server, Site};
+use freshet_testkit::{Database, Engine, Redis, Server, Site, eventually};
 use reqwest::Method;
 use sea_orm::{ConnectionTrait, DatabaseConnection, DbErr};
 use serde_json::{Value, json};
 
-use crate::support::{code, empty_site, request, save};
+use crate::support::{BINARY, code, post, request, save, send};
 
 const FILE: &str = "freshet.toml";
 
@@ -47,9 +53,12 @@ struct Application {
 
 impl Application {
     async fn with(engine: Engine, script: &str) -> Self {
-        let site = empty_site(engine).await;
-        site.database().execute(script).await;
-        Self::on(site, engine).await
+        Self::in_database(Database::logged(engine).await, engine, script).await
+    }
+
+    async fn in_database(database: Database, engine: Engine, script: &str) -> Self {
+        database.execute(script).await;
+        Self::on(Site::new(BINARY, database, Redis::start().await), engine).await
     }
 
     async fn on(site: Site, engine: Engine) -> Self {
@@ -86,6 +95,33 @@ impl Application {
         self.try_write(sql).await.unwrap_or_else(|error| panic!("`{sql}` failed: {error}"));
     }
 
+    async fn number(&self, expression: &str, table: &str) -> u64 {
+        let text = self.spelling(["TEXT", "TEXT", "CHAR"]);
+        let sql = format!("SELECT CAST({expression} AS {text}) FROM {table}");
+        self.site.database().ask(&sql).await.parse().unwrap()
+    }
+
+    /// In one statement, up to this id.
+    async fn add_baskets(&self, last: usize) {
+        let rows = Vec::from_iter((3..=last).map(|id| format!("({id}, 'bo')"))).join(", ");
+        self.write(&format!("INSERT INTO basket VALUES {rows}")).await;
+    }
+
+    /// The name of a table or a sequence that Freshet keeps in PostgreSQL.
+    async fn own(&self, suffix: &str) -> String {
+        let sql = format!(
+            "SELECT 'freshet_internal.' || relname FROM pg_class WHERE relname ~ '^freshet_public_.*_{suffix}$'"
+        );
+        self.site.database().ask(&sql).await
+    }
+
+    /// As ten seconds without a server would.
+    async fn let_the_heartbeat_run_out(&self) {
+        if self.engine == Engine::Postgres {
+            self.write(&format!("SELECT setval('{}', 1)", self.own("heartbeat").await)).await;
+        }
+    }
+
     /// The one of three spellings that is for this database.
     fn spelling<'a>(&self, [sqlite, postgres, mysql]: [&'a str; 3]) -> &'a str {
         match self.engine {
@@ -99,6 +135,36 @@ impl Application {
 fn quote(engine: Engine, name: &str) -> String {
     let mark = if engine == Engine::Mysql { "`" } else { "\"" };
     format!("{mark}{}{mark}", name.replace(mark, &mark.repeat(2)))
+}
+
+/// With its titles in the cache.
+async fn warm_shop(engine: Engine) -> (Application, Server) {
+    let application = Application::with(engine, SHOP).await;
+    let server = application.site.serve(&[]).await;
+    cached(&server).await;
+    settle(&server).await;
+    assert_eq!(titles(&server).await, json!(["Anvil", "Rope", "Nut"]));
+    (application, server)
+}
+
+async fn is_cached(server: &Server) -> bool {
+    server.metric("freshet_cache_in_use").await == 1.0
+}
+
+/// Without that, nothing could be stale.
+async fn cached(server: &Server) {
+    eventually("the cache is in use", || is_cached(server)).await;
+}
+
+async fn until_logged(server: &Server, words: &str) {
+    eventually(&format!("the log says `{words}`"), || async { server.logs().contains(words) })
+        .await;
+}
+
+/// How many statements a query takes.
+async fn statements_for(server: &Server, query: &str) -> Value {
+    let traced = post(server, &json!({ "query": query })).header("x-freshet-trace", "1");
+    send(traced).await.1["extensions"]["cache"]["statements"].take()
 }
 
 async fn settle(server: &Server) {

@@ -3,7 +3,7 @@
 use freshet_testkit::{Engine, eventually, on_every_database};
 use serde_json::json;
 
-use super::{Application, SHOP, ask, each, oracle::Oracle, settle, titles};
+use super::{Application, SHOP, ask, cached, each, oracle::Oracle, settle, titles};
 
 on_every_database!(each_kind_of_write_shows_on_another_instance, a_write_shows_without_settling);
 
@@ -34,6 +34,7 @@ async fn each_kind_of_write_shows_on_another_instance(engine: Engine) {
         ["DELETE FROM item WHERE id = 1"; 3],
         ["DELETE FROM basket_item", "TRUNCATE basket_item", "TRUNCATE basket_item"],
     ] {
+        cached(&reading).await;
         oracle.compare().await;
         application.write(application.spelling(spellings)).await;
         settle(&settling).await;
@@ -51,6 +52,44 @@ async fn a_write_shows_without_settling(engine: Engine) {
     application.write("DELETE FROM maker WHERE id = 1").await;
 
     eventually("the cascade shows", || async { titles(&server).await == json!(["Nut"]) }).await;
+}
+
+#[tokio::test]
+async fn sqlite_needs_no_settling_and_follows_a_file_that_is_replaced() {
+    let (application, server) = super::warm_shop(Engine::Sqlite).await;
+    assert_eq!(super::statements_for(&server, "{ items { nodes { title } } }").await, 0);
+    let (path, backup) = (
+        application.site.database().url().replace("sqlite://", ""),
+        application.site.database().dump().await,
+    );
+
+    application.write("DELETE FROM item WHERE id = 2").await;
+    assert_eq!(titles(&server).await, json!(["Anvil", "Nut"]));
+
+    std::fs::write(format!("{path}.new"), backup.0).unwrap();
+    for suffix in ["-wal", "-shm"] {
+        std::fs::remove_file(format!("{path}{suffix}")).unwrap();
+    }
+    std::fs::rename(format!("{path}.new"), path).unwrap();
+    eventually("the other file shows", || async {
+        titles(&server).await == json!(["Anvil", "Rope", "Nut"])
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn check_finds_a_write_that_went_unseen_and_mends_it() {
+    let (application, server) = super::warm_shop(Engine::Mysql).await;
+    application
+        .site
+        .database()
+        .execute("SET sql_log_bin = 0; UPDATE item SET title = 'Cord' WHERE id = 2")
+        .await;
+
+    crate::support::assert_complains(&application.site.run(&["check"]).await, "1 wrong");
+    application.site.stdout(&["check", "--repair"]).await;
+
+    assert_eq!(titles(&server).await, json!(["Anvil", "Cord", "Nut"]));
 }
 
 #[tokio::test]

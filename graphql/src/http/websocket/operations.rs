@@ -20,9 +20,9 @@ use tokio::{
 use crate::{
     Backend, Error,
     client::Client,
-    http::state::Http,
+    http::{edition::Edition, state::Http},
     limits::pace::Pace,
-    operation::{Refusal, Reply, Source, subscribe},
+    operation::{Api, Refusal, Reply, Source, subscribe},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,13 +107,13 @@ impl Operations {
     /// When this returns, a subscription has begun.
     pub async fn start<B: Backend>(
         &mut self,
-        http: &Http<B>,
+        (http, edition): (&Http<B>, &Edition<B>),
         id: Arc<str>,
         request: Arc<[u8]>,
         client: Client,
         pace: &Arc<Pace>,
     ) -> Result<(), Refusal> {
-        let (api, limits) = (&http.api, http.limits());
+        let (api, limits) = (&edition.api, http.limits());
         let full = |most, what| Error::too_complex(format!("the socket has {most} {what} running"));
         if self.running.len() >= limits.max_subscriptions {
             return Err(full(limits.max_subscriptions, "operations").into());
@@ -131,14 +131,14 @@ impl Operations {
                 return Err(full(limits.max_live_queries, "live queries").into());
             }
             _ if prepared.plan.is_live => {
-                let replies = http.live_queries.follow(request, prepared, client, pace.clone());
+                let replies = edition.live_queries.follow(request, prepared, client, pace.clone());
                 (Kind::Live, replies.map(Step::Next).boxed())
             }
             OperationType::Query => {
-                (Kind::Query, self.answer_once(http, Kind::Query, request, &client))
+                (Kind::Query, self.answer_once(api, Kind::Query, request, &client))
             }
             OperationType::Mutation => {
-                (Kind::Mutation, self.answer_once(http, Kind::Mutation, request, &client))
+                (Kind::Mutation, self.answer_once(api, Kind::Mutation, request, &client))
             }
         };
         self.started += 1;
@@ -155,12 +155,12 @@ impl Operations {
 
     fn answer_once<B: Backend>(
         &mut self,
-        http: &Http<B>,
+        api: &Arc<Api<B>>,
         kind: Kind,
         request: Arc<[u8]>,
         client: &Client,
     ) -> BoxStream<'static, Step> {
-        let (api, client, earlier) = (http.api.clone(), client.anew(), self.last_mutation.clone());
+        let (api, client, earlier) = (api.clone(), client.anew(), self.last_mutation.clone());
         let (done, ended) = oneshot::channel::<()>();
         if kind == Kind::Mutation {
             self.last_mutation = ended.map(drop).boxed().shared();

@@ -14,6 +14,7 @@ pub type Close = (u16, &'static str);
 pub const GONE: Close = (1000, "");
 pub const SHUTTING_DOWN: Close = (1001, "The server is shutting down");
 pub const TOO_LARGE: Close = (1009, "The message is too large, or unreadable");
+pub const RELOADED: Close = (1012, "The schema has been loaded again; reconnect");
 pub const TRY_AGAIN: Close = (1013, "Events may have been lost; reconnect and fetch again");
 pub const INVALID: Close = (4400, "Invalid message");
 pub const UNINITIALISED: Close = (4401, "Unauthorized");

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     Backend, Code,
     client::Client,
-    http::{sockets::OpenSocket, state::Http},
+    http::{edition::Edition, sockets::OpenSocket, state::Http},
     language::nesting,
     operation::{Refusal, Reply, Verdict},
     services::Services,
@@ -34,6 +34,7 @@ const PING_INTERVAL: Duration = Duration::from_secs(25);
 
 pub struct Session<B: Backend> {
     http: Arc<Http<B>>,
+    edition: Arc<Edition<B>>,
     socket: WebSocket,
     open: OpenSocket,
     /// That of the upgrade's header, unless `connection_init` brings another.
@@ -52,7 +53,16 @@ impl<B: Backend> Session<B> {
         token: Option<Arc<[u8]>>,
     ) -> Self {
         let (operations, revocation) = (Operations::new(), JoinSet::new());
-        Self { http, socket, open, token, is_initialised: false, operations, revocation }
+        Self {
+            edition: http.edition(),
+            http,
+            socket,
+            open,
+            token,
+            is_initialised: false,
+            operations,
+            revocation,
+        }
     }
 
     pub async fn run(mut self) {
@@ -72,6 +82,7 @@ impl<B: Backend> Session<B> {
             return Break(protocol::WRONG_PROTOCOL);
         }
         let closing = self.http.closing.child_token();
+        let replaced = self.edition.replaced.child_token();
         // Until the connection is initialised, the first tick is its deadline.
         let mut ticks =
             interval_at(Instant::now() + self.http.limits().read_timeout, PING_INTERVAL);
@@ -81,6 +92,7 @@ impl<B: Backend> Session<B> {
                 Some((id, kind, step)) = self.operations.next() => self.forward(&id, kind, step).await?,
                 Some(_) = self.revocation.join_next() => return Break(protocol::FORBIDDEN),
                 () = closing.cancelled() => return Break(protocol::SHUTTING_DOWN),
+                () = replaced.cancelled() => return Break(protocol::RELOADED),
                 _ = ticks.tick() => match self.is_initialised {
                     true => self.send(Message::Ping(Default::default())).await?,
                     false => return Break(protocol::TOO_LATE),
@@ -121,7 +133,7 @@ impl<B: Backend> Session<B> {
     }
 
     async fn initialise(&mut self, payload: Option<&RawValue>) -> ControlFlow<Close> {
-        let (services, json) = (&self.http.api.services, payload.map_or("{}", RawValue::get));
+        let (services, json) = (&self.edition.api.services, payload.map_or("{}", RawValue::get));
         if self.is_initialised {
             return Break(protocol::INITIALISED_TWICE);
         }
@@ -154,8 +166,8 @@ impl<B: Backend> Session<B> {
             return Break(protocol::DUPLICATE_ID);
         }
         let (request, client) = (payload.get().as_bytes().into(), self.client());
-        match self.operations.start(&self.http, id.clone(), request, client, &self.open.pace).await
-        {
+        let server = (&*self.http, &*self.edition);
+        match self.operations.start(server, id.clone(), request, client, &self.open.pace).await {
             Ok(()) => Continue(()),
             Err(refusal) => self.forward(&id, Kind::Query, Step::Refused(refusal)).await,
         }

@@ -12,8 +12,8 @@ use foldhash::HashSet;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::Change;
-use crate::process::lease::LEASE;
+use super::lease::LEASE;
+use crate::source::Change;
 
 #[derive(Default)]
 pub(crate) struct AnnouncedChanges(Mutex<Option<Recent>>);
@@ -55,7 +55,7 @@ mod tests {
         let announced = AnnouncedChanges::default();
         announced.note(1, &[7]);
         let left_in = |epoch| {
-            let change = |id| Change { id, source: 0, changed: 0, old: None, new: None };
+            let change = |id| Change { id, table: 0, row: None };
             let mut changes = vec![change(7), change(8)];
             announced.remove_from(epoch, &mut changes);
             changes.iter().map(|change| change.id).collect::<Vec<_>>()

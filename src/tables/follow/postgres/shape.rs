@@ -1,0 +1,71 @@
+//! A number that is another whenever a followed table changes without its trigger running: by `ALTER TABLE`
+//! or `TRUNCATE`, or by a partition coming or going.
+
+use freshet_cache::Pool;
+use parking_lot::Mutex;
+use sea_orm::{ConnectionTrait, DbErr};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::objects::{Objects, qualified};
+use crate::{database::statement, tables::follow::Plan};
+
+/// A catalog's row has a new `xmin` after each change, and keeps it through a vacuum. None of this locks a
+/// table. It is given the tables' names, and the start of the site's.
+const MARKS: &str = "
+    WITH RECURSIVE family (oid) AS (
+        SELECT CAST(to_regclass(name) AS oid) FROM json_array_elements_text(CAST(CAST(? AS TEXT) AS JSON)) AS name
+        UNION SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = family.oid),
+    given AS MATERIALIZED (SELECT ARRAY(SELECT oid FROM family WHERE oid IS NOT NULL) AS tables, CAST(? AS TEXT) AS prefix),
+    own AS (SELECT c.oid, relnamespace, wanted
+        FROM given, (VALUES ('_changes', 'INSERT'), ('_heartbeat', 'SELECT'), ('_skipped', 'UPDATE'), ('_site', NULL)) AS it (suffix, wanted)
+        JOIN pg_namespace n ON nspname = 'freshet_internal' JOIN pg_class c ON relnamespace = n.oid
+        WHERE relname = CAST(prefix || suffix AS name)),
+    triggers AS (SELECT xmin, tgfoid FROM given, pg_trigger WHERE tgrelid = ANY (tables) AND starts_with(tgname, prefix)),
+    functions AS (SELECT xmin, proowner FROM pg_proc WHERE oid = ANY (ARRAY(SELECT tgfoid FROM triggers))),
+    marks (mark) AS (
+        SELECT xmin FROM given, pg_class WHERE oid = ANY (tables)
+        UNION ALL SELECT xmin FROM given, pg_attribute WHERE attrelid = ANY (tables) AND attnum > 0
+        UNION ALL SELECT xmin FROM given, pg_index WHERE indrelid = ANY (tables) AND indisunique
+        UNION ALL SELECT xmin FROM given, pg_policy WHERE polrelid = ANY (tables)
+        UNION ALL SELECT xmin FROM triggers UNION ALL SELECT xmin FROM functions UNION ALL SELECT xmin FROM pg_enum)
+    SELECT concat_ws(' ', (SELECT concat(count(*), ' ', sum(CAST(CAST(mark AS TEXT) AS BIGINT))) FROM marks),
+            (SELECT sum(CAST(oid AS BIGINT)) FROM (TABLE family UNION ALL SELECT oid FROM own) AS it)),
+        NOT EXISTS (SELECT FROM own, (SELECT DISTINCT proowner FROM functions) AS it
+            WHERE NOT (has_schema_privilege(proowner, relnamespace, 'USAGE') AND has_table_privilege(proowner, own.oid, wanted)))";
+
+pub struct Shapes {
+    tables: String,
+    prefix: String,
+    /// With the server and the snapshot that were seen just before it was taken.
+    latest: Mutex<Option<(String, Shape)>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub number: u64,
+    /// Otherwise the triggers fail no write, and leave no trace of one either.
+    pub triggers_have_rights: bool,
+}
+
+impl Shapes {
+    pub fn new(objects: &Objects, plan: &Plan) -> Self {
+        let tables = Vec::from_iter(plan.tables.iter().map(|it| qualified(it.table)));
+        let (tables, prefix) = (serde_json::json!(tables).to_string(), objects.prefix.clone());
+        Self { tables, prefix, latest: Mutex::default() }
+    }
+
+    /// While `moment` is the same, nothing has committed. So an idle database is not asked at all.
+    pub async fn at(&self, db: &Pool, moment: Option<String>) -> Result<Shape, DbErr> {
+        let latest = self.latest.lock().clone();
+        if let Some((_, shape)) = latest.filter(|(it, _)| Some(it) == moment.as_ref()) {
+            return Ok(shape);
+        }
+        let rows =
+            db.query_all_raw(statement(db, MARKS, [&self.tables, &self.prefix].map(Into::into)));
+        let (marks, triggers_have_rights): (String, _) = rows.await?[0].try_get_many_by_index()?;
+        let number = xxh3_64(marks.as_bytes());
+        let shape = Shape { number, triggers_have_rights };
+        *self.latest.lock() = moment.map(|moment| (moment, shape));
+        Ok(shape)
+    }
+}
