@@ -3,10 +3,12 @@
 use std::time::{Duration, Instant};
 
 use freshet_testkit::{Database, Proxy, eventually};
+use futures_util::future::OptionFuture;
 use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::json;
 use tokio::time::sleep;
 
+use super::application;
 use super::stage::{STATEMENT_TIMEOUT, Stage};
 use crate::support::{cached, is_cached};
 
@@ -16,7 +18,7 @@ impl Stage {
     }
 
     /// Requests may fail during `outage` and until all instances are back. None may be stale.
-    async fn excusing_failures(&self, outage: impl Future<Output = ()>) {
+    pub async fn excusing_failures(&self, outage: impl Future<Output = ()>) {
         let fleet = self.workload.fleet();
         fleet.database_health.fail();
         outage.await;
@@ -40,10 +42,17 @@ impl Stage {
     /// No socket closes, and the instance in `slot` is told of the new address last.
     pub async fn switch_over(&self, slot: usize, length: Duration) -> Database {
         let (old, new) = (self.database(), self.database().replica().await);
+        let fleet = self.workload.fleet();
         self.excusing_failures(async {
+            // MySQL's `read_only` does not stop a user who has every right.
+            let application = OptionFuture::from(fleet.application().map(|it| it.database.write()));
+            let mut application = application.await;
             old.demote().await;
             new.catch_up_with(old).await;
             new.promote().await;
+            if let Some(mut database) = application.take() {
+                *database = new.connect().await;
+            }
             for (_, link) in self.database_links.iter().enumerate().filter(|(at, _)| *at != slot) {
                 link.move_address(new.url());
             }
@@ -106,8 +115,11 @@ impl Stage {
     /// Its instance fills Redis with names and titles that the original never had.
     pub async fn serve_a_copy(&self, length: Duration) {
         let copy = self.database().copy().await;
-        let flags = ["--database-url", &copy.url(), "--redis-url", &self.redis_links[0].url()];
-        let staging = self.workload.fleet().site.serve(&flags).await;
+        let (fleet, database, redis) =
+            (self.workload.fleet(), copy.url(), self.redis_links[0].url());
+        let mut flags = vec!["--database-url", &database, "--redis-url", &redis];
+        flags.extend(fleet.application().map(|_| application::FLAG));
+        let staging = fleet.site.serve(&flags).await;
         let (start, everything) =
             (Instant::now(), "{ articles(first: 100) { nodes { title author { name } } } }");
         while start.elapsed() < length {

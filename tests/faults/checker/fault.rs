@@ -1,5 +1,7 @@
 //! What breaks.
 
+use freshet_testkit::Engine;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     Flushed,
@@ -22,6 +24,9 @@ pub enum Fault {
     ConnectionsSilent,
     RowLocked,
     DatabaseCopied,
+    StopSpanned,
+    StreamsCut,
+    CommitsDelayed,
 }
 
 impl Fault {
@@ -47,6 +52,14 @@ impl Fault {
         Self::RowLocked,
         Self::DatabaseCopied,
     ];
+
+    /// Those that only `--tables` has.
+    pub fn of_following(engine: Engine) -> &'static [Self] {
+        match engine {
+            Engine::Mysql => &[Self::StopSpanned, Self::StreamsCut, Self::CommitsDelayed],
+            _ => &[Self::StopSpanned],
+        }
+    }
 
     /// Whether its outcome turns on the database's locks, transactions or recovery.
     pub fn involves_the_database(self) -> bool {
@@ -88,6 +101,9 @@ impl Fault {
             Self::ConnectionsSilent => "the database's open connections silent for good",
             Self::RowLocked => "a row locked by an outside transaction",
             Self::DatabaseCopied => "a copy of the database served from the same Redis",
+            Self::StopSpanned => "a transaction open from while no instance ran",
+            Self::StreamsCut => "the streams of the binary log cut",
+            Self::CommitsDelayed => "commits in the binary log before they show",
         }
     }
 }

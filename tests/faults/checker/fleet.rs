@@ -9,9 +9,25 @@ use futures_util::future::join_all;
 use parking_lot::Mutex;
 use serde_json::Value;
 
+use super::application::{self, Application};
 use super::cast::{Cast, Member};
+use super::change::Change;
+use super::model::Author;
+use super::question::Question;
 
 pub const INSTANCES: usize = 3;
+
+/// What is served.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Product {
+    Community,
+    Tables,
+}
+
+enum Content {
+    Community(Cast),
+    Tables(Box<Application>),
+}
 
 pub struct Request {
     pub caller: Option<Member>,
@@ -56,18 +72,28 @@ pub struct Instance {
 pub struct Fleet {
     pub site: Site,
     pub database_health: Health,
-    cast: Cast,
+    content: Content,
     flags: [Vec<String>; INSTANCES],
     slots: Mutex<Vec<Arc<Instance>>>,
 }
 
 impl Fleet {
     /// Fills an empty site with the cast, and starts an instance with each of `flags`.
-    pub async fn start(site: Site, flags: [Vec<String>; INSTANCES]) -> Self {
-        let cast = Cast::import(&site).await;
+    pub async fn start(site: Site, product: Product, mut flags: [Vec<String>; INSTANCES]) -> Self {
+        let content = match product {
+            Product::Community => Content::Community(Cast::import(&site).await),
+            Product::Tables => {
+                flags.iter_mut().for_each(|flags| flags.push(application::FLAG.to_owned()));
+                Content::Tables(Application::install(&site).await.into())
+            }
+        };
         let starts = flags.iter().enumerate().map(|(slot, flags)| serve(&site, slot, flags));
         let slots = Mutex::new(join_all(starts).await);
-        Self { site, database_health: Health::default(), cast, flags, slots }
+        Self { site, database_health: Health::default(), content, flags, slots }
+    }
+
+    pub(super) fn application(&self) -> Option<&Application> {
+        if let Content::Tables(application) = &self.content { Some(application) } else { None }
     }
 
     pub fn instance(&self, slot: usize) -> Arc<Instance> {
@@ -96,21 +122,68 @@ impl Fleet {
         self.slots.lock()[0] = uncached;
     }
 
-    pub async fn send(&self, slot: usize, request: &Request) -> Exchange {
+    /// Takes author number `index` to the state `after`.
+    pub(super) async fn make(
+        &self,
+        slot: usize,
+        index: usize,
+        change: Change,
+        after: &Author,
+    ) -> Exchange {
         let instance = self.instance(slot);
-        let client = match request.caller {
-            Some(member) => instance.server.client(self.cast.token(member)),
-            None => instance.server.anonymous(),
+        let making = async {
+            match &self.content {
+                Content::Community(cast) => {
+                    send(&instance.server, cast, change.request(index, after)).await
+                }
+                Content::Tables(application) => {
+                    application.make(&instance.server, index, change, after).await
+                }
+            }
         };
-        let spells = || instance.health.spell().zip(self.database_health.spell());
+        self.exchange(&instance, making).await
+    }
 
+    /// Also gives the question that it has put, which may be a simpler one.
+    pub(super) async fn ask(&self, slot: usize, question: Question) -> (Question, Exchange) {
+        let instance = self.instance(slot);
+        match &self.content {
+            Content::Community(cast) => (
+                question,
+                self.exchange(&instance, send(&instance.server, cast, question.request())).await,
+            ),
+            Content::Tables(_) => {
+                let question = application::answerable(question);
+                (
+                    question,
+                    self.exchange(&instance, application::ask(&instance.server, question)).await,
+                )
+            }
+        }
+    }
+
+    async fn exchange(
+        &self,
+        instance: &Instance,
+        reply: impl Future<Output = Result<Value, String>>,
+    ) -> Exchange {
+        let spells = || instance.health.spell().zip(self.database_health.spell());
         let (before, start) = (spells(), Instant::now());
-        let reply = client.try_request(&request.query, request.variables.clone()).await;
+        let reply = reply.await;
         Exchange {
-            reply: reply.map_err(|error| format!("{error:?}")),
+            reply,
             healthy_for: (before.is_some() && before == spells()).then(|| start.elapsed()),
         }
     }
+}
+
+async fn send(server: &Server, cast: &Cast, request: Request) -> Result<Value, String> {
+    let client =
+        request.caller.map_or_else(|| server.anonymous(), |it| server.client(cast.token(it)));
+    client
+        .try_request(&request.query, request.variables)
+        .await
+        .map_err(|error| format!("{error:?}"))
 }
 
 /// The last slot keeps nothing in its process, so that all of its reads go to Redis.

@@ -9,23 +9,26 @@
 //! | `cast` | the users |
 //! | `model` | one author's state |
 //! | `change` | the mutations, and their effect on that state |
+//! | `application` | the same changes and reads over another application's tables |
 //! | `history` | which states a read may show |
 //! | `question` | the reads, and their right answers in one state |
 //! | `verdict` | whether a reply fits the states that it may show |
 //! | `fleet` | the instances, and which of them are healthy |
 //! | `workload` | the writers and readers |
 //! | `fault` | what breaks |
-//! | `stage`, `redis_faults`, `database_faults` | how it breaks |
+//! | `stage`, `redis_faults`, `database_faults`, `following_faults` | how it breaks |
 //! | `report` | what was seen |
 //!
 //! The seed fixes each writer's mutations and the order and length of the faults. How they
 //! interleave is up to the machine.
 
+mod application;
 mod cast;
 mod change;
 mod database_faults;
 mod fault;
 mod fleet;
+mod following_faults;
 mod history;
 mod model;
 mod question;
@@ -40,12 +43,13 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
-pub use self::fleet::INSTANCES;
+pub use self::fleet::{INSTANCES, Product};
 pub use self::workload::Workload;
 use self::{fault::Fault, stage::Stage};
-use crate::support::{LEASE, setting};
+use crate::support::{LEASE, on_database_servers, setting};
 
 on_every_database!(no_read_is_stale);
+on_database_servers!(no_read_of_tables_is_stale);
 
 async fn no_read_is_stale(engine: Engine) {
     let reads = setting("FRESHET_CHECK_READS");
@@ -57,13 +61,23 @@ async fn no_read_is_stale(engine: Engine) {
     if engine == Engine::Sqlite {
         faults.retain(|fault| !fault.needs_a_database_server());
     }
-    check(Stage::start(engine, true).await, faults, reads).await;
+    check(Stage::start(engine, Product::Community, true).await, faults, reads).await;
+}
+
+/// SQLite's tables are cached by each process alone, which no fault here reaches.
+async fn no_read_of_tables_is_stale(engine: Engine) {
+    let reads = setting("FRESHET_CHECK_READS");
+    let few =
+        [Fault::Evicting, Fault::InstanceKilled, Fault::DatabaseRestarted, Fault::SwitchedOver];
+    let faults =
+        [if reads.is_some() { &Fault::ALL[..] } else { &few }, Fault::of_following(engine)];
+    check(Stage::start(engine, Product::Tables, true).await, faults.concat(), reads).await;
 }
 
 /// The one place where the promise is given up, by a flag. Reads may then be stale for a lease.
 #[tokio::test(flavor = "multi_thread")]
 async fn an_unidentified_redis_is_stale_for_at_most_a_lease() {
-    let stage = Stage::start(Engine::Sqlite, false).await;
+    let stage = Stage::start(Engine::Sqlite, Product::Community, false).await;
     stage.workload.report().grace = LEASE;
     let faults = vec![Fault::FailedOver, Fault::FailedOverAndBack, Fault::RestartedFromSnapshot];
     check(stage, faults, setting("FRESHET_CHECK_READS").map(|reads| reads / 10)).await;

@@ -11,7 +11,7 @@ use super::history::History;
 use super::model::{Article, Author, TAGS, article_id, text};
 
 /// Shorter than some lists and longer than others.
-const PAGE: usize = 8;
+pub const PAGE: usize = 8;
 
 /// One read. Its reply holds the answer under the key `it`.
 #[derive(Clone, Copy, Debug)]

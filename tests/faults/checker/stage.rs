@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use tokio::time::sleep;
 
 use super::fault::Fault;
-use super::fleet::INSTANCES;
+use super::fleet::{INSTANCES, Product};
 use super::workload::Workload;
 use crate::support::{binary, count_rows};
 
@@ -22,6 +22,7 @@ pub const STATEMENT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Each instance has its own links to Redis and to the database, which has its own server.
 pub struct Stage {
     pub workload: Workload,
+    pub engine: Engine,
     pub redis_links: Vec<Proxy>,
     /// None for SQLite.
     pub database_links: Vec<Proxy>,
@@ -32,7 +33,7 @@ pub struct Stage {
 
 impl Stage {
     /// Unless Redis `is_identified`, its links hide its replication id, and the instances trust it.
-    pub async fn start(engine: Engine, is_identified: bool) -> Self {
+    pub async fn start(engine: Engine, product: Product, is_identified: bool) -> Self {
         let site = Site::new(&binary(), Database::dedicated(engine).await, Redis::start().await);
         let links = async |url: String, count| {
             let links = join_all((0..count).map(|_| Proxy::to(&url))).await;
@@ -54,9 +55,10 @@ impl Stage {
             flags.extend((!is_identified).then(|| "--trust-unidentified-redis".to_owned()));
             flags
         });
-        let workload = Workload::start(site, flags).await;
+        let workload = Workload::start(site, product, flags).await;
         Self {
             workload,
+            engine,
             redis_links,
             database_links,
             promoted_redis: None,
@@ -93,6 +95,9 @@ impl Stage {
                 Fault::ConnectionsSilent => self.abandon_connections().await,
                 Fault::RowLocked => self.lock_a_row(length).await,
                 Fault::DatabaseCopied => self.serve_a_copy(length).await,
+                Fault::StreamsCut => self.cut_streams(length).await,
+                Fault::StopSpanned => self.span_a_stop(slot, length).await,
+                Fault::CommitsDelayed => self.delay_commits(length).await,
             }
         };
         self.workload.endure(fault.name(), inflict).await;

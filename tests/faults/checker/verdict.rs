@@ -66,7 +66,14 @@ fn judge_fields(answer: &Value, states: &[Value]) -> Result<()> {
     for field in states[0].as_object().expect("an answer is an object").keys() {
         let allowed: Vec<_> = states.iter().map(|state| &state[field]).collect();
         let shown = &answer[field];
-        ensure!(allowed.contains(&shown), "{field} is {shown}, not one of {allowed:?}");
+        // A count of the members of a list may show part of a transaction that has not answered.
+        let counts = || allowed.iter().map(|it| it.as_u64());
+        let is_partway = field == "articleCount"
+            && (counts().min()..counts().max()).contains(&Some(shown.as_u64()));
+        ensure!(
+            allowed.contains(&shown) || is_partway,
+            "{field} is {shown}, not one of {allowed:?}"
+        );
     }
     Ok(())
 }

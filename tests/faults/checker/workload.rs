@@ -1,5 +1,6 @@
 //! Writers and readers that keep a fleet busy, and judge all that they see.
 
+use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::cast::{AUTHORS, Member};
 use super::change::Change;
-use super::fleet::{Exchange, Fleet, INSTANCES, Request};
+use super::fleet::{Exchange, Fleet, INSTANCES, Product};
 use super::history::History;
 use super::question::{Question, Subject};
 use super::report::{CALM, Report};
@@ -55,9 +56,9 @@ struct Shared {
 impl Workload {
     /// Starts an instance of an empty `site` with each of `flags`, and returns once all are
     /// serving the load from the cache.
-    pub async fn start(site: Site, flags: [Vec<String>; INSTANCES]) -> Self {
+    pub async fn start(site: Site, product: Product, flags: [Vec<String>; INSTANCES]) -> Self {
         let shared = Arc::new(Shared {
-            fleet: Fleet::start(site, flags).await,
+            fleet: Fleet::start(site, product, flags).await,
             history: History::default(),
             report: Mutex::new(Report::new()),
             turns: Default::default(),
@@ -194,12 +195,11 @@ impl Shared {
     /// An attempt is never abandoned while its instance lives: it might commit after a later change.
     async fn write(&self, author: usize, change: Change, first_slot: usize) {
         let mut after = change.apply(&self.history.answered(author));
-        let request = change.request(author, &after);
         self.history.begin(author, after.clone());
 
         for attempt in 0.. {
             let slot = (first_slot + attempt) % INSTANCES;
-            let exchange = self.fleet.send(slot, &request).await;
+            let exchange = self.fleet.make(slot, author, change, &after).await;
             let was_deleted_before = attempt > 0
                 && matches!(change, Change::Delete { .. } | Change::RevokeKey)
                 && exchange
@@ -209,7 +209,7 @@ impl Shared {
             let data = if was_deleted_before {
                 Some(&Value::Null)
             } else {
-                self.data(slot, &request, &exchange).await
+                self.data(slot, &change, &exchange).await
             };
             if let Some(data) = data {
                 change.complete(&mut after, data);
@@ -223,9 +223,8 @@ impl Shared {
     }
 
     async fn read(&self, slot: usize, question: Question) {
-        let request = question.request();
         let (began, mark) = (Instant::now(), self.history.mark());
-        let mut exchange = self.fleet.send(slot, &request).await;
+        let (question, mut exchange) = self.fleet.ask(slot, question).await;
         let possible = self.history.since(mark);
         if let (Subject::Access { .. }, Ok(reply)) = (question.subject, &mut exchange.reply)
             && let Some(code @ ("UNAUTHENTICATED" | "FORBIDDEN")) = error_code(reply)
@@ -233,7 +232,7 @@ impl Shared {
             *reply = json!({ "data": { "it": code } });
         }
 
-        let Some(data) = self.data(slot, &request, &exchange).await else { return };
+        let Some(data) = self.data(slot, &question, &exchange).await else { return };
         let verdict = judge(question, &data["it"], &possible);
         let mut report = self.report.lock();
         report.read(exchange.healthy_for);
@@ -251,7 +250,7 @@ impl Shared {
     async fn data<'a>(
         &self,
         slot: usize,
-        request: &Request,
+        request: &(dyn Debug + Sync),
         exchange: &'a Exchange,
     ) -> Option<&'a Value> {
         let failure = match &exchange.reply {
@@ -260,9 +259,8 @@ impl Shared {
             Err(error) => error.clone(),
         };
         if let Some(time) = exchange.healthy_for {
-            let Request { query, variables, .. } = request;
             self.report.lock().failed(format_args!(
-                "{failure}\n  came from instance {slot} after {time:.3?}, for {query} with {variables}"
+                "{failure}\n  came from instance {slot} after {time:.3?}, for {request:?}"
             ));
         }
         sleep(BACKOFF).await;
