@@ -94,6 +94,11 @@ impl Pool {
         }
     }
 
+    /// However young the pool is. One that was opened as the address moved leads to both servers.
+    pub(crate) fn leave_former_server(&self) {
+        self.replace_if_opened_before(Instant::now());
+    }
+
     fn replace_if_opened_before(&self, instant: Instant) {
         let mut current = self.0.current.write();
         let Some(open) = self.0.open.as_ref().filter(|_| current.1 <= instant) else { return };

@@ -183,7 +183,7 @@ impl Drain {
             self.read(matches!(link, Ok(Some(_)))).await?;
         if self.server.replace(server.clone()).is_some_and(|former| former != server) {
             tracing::info!("another database server answers now, or it has restarted");
-            engine.db.reconnect();
+            engine.db.leave_former_server();
         }
 
         // Even an instance without its Redis does this, so that the log stays short.
