@@ -7,6 +7,7 @@ use freshet_testkit::{Database, Engine, Proxy, Redis, Site, eventually};
 use futures_util::future::join_all;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::sleep;
 
 use super::fault::Fault;
@@ -19,6 +20,9 @@ const LENGTH: Range<u64> = 1_300..2_500;
 
 pub const STATEMENT_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// A stage takes all the time that it is given. With six on two cores, a drain can outlast its lease.
+static STAGES_AT_ONCE: Semaphore = Semaphore::const_new(3);
+
 /// Each instance has its own links to Redis and to the database, which has its own server.
 pub struct Stage {
     pub workload: Workload,
@@ -29,11 +33,13 @@ pub struct Stage {
     /// What the last failovers promoted. Before any, the site's own are in use.
     pub promoted_redis: Option<Redis>,
     pub promoted_database: Option<Database>,
+    _turn: SemaphorePermit<'static>,
 }
 
 impl Stage {
     /// Unless Redis `is_identified`, its links hide its replication id, and the instances trust it.
     pub async fn start(engine: Engine, product: Product, is_identified: bool) -> Self {
+        let turn = STAGES_AT_ONCE.acquire().await.expect("it is never closed");
         let site = Site::new(&binary(), Database::dedicated(engine).await, Redis::start().await);
         let links = async |url: String, count| {
             let links = join_all((0..count).map(|_| Proxy::to(&url))).await;
@@ -63,6 +69,7 @@ impl Stage {
             database_links,
             promoted_redis: None,
             promoted_database: None,
+            _turn: turn,
         }
     }
 
