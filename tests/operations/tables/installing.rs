@@ -168,8 +168,8 @@ async fn a_writer_needs_no_rights_to_the_log() {
 #[tokio::test]
 async fn who_could_dump_the_database_still_can_and_nobody_else_gains_a_right() {
     let script = format!(
-        "{SHOP}; CREATE ROLE backup LOGIN; CREATE ROLE anon; CREATE ROLE intern;
-         GRANT SELECT ON ALL TABLES IN SCHEMA public TO backup, anon; GRANT SELECT ON item TO intern"
+        "{SHOP}; CREATE ROLE backup LOGIN; CREATE ROLE web_anon; CREATE ROLE intern;
+         GRANT SELECT ON ALL TABLES IN SCHEMA public TO backup, web_anon; GRANT SELECT ON item TO intern"
     );
     let application = Application::with(Engine::Postgres, &script).await;
 
@@ -180,7 +180,7 @@ async fn who_could_dump_the_database_still_can_and_nobody_else_gains_a_right() {
     assert!(dump.status.success(), "{}", String::from_utf8_lossy(&dump.stderr));
     let log = application.own("changes").await;
     let readers = format!(
-        "pg_roles WHERE rolname IN ('anon', 'intern') AND has_table_privilege(oid, '{log}', 'SELECT')"
+        "pg_roles WHERE rolname IN ('web_anon', 'intern') AND has_table_privilege(oid, '{log}', 'SELECT')"
     );
     assert_eq!(application.number("COUNT(*)", &readers).await, 0);
     let callable =

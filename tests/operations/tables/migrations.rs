@@ -102,6 +102,8 @@ async fn a_dropped_table_costs_only_itself_and_comes_back(engine: Engine) {
 
     application.write("ALTER TABLE basket_item RENAME TO aside").await;
     until_logged(&server, "the database has no table `basket_item`").await;
+    until_logged(&server, "anew").await;
+    settle(&server).await;
     cached(&server).await;
     assert_eq!(titles(&server).await, json!(["Anvil", "Rope", "Nut"]));
     application.write("ALTER TABLE aside RENAME TO basket_item").await;

@@ -10,10 +10,11 @@ use super::objects::{Objects, qualified};
 use crate::{database::statement, tables::follow::Plan};
 
 /// A catalog's row has a new `xmin` after each change, and keeps it through a vacuum. None of this locks a
-/// table. It is given the tables' names, and the start of the site's.
+/// table. It is given the tables' names, those of the tables that are missing, and the start of the site's.
 const MARKS: &str = "
     WITH RECURSIVE family (oid) AS (
         SELECT CAST(to_regclass(name) AS oid) FROM json_array_elements_text(CAST(CAST(? AS TEXT) AS JSON)) AS name
+        UNION SELECT oid FROM pg_class WHERE relname = ANY (CAST(ARRAY(SELECT json_array_elements_text(CAST(CAST(? AS TEXT) AS JSON))) AS name[]))
         UNION SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = family.oid),
     given AS MATERIALIZED (SELECT ARRAY(SELECT oid FROM family WHERE oid IS NOT NULL) AS tables, CAST(? AS TEXT) AS prefix),
     own AS (SELECT c.oid, relnamespace, wanted
@@ -35,6 +36,7 @@ const MARKS: &str = "
 
 pub struct Shapes {
     tables: String,
+    missing: String,
     prefix: String,
     /// With the server and the snapshot that were seen just before it was taken.
     latest: Mutex<Option<(String, Shape)>>,
@@ -50,8 +52,14 @@ pub struct Shape {
 impl Shapes {
     pub fn new(objects: &Objects, plan: &Plan) -> Self {
         let tables = Vec::from_iter(plan.tables.iter().map(|it| qualified(it.table)));
-        let (tables, prefix) = (serde_json::json!(tables).to_string(), objects.prefix.clone());
-        Self { tables, prefix, latest: Mutex::default() }
+        // A label may start with a schema. A namesake in another costs no more than a needless look.
+        let is_missing = |label: &&String| plan.tables.iter().all(|it| it.table.label != **label);
+        let names = |label: &String| {
+            [label.as_str(), label.split_once('.').map_or("", |it| it.1)].map(str::to_owned)
+        };
+        let missing = Vec::from_iter(plan.labels.iter().filter(is_missing).flat_map(names));
+        let [tables, missing] = [tables, missing].map(|it| serde_json::json!(it).to_string());
+        Self { tables, missing, prefix: objects.prefix.clone(), latest: Mutex::default() }
     }
 
     /// While `moment` is the same, nothing has committed. So an idle database is not asked at all.
@@ -60,8 +68,11 @@ impl Shapes {
         if let Some((_, shape)) = latest.filter(|(it, _)| Some(it) == moment.as_ref()) {
             return Ok(shape);
         }
-        let rows =
-            db.query_all_raw(statement(db, MARKS, [&self.tables, &self.prefix].map(Into::into)));
+        let rows = db.query_all_raw(statement(
+            db,
+            MARKS,
+            [&self.tables, &self.missing, &self.prefix].map(Into::into),
+        ));
         let (marks, triggers_have_rights): (String, _) = rows.await?[0].try_get_many_by_index()?;
         let number = xxh3_64(marks.as_bytes());
         let shape = Shape { number, triggers_have_rights };
