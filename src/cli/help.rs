@@ -74,7 +74,9 @@ fn applies(flag: &Arg, command: &str) -> bool {
     match flag.get_id().as_str() {
         "tables" => FOR_BOTH.contains(&command) || command == "uninstall",
         "no_migrate" | "search_language" => MIGRATING.contains(&command),
-        "beside_other_tables" => MIGRATING.contains(&command) || command == "migrate",
+        "beside_other_tables" | "replicating_primary" => {
+            MIGRATING.contains(&command) || command == "migrate"
+        }
         _ => true,
     }
 }

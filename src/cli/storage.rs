@@ -9,7 +9,7 @@ use sea_orm::DbBackend;
 use super::{advice, help};
 use crate::{
     database::{
-        Database, DatabaseUrl, Purpose, migrate,
+        Database, DatabaseUrl, Purpose, is_replicating, migrate,
         occupants::{Occupants, is_community_name},
     },
     finding::{Language, search::rebuild},
@@ -34,6 +34,10 @@ pub struct Storage {
     /// Fail if the tables or the triggers are not up to date, in place of migrating them
     #[arg(long, env = "FRESHET_NO_MIGRATE", global = true, value_parser = BoolishValueParser::new())]
     pub no_migrate: bool,
+
+    /// Take a MySQL server for the primary though it replicates from another
+    #[arg(long, env = "FRESHET_REPLICATING_PRIMARY", global = true, value_parser = BoolishValueParser::new())]
+    replicating_primary: bool,
 
     /// Work on your own tables, as this file from `freshet reflect` describes them, in place of the community
     #[arg(long, env = "FRESHET_TABLES", global = true, value_name = "FILE", help_heading = help::OWN_TABLES)]
@@ -66,6 +70,9 @@ impl Storage {
         if let Some(path) = &self.tables {
             command += &advice::flag("tables", &path.to_string_lossy());
         }
+        if self.replicating_primary {
+            command += " --replicating-primary";
+        }
         if self.database_url != DEFAULT_DATABASE {
             command += &advice::flag("database-url", &self.database_url);
         }
@@ -76,7 +83,7 @@ impl Storage {
     pub async fn prepare(&self) -> Result<Database> {
         let (db, has_community) = self.connect().await?;
         // A replica may yet become the primary, and until then the instance says what is wrong.
-        let is_primary = freshet_cache::is_primary(db.pool()).await?;
+        let is_primary = self.is_primary(&db).await?;
         if is_primary && !self.no_migrate {
             migrate::apply(&db).await
         } else {
@@ -89,7 +96,21 @@ impl Storage {
     }
 
     pub async fn migrate(&self) -> Result<()> {
-        migrate::apply(&self.connect().await?.0).await
+        let (db, _) = self.connect().await?;
+        self.is_primary(&db).await?;
+        migrate::apply(&db).await
+    }
+
+    /// Refuses a replica that takes writes. Its rows lag, and writing there can break its replication.
+    pub async fn is_primary(&self, db: &Database) -> Result<bool> {
+        let takes_writes = freshet_cache::is_primary(db.pool()).await?;
+        ensure!(
+            !takes_writes || self.replicating_primary || !is_replicating(db.pool()).await?,
+            "the database at {} replicates from another server; give --database-url the address of \
+             the primary, or --replicating-primary if this is it",
+            self.url()?
+        );
+        Ok(takes_writes)
     }
 
     /// Opens a database that must be migrated already.

@@ -82,7 +82,11 @@ pub(super) async fn run(command: Command, storage: &Storage, path: &Path) -> Res
         Command::Migrate(review) => {
             let model = load_whole(storage, path).await?;
             let plan = Plan::of(model, &cached::declare(model).0);
-            review.run(Job::Install(&plan), &open(storage, review.purpose()).await?).await
+            let db = open(storage, review.purpose()).await?;
+            if !review.print {
+                storage.is_primary(&db).await?;
+            }
+            review.run(Job::Install(&plan), &db).await
         }
         // It does not read the file, which may no longer fit the database.
         Command::Uninstall(review) => {
@@ -130,13 +134,14 @@ async fn serve(hosting: Hosting, storage: &Storage, path: &Path) -> Result<()> {
 
     let prepare = async {
         let db = open(storage, Purpose::Command).await?;
+        let is_primary = storage.is_primary(&db).await?;
         if storage.no_migrate {
             let is_done = Job::Install(&draft.plan).script(db.pool()).await?.is_empty();
             ensure!(
                 is_done,
                 "the database is not prepared for this file; run `{migrating_command}`"
             );
-        } else if freshet_cache::is_primary(db.pool()).await? {
+        } else if is_primary {
             draft.install(&db).await;
         }
         Ok(db)

@@ -4,7 +4,7 @@
 //! - `turns` decides which write goes next, and `transaction` runs it.
 //! - `breaks` keeps a long job from shutting out SQLite's other writers.
 //! - `script` changes another application's tables without holding it up.
-//! - `failure` reads each database's errors.
+//! - `failure` reads each database's errors, and `replication` recognises a replica that takes writes.
 //! - `occupants` says whose the database is, `migrate` brings the tables up to date, and `hosted_api` keeps
 //!   them private.
 
@@ -15,6 +15,7 @@ pub mod migrate;
 pub mod occupants;
 mod pool;
 pub mod queue;
+mod replication;
 mod script;
 mod transaction;
 mod turns;
@@ -42,6 +43,7 @@ use breaks::Breaks;
 pub use failure::{Failure, failure_of_query};
 pub use hosted_api::HOSTED_API_ROLES;
 pub use pool::Purpose;
+pub use replication::is_replicating;
 pub use script::{LOCK_TIMEOUT, impatiently};
 pub use transaction::{POSTGRES_LOCK_TIMEOUT, Tx};
 pub use turns::Row;

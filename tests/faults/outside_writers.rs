@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use freshet_testkit::{Client, Engine, Site, eventually, on_every_database};
+use freshet_testkit::{Client, Database, Engine, Redis, Site, eventually, on_every_database};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -85,6 +85,26 @@ async fn search_follows_an_outside_edit(engine: Engine) {
     site.database().execute("UPDATE articles SET title = 'Ebb'").await;
     set("publishArticle").await;
     assert_eq!(found().await, [1, 0]);
+}
+
+/// It has its own server, since the statement empties the cache of every site there.
+#[tokio::test(flavor = "multi_thread")]
+async fn truncate_shows_though_mysql_runs_no_trigger_for_it() {
+    let site = Site::new(&binary(), Database::dedicated(Engine::Mysql).await, Redis::start().await);
+    let server = site.serve(&[]).await;
+    let ada = server.sign_up("ada").await;
+    let ebb = publish(&ada, "Ebb").await;
+    ada.data("mutation($id: ID!) { likeArticle(id: $id) { __typename } }", json!({ "id": ebb }))
+        .await;
+    cached(&server).await;
+    assert_eq!(article_field(&ada, &ebb, "viewerHasLiked").await, true);
+
+    site.database().execute("TRUNCATE likes").await;
+    sleep(LEASE).await;
+
+    assert_eq!(article_field(&ada, &ebb, "viewerHasLiked").await, false);
+    cached(&server).await;
+    assert_eq!(article_field(&ada, &ebb, "viewerHasLiked").await, false);
 }
 
 async fn a_huge_statement_does_not_stall_reads(engine: Engine) {

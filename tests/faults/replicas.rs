@@ -36,6 +36,26 @@ async fn an_instance_on_a_replica_waits_for_its_promotion(engine: Engine) {
     mistaken.ready().await;
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_mysql_replica_that_takes_writes_is_refused() {
+    let site = dedicated_site(Engine::Mysql).await;
+    site.stdout(&["migrate"]).await;
+    let replica = site.database().replica().await;
+    replica.set_read_only(false).await;
+    let url = replica.url();
+
+    for command in ["serve", "migrate"] {
+        let output = site.run(&[command, "--database-url", &url]).await;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert!(complaint.contains("replicates from another server"), "{complaint}");
+        assert!(!output.status.success());
+    }
+
+    site.stdout(&["migrate", "--database-url", &url, "--replicating-primary"]).await;
+    replica.promote().await;
+    site.serve(&["--database-url", &url]).await.sign_up("ada").await;
+}
+
 async fn a_demoted_primary_is_left_and_returned_to(engine: Engine) {
     let site = dedicated_site(engine).await;
     let server = site.serve(&[]).await;

@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeMap, os::unix::fs::MetadataExt, time::Duration};
 
-use sea_orm::{ConnectionTrait, DbBackend, DbErr};
+use sea_orm::{ConnectionTrait, DbBackend, DbErr, Statement};
 use tokio::time::Instant;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -33,7 +33,7 @@ impl Inspection {
         let has_all_triggers =
             inspect::are_in_place(&triggers, catalog, tables, db.get_database_backend());
         let made: BTreeMap<_, _> = triggers.iter().map(|(name, (_, mark))| (name, mark)).collect();
-        let marks = format!("{made:?} {}", start_of_server(db).await?);
+        let marks = format!("{made:?} {}{}", start_of_server(db).await?, truncations(db).await?);
         Ok(Self { taken, has_all_triggers, marks })
     }
 
@@ -61,6 +61,17 @@ async fn start_of_server(db: &impl ConnectionTrait) -> Result<String, DbErr> {
         DbBackend::MySql => ask("SELECT CAST(UUID_SHORT() >> 24 AS CHAR)").await,
         _ => Ok(identify_file(&ask("SELECT file FROM pragma_database_list WHERE seq = 0").await?)),
     }
+}
+
+/// MySQL runs no trigger for `TRUNCATE`, and shows an ordinary user only how many the whole server has begun.
+/// One that waits for its table keeps new readers waiting too, so the next epoch cannot be filled before it.
+async fn truncations(db: &impl ConnectionTrait) -> Result<String, DbErr> {
+    if db.get_database_backend() != DbBackend::MySql {
+        return Ok(String::new());
+    }
+    let count = Statement::from_string(DbBackend::MySql, "SHOW GLOBAL STATUS LIKE 'Com_truncate'");
+    let count = db.query_one_raw(count).await?.map(|row| row.try_get_by_index::<String>(1));
+    Ok(format!(" {}", count.transpose()?.unwrap_or_default()))
 }
 
 /// SQLite's `-shm` file lasts while any process has the database open, so it stands for a server. The

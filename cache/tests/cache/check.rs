@@ -22,11 +22,11 @@ async fn a_write_that_is_on_its_way_raises_no_alarm(engine: Engine) {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_truncate_that_mysql_hid_is_found_and_a_reset_mends_it() {
-    let (blog, [app]) = Blog::start(Engine::Mysql, Layers::CopiesAndRedis).await;
+async fn a_write_that_the_log_lacks_is_found_and_a_reset_mends_it() {
+    let (blog, [app]) = Blog::start(Engine::Postgres, Layers::CopiesAndRedis).await;
     blog.warm_title(&app).await;
     blog.warm_top(&app, ADA).await;
-    blog.execute("TRUNCATE posts").await;
+    blog.database.execute("BEGIN; DELETE FROM posts; DELETE FROM blog_changes; COMMIT").await;
 
     let audit = blog.catalog.check(blog.db.clone(), None).await.unwrap();
     let names: Vec<_> = audit.stale.iter().filter_map(|it| it.split(' ').next()).collect();

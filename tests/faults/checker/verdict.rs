@@ -8,18 +8,26 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::fleet::Product;
 use super::history::Possible;
 use super::model::{Article, text};
 use super::question::{Item, List, Question, Rank, Subject, access};
 use crate::support::row_id;
 
 /// Says what is wrong with `answer`, if anything is.
-pub fn judge(question: Question, answer: &Value, possible: &Possible) -> Result<()> {
+pub fn judge(
+    product: Product,
+    question: Question,
+    answer: &Value,
+    possible: &Possible,
+) -> Result<()> {
     match question.subject {
         Subject::Article(id) => judge_article(question, id, answer, possible),
         Subject::Author(index) => {
             let states = possible[index].iter().map(|state| question.author_fields(index, state));
-            judge_fields(answer, &states.collect::<Vec<_>>())
+            // Over a team's tables it is a list's total, which may show part of a transaction.
+            let total = (product == Product::Tables).then_some("articleCount");
+            judge_fields(answer, &states.collect::<Vec<_>>(), total)
         }
         Subject::List(list) => {
             let page = Page::parse(answer.get("page").unwrap_or(answer))?;
@@ -50,7 +58,7 @@ fn judge_article(question: Question, id: u64, answer: &Value, possible: &Possibl
         return Ok(());
     };
     let states = states.into_iter().map(|article| question.article_fields(article));
-    judge_fields(answer, &states.collect::<Vec<_>>())
+    judge_fields(answer, &states.collect::<Vec<_>>(), None)
 }
 
 /// The article in each possible state of its author, with `None` where it does not exist.
@@ -62,13 +70,13 @@ fn states_of_article(id: u64, possible: &Possible) -> Vec<Option<&Article>> {
         .unwrap_or_else(|| vec![None])
 }
 
-fn judge_fields(answer: &Value, states: &[Value]) -> Result<()> {
+/// The field `total` may lie between two of its states.
+fn judge_fields(answer: &Value, states: &[Value], total: Option<&str>) -> Result<()> {
     for field in states[0].as_object().expect("an answer is an object").keys() {
         let allowed: Vec<_> = states.iter().map(|state| &state[field]).collect();
         let shown = &answer[field];
-        // A count of the members of a list may show part of a transaction that has not answered.
         let counts = || allowed.iter().map(|it| it.as_u64());
-        let is_partway = field == "articleCount"
+        let is_partway = total == Some(field)
             && (counts().min()..counts().max()).contains(&Some(shown.as_u64()));
         ensure!(
             allowed.contains(&shown) || is_partway,
@@ -189,8 +197,10 @@ mod tests {
     /// Checks that `answer` is allowed while `change` runs, and returns what is wrong with it later.
     fn complaint(change: Change, subject: Subject, answer: &Value) -> String {
         let question = Question { fan: None, subject };
-        judge(question, answer, &possible_around(change, false)).unwrap();
-        judge(question, answer, &possible_around(change, true)).unwrap_err().to_string()
+        judge(Product::Community, question, answer, &possible_around(change, false)).unwrap();
+        judge(Product::Community, question, answer, &possible_around(change, true))
+            .unwrap_err()
+            .to_string()
     }
 
     fn page(ids: &[u64], total: usize) -> Value {

@@ -45,6 +45,7 @@ pub struct Workload {
 }
 
 struct Shared {
+    product: Product,
     fleet: Fleet,
     history: History,
     report: Mutex<Report>,
@@ -58,6 +59,7 @@ impl Workload {
     /// serving the load from the cache.
     pub async fn start(site: Site, product: Product, flags: [Vec<String>; INSTANCES]) -> Self {
         let shared = Arc::new(Shared {
+            product,
             fleet: Fleet::start(site, product, flags).await,
             history: History::default(),
             report: Mutex::new(Report::new()),
@@ -233,7 +235,7 @@ impl Shared {
         }
 
         let Some(data) = self.data(slot, &question, &exchange).await else { return };
-        let verdict = judge(question, &data["it"], &possible);
+        let verdict = judge(self.product, question, &data["it"], &possible);
         let mut report = self.report.lock();
         report.read(exchange.healthy_for);
         if let Err(complaint) = verdict
