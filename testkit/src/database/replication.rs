@@ -58,7 +58,11 @@ impl Database {
 
     /// Makes a replica a primary.
     pub async fn promote(&self) {
-        self.by_engine("SELECT pg_promote()", "STOP REPLICA; SET GLOBAL read_only = 0").await;
+        self.by_engine(
+            "SELECT pg_promote()",
+            "STOP REPLICA; RESET REPLICA ALL; SET GLOBAL read_only = 0",
+        )
+        .await;
     }
 
     /// Makes a primary read-only with its connections open, and waits for the writes that had begun.
