@@ -1,38 +1,25 @@
-//! Freshet: a GraphQL backend for articles, comments and feeds that is cached and never stale.
+//! The `freshet` command. What each command does is in `freshet-tables` or `freshet-community`.
 //!
 //! Imports run down this table, never up.
 //!
 //! | module | job |
 //! | --- | --- |
-//! | `cli` | the commands |
-//! | `api`, `transfer` | the GraphQL schema; import, export and generated content |
-//! | `domain` | operations and their rules |
-//! | `app` | the handle that they are given: events, views and password hashing |
-//! | `database` | connections, transactions and migrating |
-//! | `cached` | the declarations of every cached row and list |
-//! | `jwt`, `web` | checks the tokens of an outside provider; sends requests |
-//! | `text`, `calendar`, `id`, `error` | plain values |
-//!
-//! `people` and `finding` stand beside it. Each of their features has its own declarations, rules and fields, which
-//! the layer of each calls in a line or two. `tables` serves another application's database in place of
-//! the community, and uses only `database`, `jwt`, `text` and `error`.
+//! | `cli`, `help` | the list of commands, and its help |
+//! | `community` | the commands for the community, which the feature of that name adds |
+//! | `tables` | the commands for another application's database |
+//! | `check` | the flags of `check`, and its report |
+//! | `storage` | the flags that name a database |
+//! | `advice`, `headings` | flags as they would be typed; the headings of the help |
 
-mod api;
-mod app;
-mod cached;
-mod calendar;
+mod advice;
+mod check;
 mod cli;
-mod database;
-mod domain;
-mod error;
-mod finding;
-mod id;
-mod jwt;
-mod people;
+#[cfg(feature = "community")]
+mod community;
+mod headings;
+mod help;
+mod storage;
 mod tables;
-mod text;
-mod transfer;
-mod web;
 
 use std::process::ExitCode;
 
@@ -46,14 +33,5 @@ fn main() -> ExitCode {
             eprintln!("error: {}", cli::in_one_line(&error));
             ExitCode::FAILURE
         }
-    }
-}
-
-/// Makes a property test try the same cases on every run.
-#[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        ..Default::default()
     }
 }

@@ -68,13 +68,12 @@ impl Cache {
     /// stay with a primary that has been demoted.
     pub async fn with_pool(catalog: &Catalog, pool: Pool, options: Options) -> Result<Self> {
         let catalog = Arc::new(catalog.clone());
-        let (source, dialect) =
+        let (source, renderer) =
             LogReporter::open(&catalog, &pool, &options.installing_advice).await?;
-        Ok(Self::draining(Engine::new(catalog, pool, dialect, options), Arc::new(source), true)
-            .await)
+        Ok(Self::draining(Engine::new(catalog, pool, renderer, options), Arc::new(source)).await)
     }
 
-    pub(crate) async fn draining(engine: Engine, source: Arc<dyn Source>, waits: bool) -> Self {
+    pub(crate) async fn draining(engine: Engine, source: Arc<dyn Source>) -> Self {
         let engine = Arc::new(engine);
         let (drains, writers) = rounds::channel();
         let (catch_ups, readers) = rounds::channel();
@@ -84,7 +83,7 @@ impl Cache {
         tasks.spawn(follower::follow(engine.clone(), readers));
 
         // The first drain brings the lease, so that the first read is cached.
-        if waits {
+        if !engine.takes_over {
             let _ = timeout(LEASE, drains.wait()).await;
         }
         Self(Arc::new(Running { engine, drains: Some(drains), catch_ups, _tasks: tasks }))

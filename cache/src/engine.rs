@@ -21,12 +21,10 @@ use crate::{
         health::Health,
         lease::Lease,
     },
-    sql::Dialect,
-    store::{
-        Subject,
-        generations::{Homes, table_digest},
-    },
-    tracking::{self, Tracked},
+    sql::Renderer,
+    store::{Homes, Subject, generations::table_digest},
+    tracking,
+    tracking::Tracked,
 };
 
 /// How long a read waits for its turn at the database.
@@ -39,7 +37,7 @@ pub struct Options {
     copy_bytes: usize,
     sql_concurrency: usize,
     pub(crate) installing_advice: String,
-    pub(crate) takes_over: bool,
+    takes_over: bool,
 }
 
 impl Default for Options {
@@ -97,9 +95,11 @@ pub(crate) struct Engine {
     /// `Some` if its tables have generations, as a guest's do.
     pub homes: Option<Arc<Homes>>,
     pub variant: String,
+    /// See [`Options::taking_over`].
+    pub takes_over: bool,
 
     pub db: Pool,
-    pub dialect: Dialect,
+    pub renderer: Renderer,
     pub redis: Option<Redis>,
 
     pub lease: Lease,
@@ -114,14 +114,15 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub fn new(catalog: Arc<Catalog>, db: Pool, dialect: Dialect, options: Options) -> Self {
+    pub fn new(catalog: Arc<Catalog>, db: Pool, renderer: Renderer, options: Options) -> Self {
         let tables = tracking::track(&catalog);
         Self {
             homes: catalog.is_guest.then(|| Arc::new(tracking::homes(&catalog, &tables))),
             variant: catalog.variant(),
+            takes_over: options.takes_over,
             tables,
             db,
-            dialect,
+            renderer,
             redis: options.redis,
             lease: Lease::new(),
             announced_changes: AnnouncedChanges::default(),

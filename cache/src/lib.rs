@@ -37,7 +37,7 @@ mod rounds;
 pub mod runtime;
 mod scalar;
 mod source;
-mod sql;
+pub mod sql;
 mod store;
 mod tracking;
 mod write;
@@ -62,6 +62,6 @@ pub use read::{
 #[doc(hidden)]
 pub use read::{
     function::Terms,
-    ranking::{Ranking, Stretch},
+    ranking::{KeysetRange, Ranking},
 };
 pub use sql::witness::is_primary;

@@ -31,9 +31,20 @@ type Open = dyn Fn() -> DatabaseConnection + Send + Sync;
 pub struct Pool(Arc<Shared>);
 
 struct Shared {
-    current: RwLock<(DatabaseConnection, Instant)>,
+    current: RwLock<Current>,
     open: Option<Box<Open>>,
     deadline: Duration,
+}
+
+struct Current {
+    connection: DatabaseConnection,
+    opened: Instant,
+}
+
+impl Current {
+    fn new(connection: DatabaseConnection) -> Self {
+        Self { connection, opened: Instant::now() }
+    }
 }
 
 impl Pool {
@@ -46,12 +57,12 @@ impl Pool {
     }
 
     fn with(first: DatabaseConnection, open: Option<Box<Open>>, deadline: Duration) -> Self {
-        Self(Arc::new(Shared { current: RwLock::new((first, Instant::now())), open, deadline }))
+        Self(Arc::new(Shared { current: RwLock::new(Current::new(first)), open, deadline }))
     }
 
     /// The present pool, whose statements have no deadline. Ask again for each piece of work.
     pub fn connection(&self) -> DatabaseConnection {
-        self.0.current.read().0.clone()
+        self.0.current.read().connection.clone()
     }
 
     /// Gives a deadline to work on a [`connection`](Self::connection), such as a transaction's statement.
@@ -101,8 +112,8 @@ impl Pool {
 
     fn replace_if_opened_before(&self, instant: Instant) {
         let mut current = self.0.current.write();
-        let Some(open) = self.0.open.as_ref().filter(|_| current.1 <= instant) else { return };
-        let (old, _) = std::mem::replace(&mut *current, (open(), Instant::now()));
+        let Some(open) = self.0.open.as_ref().filter(|_| current.opened <= instant) else { return };
+        let old = std::mem::replace(&mut *current, Current::new(open())).connection;
         drop(current);
         // The first poll marks it closed. The rest may wait for connections that never come back.
         let mut closing = timeout(self.0.deadline, old.close()).boxed();
@@ -138,7 +149,7 @@ impl From<DatabaseConnection> for Pool {
 #[async_trait::async_trait]
 impl ConnectionTrait for Pool {
     fn get_database_backend(&self) -> DbBackend {
-        self.0.current.read().0.get_database_backend()
+        self.0.current.read().connection.get_database_backend()
     }
 
     async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {

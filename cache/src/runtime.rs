@@ -11,8 +11,10 @@ use sea_orm::{ConnectionTrait, DbBackend};
 use crate::{
     Cache, Catalog, Options, Pool, Result,
     engine::Engine,
-    sql::Dialect,
-    tracking::{self, Logged, Tracked},
+    log::fingerprint,
+    sql::Renderer,
+    tracking,
+    tracking::{Logged, Tracked},
 };
 pub use crate::{catalog::runtime::*, log::sweeper::Sweeper, source::*, sql::witness::server_name};
 
@@ -25,7 +27,7 @@ pub struct Followed {
     pub name: &'static str,
     /// The columns that [`RowChange::changed`] has a [`bit`] for.
     pub compared: Vec<&'static str>,
-    /// Those whose values it has, each as the text that its [`Spelling`] reads.
+    /// Those whose values it has, each as the text that its [`ColumnCodec`] reads.
     pub logged: Vec<&'static str>,
 }
 
@@ -45,7 +47,7 @@ impl Catalog {
 
     /// Differs between any two guests that cannot share an epoch.
     pub fn guest_fingerprint(&self, backend: DbBackend) -> String {
-        self.fingerprint(&tracking::track(self), &Dialect::new(backend))
+        fingerprint::of(self, &tracking::track(self), backend)
     }
 }
 
@@ -57,8 +59,7 @@ impl Cache {
         options: Options,
         source: Arc<dyn Source>,
     ) -> Result<Self> {
-        let waits = !options.takes_over;
-        Ok(Self::draining(guest_engine(catalog, pool, options)?, source, waits).await)
+        Ok(Self::draining(guest_engine(catalog, pool, options)?, source).await)
     }
 
     /// A guest that caches in its process alone, and asks `source` before each request.
@@ -74,6 +75,6 @@ impl Cache {
 
 fn guest_engine(catalog: &Catalog, pool: Pool, options: Options) -> Result<Engine> {
     catalog.validate()?;
-    let dialect = Dialect::new(pool.get_database_backend());
-    Ok(Engine::new(Arc::new(catalog.clone()), pool, dialect, options))
+    let renderer = Renderer::new(pool.get_database_backend());
+    Ok(Engine::new(Arc::new(catalog.clone()), pool, renderer, options))
 }

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 use rust_decimal::Decimal;
-use sea_orm::{ColumnType, DbBackend, DbErr, QueryResult, Value};
+use sea_orm::{ColumnType, Value};
 use uuid::Uuid;
 
 /// The type of a column. The numbers are stored in cursors, so they never change.
@@ -51,14 +51,6 @@ impl Kind {
             _ => return None,
         })
     }
-
-    /// SQLite keeps times as text and orders them as text, so there Redis must do the same.
-    pub(crate) fn stored_by(self, backend: DbBackend) -> Self {
-        match (self, backend) {
-            (Self::Date | Self::DateTime | Self::Instant, DbBackend::Sqlite) => Self::Text,
-            _ => self,
-        }
-    }
 }
 
 impl Scalar {
@@ -77,35 +69,6 @@ impl Scalar {
         })
     }
 
-    pub(crate) fn read(
-        row: &QueryResult,
-        index: usize,
-        kind: Kind,
-        backend: DbBackend,
-    ) -> Result<Self, DbErr> {
-        macro_rules! get {
-            ($wrap:expr) => {
-                row.try_get_by_index::<Option<_>>(index)?.map($wrap)
-            };
-        }
-        let value = match kind.stored_by(backend) {
-            Kind::Int => get!(Self::Int),
-            Kind::Text => get!(Self::Text),
-            Kind::Uuid => get!(Self::Uuid),
-            Kind::Bool => get!(Self::Bool),
-            Kind::Decimal => get!(Self::Decimal),
-            Kind::Double => get!(Self::Double),
-            Kind::Date => get!(Self::Date),
-            // Only this type decodes both DATETIME and TIMESTAMP there.
-            Kind::DateTime if backend == DbBackend::MySql => {
-                get!(|at: DateTime<Utc>| Self::DateTime(at.naive_utc()))
-            }
-            Kind::DateTime => get!(Self::DateTime),
-            Kind::Instant => get!(Self::Instant),
-        };
-        Ok(value.unwrap_or(Self::Null))
-    }
-
     /// Reads a key's value as a source of changes gives it.
     pub(crate) fn from_logged(value: &serde_json::Value, kind: Kind) -> Option<Self> {
         match kind {
@@ -116,11 +79,6 @@ impl Scalar {
             Kind::Bool => value.as_i64().map(|flag| Self::Bool(flag != 0)),
             _ => None,
         }
-    }
-
-    /// PostgreSQL stores no text with a NUL, and fails a query that asks for one.
-    pub(crate) fn can_exist_in(&self, backend: DbBackend) -> bool {
-        !matches!(self, Self::Text(text) if backend == DbBackend::Postgres && text.contains('\0'))
     }
 
     pub(crate) fn to_value(&self) -> Value {

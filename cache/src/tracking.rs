@@ -4,7 +4,7 @@ use crate::{
     Catalog,
     catalog::{Column, Condition, FunctionDef, ListDef, Table},
     source::{LAST_BIT, Mask, bit},
-    store::{Space, generations::Homes},
+    store::{Homes, Space},
 };
 
 /// Counts as set in each of a guest's changes. So few of its columns are compared, and the rest may change.

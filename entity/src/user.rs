@@ -13,7 +13,7 @@ pub struct Model {
     pub name: String,
     pub bio: Option<String>,
     pub avatar_url: Option<String>,
-    pub moderator: bool,
+
     /// Argon2id in the PHC format. Without one, the user cannot sign in.
     pub password_hash: Option<String>,
     pub created_at: i64,
@@ -23,8 +23,7 @@ pub struct Model {
     pub following_count: i32,
     /// A hash of what it was in the blog that it was imported from.
     pub origin: Option<String>,
-    /// 0 to 4 for member, author, moderator, editor and admin. `moderator` alone says whether the user
-    /// is among the last three.
+    /// 0 to 4 for member, author, moderator, editor and admin.
     pub role_rank: i32,
     /// Counted only where newcomers are limited. Deleting does not lower them.
     pub first_day_articles: i32,

@@ -22,6 +22,7 @@ mod m013_finding;
 mod m014_repeated_reports;
 mod m015_numbered_slugs;
 mod m016_replaced_articles;
+mod m017_one_role_column;
 mod spelling;
 
 use sea_orm_migration::MigrationTrait;
@@ -50,6 +51,7 @@ impl MigratorTrait for Migrator {
             Box::new(m014_repeated_reports::Migration),
             Box::new(m015_numbered_slugs::Migration),
             Box::new(m016_replaced_articles::Migration),
+            Box::new(m017_one_role_column::Migration),
         ]
     }
 }

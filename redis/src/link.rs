@@ -16,7 +16,7 @@ use std::{
 };
 
 use redis::{
-    Cmd, FromRedisValue, Pipeline, RedisError, Script, ToRedisArgs, Value,
+    Cmd, FromRedisValue, Pipeline, RedisError, Value,
     aio::ConnectionLike,
     cluster_routing::{
         MultipleNodeRoutingInfo, Route, RoutingInfo, SingleNodeRoutingInfo, SlotAddr,
@@ -25,13 +25,11 @@ use redis::{
 use tokio::time::timeout;
 
 use crate::{
-    Error, identity,
-    nickname::Beacon,
-    target::{Connection, Target},
+    Call, Error, identity,
+    nickname::{Beacon, Shards},
+    target::{Connection, TIMEOUT, Target},
 };
 
-/// The longest wait for a reply. A request meets it at most once, for the link then stays broken.
-pub(crate) const TIMEOUT: Duration = Duration::from_millis(500);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// The hash tags in use on a cluster. More would spread keys better and split batches further.
 const CLUSTER_SHARDS: u64 = 64;
@@ -52,60 +50,6 @@ enum Proof {
     /// Each reply comes with one of these replication ids.
     Primaries(Vec<String>),
     Afterwards(Beacon),
-}
-
-/// A command whose keys all have one hash tag.
-pub struct Call {
-    command: Cmd,
-    first_key: Vec<u8>,
-    script: Option<&'static str>,
-}
-
-impl Call {
-    /// Starts a command whose first arguments are `keys`.
-    pub fn command(name: &str, keys: &[impl AsRef<[u8]>]) -> Self {
-        Self::with_keys(redis::cmd(name), keys, None)
-    }
-
-    /// Starts a call of a Lua script, which is loaded if the server lacks it. `hashed` is `source`.
-    pub fn script(source: &'static str, hashed: &Script, keys: &[impl AsRef<[u8]>]) -> Self {
-        let mut command = redis::cmd("EVALSHA");
-        command.arg(hashed.get_hash()).arg(keys.len());
-        Self::with_keys(command, keys, Some(source))
-    }
-
-    fn with_keys(
-        mut command: Cmd,
-        keys: &[impl AsRef<[u8]>],
-        script: Option<&'static str>,
-    ) -> Self {
-        for key in keys {
-            command.arg(key.as_ref());
-        }
-        Self {
-            command,
-            first_key: keys.first().map(|key| key.as_ref().to_vec()).unwrap_or_default(),
-            script,
-        }
-    }
-
-    /// Appends an argument.
-    #[must_use]
-    pub fn arg(mut self, value: impl ToRedisArgs) -> Self {
-        self.command.arg(value);
-        self
-    }
-}
-
-/// Starts a [`Call`] of the Lua script in a file, named relative to the calling source file.
-#[macro_export]
-macro_rules! script {
-    ($file:literal, $keys:expr) => {{
-        const SOURCE: &str = include_str!($file);
-        static HASHED: ::std::sync::LazyLock<::redis::Script> =
-            ::std::sync::LazyLock::new(|| ::redis::Script::new(SOURCE));
-        $crate::Call::script(SOURCE, &HASHED, $keys)
-    }};
 }
 
 impl Link {
@@ -158,7 +102,7 @@ impl Link {
     /// this. It costs nothing on a link that [is identified](Self::is_identified).
     pub async fn confirm(&self) -> Result<(), Error> {
         let Proof::Afterwards(beacon) = &self.0.proof else { return Ok(()) };
-        let confirmed = beacon.is_unbroken(self).await;
+        let confirmed = beacon.is_unbroken(self, self.identity()).await;
         confirmed
             .and_then(|it| it.then_some(()).ok_or(Error::Replaced))
             .inspect_err(|_| self.close())
@@ -169,7 +113,7 @@ impl Link {
         hash % self.shards()
     }
 
-    pub(crate) fn shards(&self) -> u64 {
+    fn shards(&self) -> u64 {
         match self.0.connection {
             Connection::Single(_) => 1,
             Connection::Cluster(_) => CLUSTER_SHARDS,
@@ -238,6 +182,16 @@ impl Link {
             Ok(reply)
         };
         timeout(TIMEOUT, checked).await.unwrap_or(Err(Error::Timeout)).inspect_err(|_| self.close())
+    }
+}
+
+impl Shards for Link {
+    fn count(&self) -> u64 {
+        self.shards()
+    }
+
+    async fn call<T: FromRedisValue>(&self, call: Call) -> Result<T, Error> {
+        self.send(call).await
     }
 }
 

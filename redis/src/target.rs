@@ -1,5 +1,7 @@
 //! Reads the URL forms, and connects to the primaries that they name.
 
+use std::time::Duration;
+
 use redis::{
     AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, TlsMode,
     aio::MultiplexedConnection,
@@ -9,7 +11,10 @@ use redis::{
     sentinel::{Sentinel, SentinelNodeConnectionInfo},
 };
 
-use crate::{Error, link::TIMEOUT};
+use crate::Error;
+
+/// The longest wait for a reply. A request meets it at most once, for the link then stays broken.
+pub(crate) const TIMEOUT: Duration = Duration::from_millis(500);
 
 pub(crate) struct Target {
     pub address: String,

@@ -62,7 +62,7 @@ impl Learner {
 
 #[tokio::test]
 async fn every_graphiql_tab_shows_something() {
-    let tour = include_str!("../../src/api/tour.graphql");
+    let tour = include_str!("../../community/src/tour.graphql");
     let tabs: Vec<_> = tour.split("\n# ---\n").skip(1).collect();
     assert!(!tabs.is_empty());
     let mut learner = Learner::on_a_seeded_site().await;

@@ -19,7 +19,8 @@ const RELEASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/upgrade/relea
 
 on_every_database!(
     a_released_database_gives_the_same_answers,
-    a_released_export_gives_the_same_answers
+    a_released_export_gives_the_same_answers,
+    each_role_is_what_its_two_columns_made_it
 );
 
 #[derive(Deserialize, Serialize)]
@@ -45,6 +46,33 @@ async fn a_released_export_gives_the_same_answers(engine: Engine) {
         site.stdout(&["import", release.join("export.jsonl.gz").to_str().unwrap()]).await;
 
         assert_same_site(&site, release.join("sqlite.answers.json.gz")).await;
+    }
+}
+
+/// An operator's own SQL may have set `moderator` alone, which then overruled the rank.
+async fn each_role_is_what_its_two_columns_made_it(engine: Engine) {
+    let cases = [
+        (false, 0, "MEMBER"),
+        (false, 1, "AUTHOR"),
+        (false, 4, "MEMBER"),
+        (true, 0, "MODERATOR"),
+        (true, 1, "MODERATOR"),
+        (true, 3, "EDITOR"),
+        (true, 4, "ADMIN"),
+    ];
+    let site = Site::start(BINARY, engine).await;
+    let dump = format!("{RELEASES}/bea8dc5/{}.dump.gz", site.database().kind());
+    site.database().restore(&Dump(unpack(dump.into()))).await;
+    for (id, (moderator, rank, _)) in (1..).zip(cases) {
+        let columns = format!("moderator = {moderator}, role_rank = {rank}");
+        site.database().execute(format!("UPDATE users SET {columns} WHERE id = {id}")).await;
+    }
+
+    let server = site.serve(&[]).await;
+
+    for (id, (_, _, role)) in (1..).zip(cases) {
+        let query = format!(r#"{{ user(id: "User:{id}") {{ role }} }}"#);
+        assert_eq!(server.anonymous().data(&query, json!({})).await["user"]["role"], role, "{id}");
     }
 }
 

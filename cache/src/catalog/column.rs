@@ -6,7 +6,7 @@ use sea_orm::{
     ColumnTrait, EntityName, EntityTrait, IdenStatic, Iterable, PrimaryKeyToColumn, Value,
 };
 
-use super::ensure;
+use super::verdict::ensure;
 use crate::{Key, scalar::Kind};
 
 /// A column of a SeaORM entity, such as `product::Column::Price`.
@@ -14,7 +14,7 @@ pub trait EntityColumn: ColumnTrait<EntityName: EntityTrait> {}
 
 impl<C: ColumnTrait<EntityName: EntityTrait>> EntityColumn for C {}
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Table {
     pub schema: Option<String>,
     pub name: &'static str,
@@ -23,7 +23,7 @@ pub(crate) struct Table {
     pub unique: Vec<&'static str>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Column {
     pub table: Table,
     pub name: &'static str,
@@ -31,12 +31,12 @@ pub(crate) struct Column {
     pub nullable: bool,
     pub unique: bool,
     /// `None` for an entity's column, whose kind says how it is read.
-    pub spelling: Option<Arc<Spelling>>,
+    pub codec: Option<Arc<ColumnCodec>>,
 }
 
 /// How a column of any type travels as an integer or as text. Each is SQL, with `{}` for its operand.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Spelling {
+pub struct ColumnCodec {
     /// Gives a value's one form, whatever the session's settings. Changes are reported in it too.
     pub read: String,
     /// Turns that form back into what the column compares with.
@@ -62,7 +62,7 @@ pub enum Equality {
     Strict,
 }
 
-impl Spelling {
+impl ColumnCodec {
     /// Fills in an operand.
     pub fn apply(template: &str, operand: &str) -> String {
         template.replace("{}", operand)
@@ -108,12 +108,17 @@ impl Column {
             kind: Kind::of(def.get_column_type()),
             nullable: def.is_null(),
             unique: def.is_unique(),
-            spelling: None,
+            codec: None,
         }
     }
 
+    /// Whether it is an entity's column of text, which has whatever collation its table gave it.
+    pub fn is_plain_text(&self) -> bool {
+        self.kind == Some(Kind::Text) && self.codec.is_none()
+    }
+
     pub fn equality(&self) -> Option<Equality> {
-        self.spelling.as_ref().map(|it| it.equality)
+        self.codec.as_ref().map(|it| it.equality)
     }
 
     /// The type of a key's or an order's column, which validation has shown to have one.
@@ -149,28 +154,5 @@ pub(super) fn check_key<'a, K: Key>(
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.table.name, self.name)
-    }
-}
-
-/// This text is part of each installed fingerprint, so it must never change.
-impl fmt::Debug for Table {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { schema, name, primary_key, unique: _ } = self;
-        let mut table = f.debug_struct("Table");
-        table.field("schema", schema).field("name", name).field("primary_key", primary_key).finish()
-    }
-}
-
-/// This text is part of each installed fingerprint, so for an entity's column it must never change.
-impl fmt::Debug for Column {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { table, name, kind, nullable, unique, spelling } = self;
-        let mut column = f.debug_struct("Column");
-        column.field("table", table).field("name", name).field("kind", kind);
-        column.field("nullable", nullable).field("unique", unique);
-        if let Some(spelling) = spelling {
-            column.field("spelling", spelling);
-        }
-        column.finish()
     }
 }

@@ -5,37 +5,10 @@ use std::{any::Any, marker::PhantomData, sync::Arc, time::Duration};
 use sea_orm::EntityTrait;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Catalog, Column, EntityColumn, column::check_key, ensure, handle};
-use crate::{Key, encoding::Encoded, key};
-
-handle! {
-    /// Cached results `V` of a function of `A`. Call it with [`Loader::call`](crate::Loader::call).
-    Function<A, V>
-}
-
-#[derive(Clone)]
-pub(crate) struct FunctionDef {
-    pub name: String,
-    pub watches: Vec<Watch>,
-    pub lifetime: Option<Duration>,
-    pub is_process_only: bool,
-}
-
-impl FunctionDef {
-    pub fn new(name: String, watches: Vec<Watch>) -> Self {
-        Self { name, watches, lifetime: None, is_process_only: false }
-    }
-}
-
-type PartitionOf = dyn Fn(&dyn Any) -> Option<Encoded> + Send + Sync;
-
-/// Columns of one table that a function reads, in all its rows or in one partition.
-#[derive(Clone)]
-pub(crate) struct Watch {
-    pub columns: Vec<Column>,
-    pub partition: Vec<Column>,
-    pub partition_of: Arc<PartitionOf>,
-}
+use super::{
+    Catalog, Column, EntityColumn, Function, FunctionDef, Watch, column::check_key, verdict::ensure,
+};
+use crate::{Key, key};
 
 /// Describes a memoised function. See [`Catalog::function`].
 #[must_use = "end the declaration with `declare`"]

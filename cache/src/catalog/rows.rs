@@ -1,46 +1,14 @@
 //! Declares cached rows.
 
-use std::{any::Any, sync::Arc};
+use std::sync::Arc;
 
-use sea_orm::{
-    DbBackend, DbErr, EntityTrait, PartialModelTrait, QueryResult, QuerySelect, QueryTrait,
-};
+use sea_orm::{DbBackend, EntityTrait, PartialModelTrait, QuerySelect, QueryTrait};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Catalog, Column, Condition, EntityColumn, column::check_key, ensure, handle};
+use super::{
+    Catalog, Column, EntityColumn, Row, Rows, RowsDef, column::check_key, verdict::ensure,
+};
 use crate::Key;
-
-handle! {
-    /// Cached values of type `V`, one for each key `K`. Read them with [`Loader::load`](crate::Loader::load).
-    Rows<K, V>
-}
-
-/// A value of some declaration's `V`, and the length of its JSON as a measure of its size.
-#[derive(Clone)]
-pub(crate) struct Row {
-    pub value: Arc<dyn Any + Send + Sync>,
-    pub size: usize,
-}
-
-type Build = dyn Fn(&QueryResult) -> Result<(Row, Vec<u8>), DbErr> + Send + Sync;
-
-#[derive(Clone)]
-pub(crate) struct RowsDef {
-    pub name: String,
-    pub key: Vec<Column>,
-    /// The columns that the value is made from. A change to any other leaves it cached.
-    pub sources: Vec<Column>,
-    pub select: sea_orm::sea_query::SelectStatement,
-    /// A row that fails it counts as absent.
-    pub filter: Vec<Condition>,
-    /// Makes the value and its JSON.
-    pub build: Arc<Build>,
-    /// Whether `build` runs the application's code, which may be slow.
-    pub computed: bool,
-    pub parse: fn(&[u8]) -> Option<Row>,
-    /// Other rows with the same key, whose columns `select` has too.
-    pub companions: Vec<usize>,
-}
 
 impl Catalog {
     /// Caches a model, or a `DerivePartialModel` of some of its columns, by its primary key or by a
@@ -141,28 +109,5 @@ impl Catalog {
             companions: Vec::new(),
         });
         Rows::at(self.rows.len() - 1)
-    }
-}
-
-impl Row {
-    pub fn with_json<V: Serialize + Send + Sync + 'static>(
-        value: V,
-    ) -> Result<(Self, Vec<u8>), DbErr> {
-        let json = serde_json::to_vec(&value).map_err(|error| DbErr::Json(error.to_string()))?;
-        Ok((Self { value: Arc::new(value), size: json.len() }, json))
-    }
-
-    pub fn parse<V: DeserializeOwned + Send + Sync + 'static>(json: &[u8]) -> Option<Self> {
-        // Checking all the text at once is quicker than checking each string.
-        let value: V = serde_json::from_str(str::from_utf8(json).ok()?).ok()?;
-        Some(Self { value: Arc::new(value), size: json.len() })
-    }
-
-    /// # Panics
-    /// If the handle that gave `V` came from another catalog.
-    pub fn typed<V: Send + Sync + 'static>(self) -> Arc<V> {
-        self.value
-            .downcast()
-            .unwrap_or_else(|_| panic!("a handle was used with the cache of another catalog"))
     }
 }

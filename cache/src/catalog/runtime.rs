@@ -8,10 +8,10 @@ use sea_orm::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-pub use super::column::{Equality, Spelling};
+pub use super::column::{ColumnCodec, Equality};
 use super::{
     Catalog, Condition, Function, FunctionDef, List, ListDef, Partition, Row, Rows, RowsDef, Test,
-    function::Watch,
+    Watch,
 };
 use crate::{
     encoding::{Direction, Encoded},
@@ -34,10 +34,10 @@ pub struct Column(super::Column);
 #[derive(Clone, Debug)]
 pub struct Filter(Condition);
 
-/// One value of a key, as its column's [`Spelling`] reads it.
+/// One value of a key, as its column's [`ColumnCodec`] reads it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
-    /// For a spelling that `is_integer`.
+    /// For a codec that `is_integer`.
     Integer(i64),
     /// For any other.
     Text(String),
@@ -52,7 +52,7 @@ pub struct Listing(pub(crate) List<Key, Key>);
 
 /// What a list holds.
 #[derive(Clone, Debug, Default)]
-pub struct Outline {
+pub struct ListSpec {
     /// There is a list for each value of these.
     pub partition: Vec<Column>,
     /// What each member must pass.
@@ -73,10 +73,10 @@ impl Table {
     }
 
     /// One of its columns.
-    pub fn column(&self, name: &'static str, nullable: bool, spelling: Spelling) -> Column {
-        let kind = Some(if spelling.is_integer { Kind::Int } else { Kind::Text });
-        let (table, spelling) = (self.0.clone(), Some(Arc::new(spelling)));
-        Column(super::Column { table, name, kind, nullable, unique: false, spelling })
+    pub fn column(&self, name: &'static str, nullable: bool, codec: ColumnCodec) -> Column {
+        let kind = Some(if codec.is_integer { Kind::Int } else { Kind::Text });
+        let (table, codec) = (self.0.clone(), Some(Arc::new(codec)));
+        Column(super::Column { table, name, kind, nullable, unique: false, codec })
     }
 }
 
@@ -102,11 +102,6 @@ impl Column {
 }
 
 impl Catalog {
-    /// Starts a catalog of another application's tables.
-    pub fn guest(application: &str) -> Self {
-        Self { is_guest: true, ..Self::new(application) }
-    }
-
     /// Caches what `build` makes of the SQL expressions `select`. `key` must be unique and not empty.
     pub fn runtime_rows<V: Serialize + DeserializeOwned + Send + Sync + 'static>(
         &mut self,
@@ -140,8 +135,8 @@ impl Catalog {
     }
 
     /// Caches a list. The name is part of its cursors.
-    pub fn runtime_list(&mut self, name: &str, outline: Outline) -> Listing {
-        let Outline { partition, filter, order, id_length, through } = outline;
+    pub fn runtime_list(&mut self, name: &str, spec: ListSpec) -> Listing {
+        let ListSpec { partition, filter, order, id_length, through } = spec;
         let direction =
             |descends| if descends { Direction::Descending } else { Direction::Ascending };
         let mut def = ListDef {
@@ -154,7 +149,7 @@ impl Catalog {
         };
         // The databases differ in where they put null.
         let keeps_order =
-            |it: &super::Column| !it.nullable && it.spelling.iter().all(|it| it.keeps_order);
+            |it: &super::Column| !it.nullable && it.codec.iter().all(|it| it.keeps_order);
         def.is_ranked = !def.order.iter().all(|(column, _)| keeps_order(column));
         let is_loose = |it: &super::Column| it.equality() == Some(Equality::Loose);
         if !def.through.is_empty() || def.partition_columns().iter().any(is_loose) {

@@ -1,13 +1,12 @@
 //! Finds the keys that may be cached.
 
-use sea_orm::ConnectionTrait;
-
 use crate::{
     Result,
     catalog::Column,
     engine::Engine,
     scalar::{Kind, Scalar},
-    sql::{self, Bindings, join},
+    sql,
+    sql::{Sql, comparable, join},
 };
 
 const KEYS_AT_ONCE: usize = 500;
@@ -33,31 +32,25 @@ impl<'a> Keys<'a> {
         }
         let Some(first) = self.columns.first() else { return Ok(Some(vec![Vec::new()])) };
 
-        let (dialect, mut bindings) = (&engine.dialect, Bindings::new(&engine.dialect));
-        let order = join(self.columns.iter().map(|column| dialect.column(column)), ", ");
-        let mut conditions: Vec<_> =
-            self.columns.iter().map(|it| format!("{} IS NOT NULL", dialect.column(it))).collect();
-        if let Some(last) = &self.last {
-            conditions.push(format!(
-                "({order}) > ({})",
-                join(
-                    self.columns.iter().zip(last).map(|(column, it)| bindings.bind_for(column, it)),
-                    ", "
-                )
-            ));
-        }
-        let sql = format!(
-            "SELECT {} FROM {} WHERE {} GROUP BY {order} ORDER BY {order} LIMIT {KEYS_AT_ONCE}",
-            dialect.select_list(self.columns),
-            dialect.table(&first.table),
-            sql::all_of(conditions),
+        let renderer = &engine.renderer;
+        let order = join(self.columns.iter().map(|column| renderer.column(column)), ", ");
+        let is_set = |column| Sql::text(format!("{} IS NOT NULL", renderer.column(column)));
+        let is_later = self.last.as_ref().map(|last| {
+            let last = self.columns.iter().zip(last).map(|(column, it)| comparable(column, it));
+            sql!("({order}) > " {Sql::tuple(last)})
+        });
+        let conditions = Sql::all_of(self.columns.iter().map(is_set).chain(is_later));
+        let (select, table) = (renderer.select_list(self.columns), renderer.table(&first.table));
+        let query = sql!(
+            "SELECT {select} FROM {table} WHERE " {conditions}
+            " GROUP BY {order} ORDER BY {order} LIMIT {KEYS_AT_ONCE}"
         );
-        let rows = engine.db.query_all_raw(bindings.finish(sql)).await?;
+        let rows = query.rows(&engine.db).await?;
         self.done = rows.len() < KEYS_AT_ONCE;
 
         let mut keys = Vec::new();
         for row in rows {
-            let key = dialect.read(&row, 0, self.columns)?;
+            let key = renderer.read(&row, 0, self.columns)?;
             keys.extend(self.unused_before(Some(&key)));
             keys.push(key.clone());
             self.last = Some(key);

@@ -20,8 +20,8 @@ use crate::{
     log::{incarnation, reporter::LogReporter},
     source::{LONGEST_BACKLOG, Source},
     sql::{
-        self, Dialect,
-        lists::{Question, Segment},
+        self, Renderer,
+        lists::{ListQuery, Segment},
     },
     store::{
         Space, Store, Subject,
@@ -51,12 +51,12 @@ impl Catalog {
     /// Without `redis` it uses the address that the instances have recorded, which has no password.
     pub async fn check(&self, db: DatabaseConnection, redis: Option<Redis>) -> Result<Audit> {
         let (catalog, db, options) = (Arc::new(self.clone()), Pool::from(db), Options::default());
-        let (source, dialect) =
+        let (source, renderer) =
             LogReporter::open(&catalog, &db, &options.installing_advice).await?;
         let Some(link) = connect(redis, source.log.redis_address(&db).await?).await? else {
             return Ok(Audit::default());
         };
-        let engine = Engine::new(catalog, db, dialect, options);
+        let engine = Engine::new(catalog, db, renderer, options);
         let Work { epoch, server, incarnation, .. } =
             Work::read(&engine, &source, 0, false).await.map_err(unusable)?;
         // The next instance will start a new epoch, so nothing that Redis holds now can be served.
@@ -89,8 +89,8 @@ impl Catalog {
         else {
             return Ok(None);
         };
-        let dialect = Dialect::new(db.get_database_backend());
-        let engine = Engine::new(Arc::new(self.clone()), db, dialect, Options::default());
+        let renderer = Renderer::new(db.get_database_backend());
+        let engine = Engine::new(Arc::new(self.clone()), db, renderer, Options::default());
         let store = Store::new(engine.catalog.clone(), link, epoch, String::new());
         let is_drained = store.time_since_a_drain().await.map_err(unusable)? < LEASE;
         let Some(homes) = engine.homes.as_ref().filter(|_| is_drained) else { return Ok(None) };
@@ -163,7 +163,7 @@ impl Auditor<'_> {
             .collect();
         self.audit.compared += cached.len() as u64;
         let keys: Vec<_> = cached.iter().map(|(subject, _)| subject.key.clone()).collect();
-        let rows = sql::rows::select(&self.engine.db, &self.engine.dialect, def, &keys).await?;
+        let rows = sql::rows::select(&self.engine.db, &self.engine.renderer, def, &keys).await?;
 
         // Parsed, because a map need not serialise in the same order twice.
         let parsed = |json: &[u8]| serde_json::from_slice::<serde_json::Value>(json).ok();
@@ -200,11 +200,11 @@ impl Auditor<'_> {
     }
 
     async fn agrees(&self, def: &ListDef, partition: &Encoded, cached: &Contents) -> Result<bool> {
-        let Engine { db, dialect, .. } = self.engine;
+        let Engine { db, renderer, .. } = self.engine;
         let segment = Segment::whole(partition.clone());
         let limit = cached.members.len() + cached.marks.len() + 1;
-        let question = Question::Positions { segment: segment.clone(), offset: 0, limit };
-        let actual = sql::lists::ask(db, dialect, def, &[question]).await?.concat();
+        let query = ListQuery::Positions { segment: segment.clone(), offset: 0, limit };
+        let actual = sql::lists::ask(db, renderer, def, &[query]).await?.concat();
 
         let is_clean = |member: &&Member| cached.marks.iter().all(|mark| mark.id() != member.id());
         let in_window = |member: &&Member| cached.whole || Some(*member) <= cached.members.last();
@@ -215,7 +215,7 @@ impl Auditor<'_> {
             .eq(cached.members.iter().filter(is_clean));
         Ok(match cached.length {
             Length::Known(length) if same_members && !cached.whole && cached.marks.is_empty() => {
-                sql::lists::count(db, dialect, def, &[segment]).await? == [length]
+                sql::lists::count(db, renderer, def, &[segment]).await? == [length]
             }
             _ => same_members,
         })

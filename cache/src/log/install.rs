@@ -1,27 +1,17 @@
 //! Creates and removes the change log, the epoch and the triggers.
 
-use std::fmt::Write;
+use sea_orm::{ConnectionTrait, DbErr, TransactionSession, TransactionTrait};
 
-use sea_orm::{
-    ConnectionTrait, DbBackend, DbErr, SqliteTransactionMode, TransactionOptions,
-    TransactionSession, TransactionTrait,
-};
-use xxhash_rust::xxh3::xxh3_128;
-
-use super::Log;
+use super::{Log, fingerprint};
 use crate::{
     Catalog, Error, Result,
-    catalog::Partition,
-    process::lease::LEASE,
     sql::{
-        Dialect, inspect,
-        triggers::{self, Triggers},
+        Intent, Timeouts, begin, dialect, dialect::Dialect, inspect, triggers, triggers::Triggers,
     },
-    tracking::{self, Tracked},
+    tracking,
+    tracking::Tracked,
 };
 
-/// Raise it when the format of anything in Redis or in the log changes.
-const PROTOCOL: u32 = 2;
 pub(crate) const INSTALLING_ADVICE: &str = "run the migration that installs them";
 
 impl Catalog {
@@ -31,31 +21,24 @@ impl Catalog {
     /// A change starts a new epoch. Running instances with other declarations then serve from SQL.
     pub async fn install(&self, db: &(impl ConnectionTrait + TransactionTrait)) -> Result<()> {
         self.validate()?;
-        if db.get_database_backend() != DbBackend::Sqlite {
+        if !dialect::of(db.get_database_backend()).installs_in_transaction() {
             return self.bring_up_to_date(db).await;
         }
-        // SQLite checks a new trigger's name against the connection's own copy of the schema, so one
-        // connection of a pool would refuse a name that another has just dropped. A transaction keeps
-        // to one. It locks at once, for after a read it could not wait for a running instance's write.
-        let options = TransactionOptions {
-            sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
-            ..TransactionOptions::default()
-        };
-        let transaction = db.begin_with_options(options).await?;
+        let transaction = begin(db, Intent::Write, Timeouts::default()).await?;
         self.bring_up_to_date(&transaction).await?;
         Ok(transaction.commit().await?)
     }
 
     async fn bring_up_to_date(&self, db: &impl ConnectionTrait) -> Result<()> {
         let tables = tracking::track(self);
-        let dialect = inspect::verify(db, self, &tables).await?;
-        let log = Log::new(self, dialect.backend);
-        let fingerprint = self.fingerprint(&tables, &dialect);
+        let renderer = inspect::verify(db, self, &tables).await?;
+        let log = Log::new(self, renderer.backend);
+        let fingerprint = fingerprint::of(self, &tables, renderer.backend);
         if self.installed_fingerprint(db, &log, &tables).await?.as_ref() == Some(&fingerprint) {
             return Ok(());
         }
 
-        // MySQL commits each of these by itself, so instances must distrust the log until the last.
+        // Each of these may commit by itself, so instances must distrust the log until the last.
         log.create(db).await?;
         log.set_fingerprint(db, "").await?;
         self.drop_triggers(db).await?;
@@ -63,14 +46,16 @@ impl Catalog {
         let log_name = log.qualified_name(db).await?;
         for (source, tracked) in tables.iter().enumerate() {
             let triggers = Triggers {
-                dialect: &dialect,
+                renderer: &renderer,
                 application: &self.application,
                 log: &log_name,
                 source,
                 tracked,
             };
             for statement in triggers.create() {
-                db.execute_unprepared(&statement).await.map_err(explain)?;
+                db.execute_unprepared(&statement)
+                    .await
+                    .map_err(|error| explain(renderer.dialect, error))?;
             }
         }
         Ok(log.set_fingerprint(db, &fingerprint).await?)
@@ -109,7 +94,7 @@ impl Catalog {
             return Ok(None);
         }
         let installed = log.fingerprint(db).await?;
-        let ours = self.fingerprint(tables, &Dialect::new(db.get_database_backend()));
+        let ours = fingerprint::of(self, tables, db.get_database_backend());
         let has_lost_triggers = installed.as_ref() == Some(&ours)
             && !inspect::are_in_place(
                 &inspect::triggers(db, &self.application).await?,
@@ -120,43 +105,11 @@ impl Catalog {
         Ok(installed.filter(|_| !has_lost_triggers))
     }
 
-    /// Differs between any two catalogs that cannot share a log or cached values.
-    pub(crate) fn fingerprint(&self, tables: &[Tracked], dialect: &Dialect) -> String {
-        let mut shape = format!("{PROTOCOL} {LEASE:?} {tables:?}");
-        for def in &self.rows {
-            let _ = write!(shape, "{} {}", def.name, dialect.backend.build(&def.select));
-        }
-        for def in &self.lists {
-            let ranges = matches!(def.partition, Partition::Ranges { .. });
-            let _ = write!(
-                shape,
-                "{:?}",
-                (&def.name, &def.join, def.partition_columns(), ranges, &def.order, def.window)
-            );
-        }
-        for def in &self.functions {
-            let _ = write!(shape, "{} {:?}", def.name, def.lifetime);
-        }
-        if self.is_guest {
-            let rows: Vec<_> = self.rows.iter().map(|it| &it.filter).collect();
-            let lists: Vec<_> = self.lists.iter().map(|it| (&it.filter, &it.through)).collect();
-            let _ = write!(shape, "{rows:?} {lists:?}");
-        }
-        format!("{:032x}", xxh3_128(shape.as_bytes()))
-    }
-
     async fn drop_triggers(&self, db: &impl ConnectionTrait) -> Result<(), DbErr> {
-        if db.get_database_backend() == DbBackend::Postgres {
-            let sql = "SELECT CAST(proname AS TEXT) FROM pg_proc WHERE starts_with(proname, $1) AND pg_function_is_visible(oid)";
-            for name in
-                inspect::names(db, sql, vec![triggers::prefix(&self.application).into()]).await?
-            {
-                db.execute_unprepared(&format!("DROP FUNCTION {name}() CASCADE")).await?;
-            }
-        } else {
-            for (name, _) in inspect::triggers(db, &self.application).await? {
-                db.execute_unprepared(&format!("DROP TRIGGER {name}")).await?;
-            }
+        let prefix = triggers::prefix(&self.application);
+        let removals = dialect::of(db.get_database_backend()).trigger_removals_query(&prefix);
+        for removal in removals.all::<String>(db).await? {
+            db.execute_unprepared(&removal).await?;
         }
         Ok(())
     }
@@ -166,11 +119,6 @@ pub(crate) fn not_installed(advice: &str) -> Error {
     Error::Setup(format!("the cache's triggers are missing; {advice}"))
 }
 
-fn explain(error: DbErr) -> Error {
-    if error.to_string().contains("log_bin_trust_function_creators") {
-        let remedy = "MySQL refuses triggers while its binary log is on (error 1419); \
-                      have an administrator run SET GLOBAL log_bin_trust_function_creators = 1";
-        return Error::Setup(remedy.into());
-    }
-    error.into()
+fn explain(dialect: &dyn Dialect, error: DbErr) -> Error {
+    dialect.remedy_for(&error).map_or_else(|| error.into(), |remedy| Error::Setup(remedy.into()))
 }

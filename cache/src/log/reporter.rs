@@ -6,16 +6,15 @@ use parking_lot::Mutex;
 use sea_orm::{DatabaseTransaction, DbErr, prelude::async_trait::async_trait};
 
 use super::{
-    Contents, Entry, Log,
-    incarnation::{self, Inspection},
-    install::not_installed,
-    sweeper::Sweeper,
+    Contents, Entry, Log, fingerprint, incarnation, incarnation::Inspection,
+    install::not_installed, sweeper::Sweeper,
 };
 use crate::{
     Catalog, Pool, Result,
     source::{Backlog, Change, Epoch, Owner, Report, RowChange, Source},
-    sql::{Dialect, inspect},
-    tracking::{self, Tracked},
+    sql::{Renderer, inspect},
+    tracking,
+    tracking::Tracked,
 };
 
 pub(crate) struct LogReporter {
@@ -30,29 +29,29 @@ pub(crate) struct LogReporter {
 }
 
 impl LogReporter {
-    /// Checks the declarations and the triggers, and also gives the dialect to query the tables in.
+    /// Checks the declarations and the triggers, and also gives the renderer for their queries.
     pub async fn open(
         catalog: &Arc<Catalog>,
         db: &Pool,
         installing_advice: &str,
-    ) -> Result<(Self, Dialect)> {
+    ) -> Result<(Self, Renderer)> {
         catalog.validate()?;
         let tables = tracking::track(catalog);
-        let dialect = inspect::verify(db, catalog, &tables).await?;
-        let log = Log::new(catalog, dialect.backend);
+        let renderer = inspect::verify(db, catalog, &tables).await?;
+        let log = Log::new(catalog, renderer.backend);
         let installed = catalog.installed_fingerprint(db, &log, &tables).await?;
         installed.ok_or_else(|| not_installed(installing_advice))?;
         let reporter = Self {
             log,
             db: db.clone(),
             catalog: catalog.clone(),
-            fingerprint: catalog.fingerprint(&tables, &dialect),
+            fingerprint: fingerprint::of(catalog, &tables, renderer.backend),
             tables,
             installing_advice: installing_advice.to_owned(),
             sweeper: Sweeper::default(),
             inspection: Mutex::default(),
         };
-        Ok((reporter, dialect))
+        Ok((reporter, renderer))
     }
 
     fn of_other_declarations(&self) -> Report {

@@ -35,14 +35,14 @@ const RESULT_LIFETIME: Duration = Duration::from_secs(600);
 
 /// What [`Loader::call_on_terms`] asks of a call.
 #[doc(hidden)]
-pub struct Terms<'a, V, Turn> {
+pub struct Terms<'a, V, Permit> {
     /// Redis keeps the result under this, in place of the arguments. Calls that share it replace each
     /// other's results, so `accept` must tell them apart.
     pub slot: Option<u16>,
     /// A stored result that fails this is computed again.
     pub accept: &'a (dyn Fn(&V) -> bool + Sync),
     /// Computing waits for this before it waits for its turn at SQL, and holds what this gives.
-    pub turn: Turn,
+    pub turn: Permit,
 }
 
 impl Loader {
@@ -168,7 +168,7 @@ struct Call<'a> {
     accept: &'a (dyn Fn(&Row) -> bool + Sync),
 }
 
-enum Turn {
+enum Claim {
     Found(Outcome),
     Mine(String),
     Alone,
@@ -194,12 +194,12 @@ impl Call<'_> {
         {
             return Ok((outcome.row.clone(), Origin::Process));
         }
-        let (outcome, origin) = match self.await_turn(&subject).await {
-            Turn::Found(outcome) => (outcome, Origin::Redis),
-            Turn::Mine(token) => {
+        let (outcome, origin) = match self.await_claim(&subject).await {
+            Claim::Found(outcome) => (outcome, Origin::Redis),
+            Claim::Mine(token) => {
                 (self.compute(&subject, Some(token), computation).await?, Origin::Sql)
             }
-            Turn::Alone => (self.compute(&subject, None, computation).await?, Origin::Sql),
+            Claim::Alone => (self.compute(&subject, None, computation).await?, Origin::Sql),
         };
         // A result that only time ends stays here, to outlast a fault of Redis.
         if !self.watched.is_empty() {
@@ -235,9 +235,9 @@ impl Call<'_> {
         None
     }
 
-    async fn await_turn(&self, subject: &Subject) -> Turn {
+    async fn await_claim(&self, subject: &Subject) -> Claim {
         if self.def.is_process_only {
-            return Turn::Alone;
+            return Claim::Alone;
         }
         let mut claim = [(subject.clone(), false)];
         loop {
@@ -246,16 +246,16 @@ impl Call<'_> {
                 .batch
                 .redis(|store| store.claim(&claim, &token, CLAIM.as_millis() as u64))
                 .await;
-            let corrupt = &mut claim[0].1;
+            let [(_, corrupt)] = &mut claim;
             match cells.and_then(|mut cells| cells.pop()) {
-                None => return Turn::Alone,
-                Some(Cell::Token(held)) if held == token => return Turn::Mine(token),
+                None => return Claim::Alone,
+                Some(Cell::Token(held)) if held == token => return Claim::Mine(token),
                 Some(Cell::Token(_)) => {
                     *corrupt = false;
                     sleep(POLL).await;
                 }
                 Some(Cell::Value { payload, .. }) => match self.parse_outcome(&payload) {
-                    Some(outcome) => return Turn::Found(outcome),
+                    Some(outcome) => return Claim::Found(outcome),
                     None => *corrupt = true,
                 },
                 Some(_) => *corrupt = true,

@@ -12,7 +12,7 @@ use crate::{
     Error, Result,
     encoding::Encoded,
     process::{counters::Origin, flight::Ticket},
-    sql::lists::{self as sql, Question, Segment},
+    sql::lists::{self as sql, ListQuery, Segment},
     store::{
         Store, Subject,
         window::{Length, Member, Read, Reply, Scan, SeenMark, Slice},
@@ -93,13 +93,14 @@ impl Group<'_> {
 
     /// Has the windows filled and repaired that need it, together with other requests'.
     async fn make_ready(&mut self) -> Result<()> {
-        let is_unready = |job: &&mut (_, _)| matches!(job.1, Reply::Filling(_) | Reply::Dirty(_));
+        let is_unready =
+            |(_, reply): &&mut (_, _)| matches!(reply, Reply::Filling(_) | Reply::Dirty(_));
         let unready: Vec<_> = self.jobs.iter_mut().filter(is_unready).collect();
-        let questions = unready.iter().map(|(scan, reply)| (Scan::clone(scan), reply.clone()));
+        let queries = unready.iter().map(|(scan, reply)| (Scan::clone(scan), reply.clone()));
         let (batch, index) = (self.batch, self.index);
         let gathering = &batch.engine().in_flight.unready_scans[index];
         let job = move |batch, all| fill_and_repair(batch, index, all);
-        let replies = batch.shared_job(gathering, questions.collect(), job).await;
+        let replies = batch.shared_job(gathering, queries.collect(), job).await;
         for ((_, reply), ready) in unready.into_iter().zip(replies) {
             *reply = ready?;
         }
@@ -110,7 +111,10 @@ impl Group<'_> {
         if again.is_empty() {
             return;
         }
-        let read = |(at, repairs): (usize, Repairs)| (at, Read { scan: self.jobs[at].0, repairs });
+        let read = |(at, repairs): (usize, Repairs)| {
+            let (scan, _) = self.jobs[at];
+            (at, Read { scan, repairs })
+        };
         let (places, reads): (Vec<_>, Vec<_>) = again.into_iter().map(read).unzip();
         let mut replies = self
             .batch
@@ -119,7 +123,8 @@ impl Group<'_> {
             .unwrap_or_default()
             .into_iter();
         for at in places {
-            self.jobs[at].1 = replies.next().unwrap_or(Reply::Unusable);
+            let (_, reply) = &mut self.jobs[at];
+            *reply = replies.next().unwrap_or(Reply::Unusable);
         }
     }
 
@@ -161,8 +166,8 @@ impl Group<'_> {
                 // The marks' nonces serve as the token: any later change alters them.
                 let nonces: Vec<_> = marks.iter().flat_map(|mark| mark.0.iter().copied()).collect();
                 let ids = marks.iter().map(|mark| mark.id().into()).collect();
-                let question = Question::Whereabouts { partition: scan.subject.key.clone(), ids };
-                wanted.push((Some(ticket(scan, "", &nonces)), question));
+                let query = ListQuery::PositionsOf { partition: scan.subject.key.clone(), ids };
+                wanted.push((Some(ticket(scan, "", &nonces)), query));
                 dirty.push((at, std::mem::take(marks)));
             }
         }
@@ -192,7 +197,7 @@ impl Group<'_> {
                 } else {
                     None
                 };
-                wanted.push((ticket, Question::Positions { segment, offset, limit }));
+                wanted.push((ticket, ListQuery::Positions { segment, offset, limit }));
                 uses.push((at, is_probe));
             };
             let whole = Segment::whole(scan.subject.key.clone());
@@ -255,13 +260,13 @@ impl Group<'_> {
         Ok(())
     }
 
-    async fn ask(&self, wanted: Vec<(Option<Ticket>, Question)>) -> Result<Vec<Arc<[Member]>>> {
+    async fn ask(&self, wanted: Vec<(Option<Ticket>, ListQuery)>) -> Result<Vec<Arc<[Member]>>> {
         if wanted.is_empty() {
             return Ok(Vec::new());
         }
         let (batch, index) = (self.batch.clone(), self.index);
-        let asking = move |questions: Vec<_>| async move {
-            Ok(ask(&batch, index, &questions).await?.into_iter().map(Arc::from).collect())
+        let asking = move |queries: Vec<_>| async move {
+            Ok(ask(&batch, index, &queries).await?.into_iter().map(Arc::from).collect())
         };
         self.batch.engine().in_flight.members.share(wanted, asking).await
     }
@@ -307,9 +312,9 @@ fn served(reply: &mut Reply) -> Slice {
     }
 }
 
-async fn ask(batch: &Batch, index: usize, questions: &[Question]) -> Result<Vec<Vec<Member>>> {
+async fn ask(batch: &Batch, index: usize, queries: &[ListQuery]) -> Result<Vec<Vec<Member>>> {
     let (engine, db) = (batch.engine(), batch.primary());
-    batch.sql(sql::ask(&db, &engine.dialect, &engine.catalog.lists[index], questions)).await
+    batch.sql(sql::ask(&db, &engine.renderer, &engine.catalog.lists[index], queries)).await
 }
 
 async fn fill(
@@ -318,7 +323,7 @@ async fn fill(
     lists: Vec<(Subject, String)>,
 ) -> Result<Vec<Option<Arc<[Member]>>>> {
     let window = batch.engine().catalog.lists[index].window;
-    let first = |(subject, _): &(Subject, _)| Question::Positions {
+    let first = |(subject, _): &(Subject, _)| ListQuery::Positions {
         segment: Segment::whole(subject.key.clone()),
         offset: 0,
         limit: window + 1,
@@ -340,7 +345,7 @@ async fn count(
 ) -> Result<Vec<u64>> {
     let (engine, db) = (batch.engine(), batch.primary());
     let (segments, owners): (Vec<_>, Vec<_>) = lists.into_iter().unzip();
-    let counting = sql::count(&db, &engine.dialect, &engine.catalog.lists[index], &segments);
+    let counting = sql::count(&db, &engine.renderer, &engine.catalog.lists[index], &segments);
     let counts = batch.sql::<_, Error>(counting).await?;
     let owned: Vec<_> = owners
         .into_iter()

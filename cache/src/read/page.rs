@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::{
     cursor::{Cursor, ListTag},
     paging::{PageArgs, Paging, Selection},
-    ranking::Ranking,
 };
 use crate::{
     Key, List, Loader, Result,
@@ -91,12 +90,6 @@ impl<K: Key> Page<K> {
     /// The page's ids.
     pub fn ids(&self) -> Vec<K> {
         self.edges.iter().map(|(_, id)| id.clone()).collect()
-    }
-
-    /// Pages through keys that you hold yourself, such as search results, largest first. `name` tells
-    /// their cursors from those of other lists.
-    pub fn of_ranking(name: &str, ranking: &[K], args: &PageArgs) -> Result<Self> {
-        Ranking::new(name).page(ranking, args)
     }
 
     pub(super) fn new(
@@ -281,14 +274,11 @@ impl Loader {
         subject: Option<&Subject>,
         args: &PageArgs,
     ) -> Result<(&ListDef, ListTag, Paging)> {
-        let (def, backend) =
-            (&self.engine().catalog.lists[list.index], self.engine().dialect.backend);
+        let (def, renderer) = (&self.engine().catalog.lists[list.index], &self.engine().renderer);
         let tag = tag_of(def, subject);
 
         let fits = |(value, (column, _)): (&Scalar, &(Column, _))| match value.kind() {
-            Some(kind) => {
-                kind == column.checked_kind().stored_by(backend) && value.can_exist_in(backend)
-            }
+            Some(kind) => kind == renderer.stored_kind(column) && renderer.can_hold(value),
             None => def.may_be_null(column),
         };
         let is_position = |position: &[u8]| {

@@ -8,8 +8,8 @@ use super::{
     paging::{PageArgs, Paging},
 };
 use crate::{
-    Key, Result,
-    encoding::{self, Direction, Encoded},
+    Key, Result, encoding,
+    encoding::{Direction, Encoded},
     key,
     store::window::Slice,
 };
@@ -25,7 +25,7 @@ pub struct Ranking<K> {
 
 /// The keys that decide a page: `count` beyond `from`, and any one that is not beyond it.
 #[doc(hidden)]
-pub struct Stretch<K> {
+pub struct KeysetRange<K> {
     pub from: Option<K>,
     pub is_backward: bool,
     pub count: usize,
@@ -54,13 +54,13 @@ impl<K: Key> Ranking<K> {
         self.decode(&self.tag.position_in(cursor)?)
     }
 
-    pub fn stretch(&self, args: &PageArgs) -> Result<Stretch<K>> {
+    pub fn keyset_range(&self, args: &PageArgs) -> Result<KeysetRange<K>> {
         let paging = self.paging(args)?;
         let from = paging.from.as_ref().and_then(|it| self.decode(it));
-        Ok(Stretch { from, is_backward: paging.backward, count: paging.span() })
+        Ok(KeysetRange { from, is_backward: paging.backward, count: paging.span() })
     }
 
-    /// `keys` are all of them, or those of the [`stretch`](Self::stretch), in any order.
+    /// `keys` are all of them, or those of the [`keyset_range`](Self::keyset_range), in any order.
     pub fn page(&self, keys: &[K], args: &PageArgs) -> Result<Page<K>> {
         let paging = self.paging(args)?;
         let is_ahead = |position: &Encoded| {
@@ -83,5 +83,13 @@ impl<K: Key> Ranking<K> {
 
     fn decode(&self, position: &[u8]) -> Option<K> {
         K::take(&mut encoding::decode(position, self.directions.iter().copied())?.into_iter())
+    }
+}
+
+impl<K: Key> Page<K> {
+    /// Pages through keys that you hold yourself, such as search results, largest first. `name` tells
+    /// their cursors from those of other lists.
+    pub fn of_ranking(name: &str, ranking: &[K], args: &PageArgs) -> Result<Self> {
+        Ranking::new(name).page(ranking, args)
     }
 }

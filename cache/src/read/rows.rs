@@ -151,7 +151,7 @@ async fn select(
     let (engine, db) = (batch.engine(), batch.primary());
     let def = &engine.catalog.rows[index];
     let keys: Vec<_> = misses.iter().map(|miss| miss.subject.key.clone()).collect();
-    let fetched = sql::rows::fetch(&db, &engine.dialect, def, &keys).await?;
+    let fetched = sql::rows::fetch(&db, &engine.renderer, def, &keys).await?;
 
     let (mut rows, mut swaps) = (Vec::with_capacity(keys.len()), Vec::new());
     for (nth, &kind) in iter::once(&index).chain(&def.companions).enumerate() {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult, Statement, Value};
+use sea_orm::{ConnectionTrait, DbBackend, DbErr};
 
 use super::{
-    Dialect, join,
-    lists::{self, Question, Segment},
+    Renderer, dialect,
+    dialect::Dialect,
+    join, lists,
+    lists::{ListQuery, Segment},
     rows, triggers,
 };
 use crate::{
@@ -17,41 +19,9 @@ use crate::{
     tracking::Tracked,
 };
 
-/// Reads a query's one column of text.
-pub(crate) async fn names(
-    db: &impl ConnectionTrait,
-    sql: &str,
-    values: Vec<Value>,
-) -> Result<Vec<String>, DbErr> {
-    let rows = db
-        .query_all_raw(Statement::from_sql_and_values(db.get_database_backend(), sql, values))
-        .await?;
-    rows.iter().map(|row| row.try_get_by_index(0)).collect()
-}
-
 pub(crate) async fn has_table(db: &impl ConnectionTrait, name: &str) -> Result<bool, DbErr> {
-    Ok(storage(db, &None, name).await?.is_some())
-}
-
-/// How a table is stored, in the database's own words. `None` if it does not exist.
-async fn storage(
-    db: &impl ConnectionTrait,
-    schema: &Option<String>,
-    name: &str,
-) -> Result<Option<String>, DbErr> {
-    let sql = match db.get_database_backend() {
-        DbBackend::Postgres => {
-            "SELECT CASE WHEN relkind = 'r' AND NOT relhassubclass THEN 'table' WHEN relkind = 'p' THEN 'partitioned' \
-             ELSE 'a view, or a foreign or inherited table' END \
-             FROM pg_class WHERE oid = to_regclass(concat_ws('.', quote_ident($1), quote_ident($2)))"
-        }
-        DbBackend::MySql => {
-            "SELECT CAST(COALESCE(engine, 'a view') AS CHAR) FROM information_schema.tables \
-             WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ?"
-        }
-        _ => "SELECT type FROM pragma_table_list WHERE schema = COALESCE(?, 'main') AND name = ?",
-    };
-    Ok(names(db, sql, vec![schema.clone().into(), name.into()]).await?.pop())
+    let query = dialect::of(db.get_database_backend()).storage_query(None, name);
+    Ok(query.one::<String>(db).await?.is_some())
 }
 
 /// The application's triggers by name, each with its table and a mark that changes if it is made or
@@ -60,29 +30,9 @@ pub(crate) async fn triggers(
     db: &impl ConnectionTrait,
     application: &str,
 ) -> Result<BTreeMap<String, (String, String)>, DbErr> {
-    let backend = db.get_database_backend();
-    let sql = match backend {
-        DbBackend::Postgres => {
-            "SELECT CAST(tgname AS TEXT), (SELECT CAST(relname AS TEXT) FROM pg_class c WHERE c.oid = tgrelid), \
-             concat(oid, ' ', xmin) FROM pg_trigger \
-             WHERE starts_with(tgname, $1) AND tgparentid = 0 AND tgenabled <> 'D' AND pg_function_is_visible(tgfoid)"
-        }
-        // Asked by `trigger_schema`, MariaDB would open every table of every database on the server.
-        DbBackend::MySql => {
-            "SELECT CAST(trigger_name AS CHAR), CAST(event_object_table AS CHAR), CAST(created AS CHAR) \
-             FROM information_schema.triggers WHERE event_object_schema = DATABASE() AND INSTR(trigger_name, ?) = 1"
-        }
-        _ => {
-            "SELECT name, tbl_name, CAST(schema_version AS TEXT) FROM sqlite_master, pragma_schema_version \
-             WHERE type = 'trigger' AND INSTR(name, ?) = 1"
-        }
-    };
-    let statement =
-        Statement::from_sql_and_values(backend, sql, [triggers::prefix(application).into()]);
-    let read = |row: &QueryResult| {
-        row.try_get_many_by_index().map(|(name, table, mark)| (name, (table, mark)))
-    };
-    db.query_all_raw(statement).await?.iter().map(read).collect()
+    let query =
+        dialect::of(db.get_database_backend()).triggers_query(&triggers::prefix(application));
+    Ok(query.all(db).await?.into_iter().map(|(name, table, mark)| (name, (table, mark))).collect())
 }
 
 /// Whether each table has all its triggers. Those that have followed a table to a new name do not count,
@@ -97,23 +47,20 @@ pub(crate) fn are_in_place(
         let prefix = format!("{}{source}_", triggers::prefix(&catalog.application));
         let own = found.range(prefix.clone()..).take_while(|(name, _)| name.starts_with(&prefix));
         let in_place = own.filter(|(_, (table, _))| table.eq_ignore_ascii_case(tracked.table.name));
-        in_place.count() >= triggers::per_table(backend)
+        in_place.count() >= triggers::per_table(dialect::of(backend))
     })
 }
 
-/// Checks each table and declaration against the database, and returns the dialect to query it in.
+/// Checks each table and declaration against the database, and returns the renderer for its queries.
 pub(crate) async fn verify(
     db: &impl ConnectionTrait,
     catalog: &Catalog,
     tables: &[Tracked],
-) -> Result<Dialect> {
-    let mut dialect = Dialect::new(db.get_database_backend());
+) -> Result<Renderer> {
+    let mut renderer = Renderer::new(db.get_database_backend());
     for tracked in tables {
-        verify_table(db, &tracked.table).await?;
-        if dialect.backend == DbBackend::MySql {
-            refuse_cascades(db, &tracked.table).await?;
-            learn_collations(db, tracked, &mut dialect).await?;
-        }
+        verify_table(db, renderer.dialect, &tracked.table).await?;
+        learn_collations(db, tracked, &mut renderer).await?;
     }
 
     let mismatch = |name: &str, error: DbErr| Error::Declaration {
@@ -124,22 +71,22 @@ pub(crate) async fn verify(
     };
     for def in &catalog.rows {
         let key = encoding::encode_key(&def.key.iter().map(sample).collect::<Vec<_>>());
-        db.query_all_raw(rows::statement(&dialect, def, &[key]))
+        db.query_all_raw(rows::statement(&renderer, def, &[key]))
             .await
             .map_err(|error| mismatch(&def.name, error))?;
     }
     for def in &catalog.lists {
         let values: Vec<_> = def.partition_columns().iter().map(sample).collect();
-        let nothing = Question::Positions {
+        let nothing = ListQuery::Positions {
             segment: Segment::whole(def.partition_key(&values)),
             offset: 0,
             limit: 0,
         };
-        lists::ask(db, &dialect, def, &[nothing])
+        lists::ask(db, &renderer, def, &[nothing])
             .await
             .map_err(|error| mismatch(&def.name, error))?;
         if def.tally.is_some() {
-            lists::count(db, &dialect, def, &[Segment::default()])
+            lists::count(db, &renderer, def, &[Segment::default()])
                 .await
                 .map_err(|error| mismatch(&def.name, error))?;
         }
@@ -147,39 +94,27 @@ pub(crate) async fn verify(
     for def in &catalog.functions {
         // A trigger that names a missing column can be created, and then fails every write.
         for watch in &def.watches {
-            let columns = join(watch.columns.iter().map(|column| dialect.column(column)), ", ");
-            let table = dialect.table(&watch.columns[0].table);
+            let columns = join(watch.columns.iter().map(|column| renderer.column(column)), ", ");
+            let table = renderer.table(&watch.columns[0].table);
             db.execute_unprepared(&format!("SELECT {columns} FROM {table} LIMIT 0"))
                 .await
                 .map_err(|error| mismatch(&def.name, error))?;
         }
     }
-    Ok(dialect)
+    Ok(renderer)
 }
 
-/// Notes the MySQL columns that compare as bytes by themselves, and those that are not in `utf8mb4`.
 async fn learn_collations(
     db: &impl ConnectionTrait,
     tracked: &Tracked,
-    dialect: &mut Dialect,
+    renderer: &mut Renderer,
 ) -> Result<(), DbErr> {
-    let sql = "SELECT CAST(column_name AS CHAR), CAST(character_set_name AS CHAR), CAST(collation_name AS CHAR) \
-               FROM information_schema.columns \
-               WHERE table_schema = DATABASE() AND table_name = ? AND collation_name IS NOT NULL";
-    let statement =
-        Statement::from_sql_and_values(dialect.backend, sql, [tracked.table.name.into()]);
-    for row in db.query_all_raw(statement).await? {
-        let (name, characters, collation): (String, String, String) =
-            row.try_get_many_by_index()?;
-        let is_named = |it: &&Column| it.name == name && it.kind == Some(Kind::Text);
-        let Some(column) = tracked.compared.iter().find(is_named).cloned() else { continue };
-        if characters != "utf8mb4" {
-            dialect
-                .narrow
-                .insert(column, format!("CONVERT(? USING {characters}) COLLATE {collation}"));
-        } else if matches!(collation.as_str(), "utf8mb4_0900_bin" | "utf8mb4_nopad_bin") {
-            dialect.bytewise.insert(column);
-        }
+    let Some(query) = renderer.dialect.collations_query(tracked.table.name) else { return Ok(()) };
+    for (name, characters, collation) in query.all::<(String, String, String)>(db).await? {
+        let column = tracked.compared.iter().find(|it| it.name == name && it.is_plain_text());
+        renderer
+            .collations
+            .extend(column.cloned().zip(renderer.dialect.collation(&characters, &collation)));
     }
     Ok(())
 }
@@ -193,10 +128,15 @@ fn sample(column: &Column) -> Scalar {
     }
 }
 
-async fn verify_table(db: &impl ConnectionTrait, table: &Table) -> Result<()> {
+async fn verify_table(
+    db: &impl ConnectionTrait,
+    dialect: &dyn Dialect,
+    table: &Table,
+) -> Result<()> {
     let refuse = |problem: String| Err(Error::Declaration { name: table.name.to_owned(), problem });
-    match storage(db, &table.schema, table.name).await?.as_deref() {
-        Some("table" | "partitioned" | "InnoDB") => {}
+    let storage = dialect.storage_query(table.schema.as_deref(), table.name);
+    match storage.one::<String>(db).await?.as_deref() {
+        Some("table") => {}
         Some(other) => {
             return refuse(format!(
                 "triggers cannot follow it ({other}); use a plain, transactional table"
@@ -208,19 +148,15 @@ async fn verify_table(db: &impl ConnectionTrait, table: &Table) -> Result<()> {
             );
         }
     }
-    if db.get_database_backend() != DbBackend::Postgres && table.schema.is_some() {
+    if !dialect.has_schemas() && table.schema.is_some() {
         return refuse("only PostgreSQL's schemas are supported; remove `schema_name`".into());
     }
+    if let Some(cascades) = dialect.silent_cascades_query(table.name)
+        && let Some(key) = cascades.one::<String>(db).await?
+    {
+        return refuse(format!(
+            "MySQL runs no triggers for the cascade of `{key}`; make that foreign key RESTRICT"
+        ));
+    }
     Ok(())
-}
-
-async fn refuse_cascades(db: &impl ConnectionTrait, table: &Table) -> Result<()> {
-    let sql = "SELECT CAST(constraint_name AS CHAR) FROM information_schema.referential_constraints \
-               WHERE constraint_schema = DATABASE() AND table_name = ? \
-               AND (delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET NULL'))";
-    let Some(key) = names(db, sql, vec![table.name.into()]).await?.pop() else { return Ok(()) };
-    let problem = format!(
-        "MySQL runs no triggers for the cascade of `{key}`; make that foreign key RESTRICT"
-    );
-    Err(Error::Declaration { name: table.name.to_owned(), problem })
 }

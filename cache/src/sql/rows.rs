@@ -4,10 +4,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use sea_orm::{DbErr, QueryResult, sea_query::Expr};
 
-use super::{Bindings, Dialect, all_of, witness::Select};
+use super::{Renderer, Sql, witness::Select};
 use crate::{
     catalog::{Row, RowsDef},
-    encoding::{self, Encoded},
+    encoding,
+    encoding::Encoded,
+    sql,
 };
 
 /// Well within every database's limit on bound values, for a key of four columns too.
@@ -19,11 +21,11 @@ pub(crate) type Built = Option<(Row, Vec<u8>)>;
 /// Returns each key's row, in the order of `keys`.
 pub(crate) async fn select(
     db: &impl Select,
-    dialect: &Dialect,
+    renderer: &Renderer,
     def: &RowsDef,
     keys: &[Encoded],
 ) -> Result<Vec<Built>, DbErr> {
-    build(def, &fetch(db, dialect, def, keys).await?).await?.into_iter().collect()
+    build(def, &fetch(db, renderer, def, keys).await?).await?.into_iter().collect()
 }
 
 /// The columns of each key's row, if it has one.
@@ -33,18 +35,18 @@ type Fetched = Arc<[Option<Arc<QueryResult>>]>;
 /// when readers who share a batch have found different tokens in it.
 pub(crate) async fn fetch(
     db: &impl Select,
-    dialect: &Dialect,
+    renderer: &Renderer,
     def: &RowsDef,
     keys: &[Encoded],
 ) -> Result<Fetched, DbErr> {
     let mut found = HashMap::with_capacity(keys.len());
     for keys in keys.chunks(KEYS_PER_STATEMENT) {
-        let rows = db.select(statement(dialect, def, keys)).await?;
+        let rows = db.select(statement(renderer, def, keys)).await?;
         let names = rows.first().map(QueryResult::column_names).unwrap_or_default();
         let first_key_column = names.iter().position(|name| name == "freshet_key_0").unwrap_or(0);
         for row in rows {
             found.insert(
-                encoding::encode_key(&dialect.read(&row, first_key_column, &def.key)?),
+                encoding::encode_key(&renderer.read(&row, first_key_column, &def.key)?),
                 Arc::new(row),
             );
         }
@@ -68,22 +70,26 @@ pub(crate) async fn build(
     }
 }
 
-pub(crate) fn statement(dialect: &Dialect, def: &RowsDef, keys: &[Encoded]) -> sea_orm::Statement {
+pub(crate) fn statement(
+    renderer: &Renderer,
+    def: &RowsDef,
+    keys: &[Encoded],
+) -> sea_orm::Statement {
     let keys: Vec<_> =
         keys.iter().filter_map(|key| encoding::decode_key(key, def.key.len())).collect();
     let mut select = def.select.clone();
     for (at, column) in def.key.iter().enumerate() {
-        select.expr_as(Expr::cust(dialect.readable(column)), format!("freshet_key_{at}"));
+        select.expr_as(Expr::cust(renderer.readable(column)), format!("freshet_key_{at}"));
     }
-    let mut bindings = Bindings::new(dialect);
     let matches = def
         .key
         .iter()
         .enumerate()
-        .map(|(at, column)| bindings.any_of(column, keys.iter().map(|key| &key[at])));
-    let filter = def.filter.iter().map(|it| dialect.condition(it, &dialect.column(&it.column)));
-    let sql = format!("{} WHERE {}", dialect.backend.build(&select), all_of(matches.chain(filter)));
-    bindings.finish(sql)
+        .map(|(at, column)| renderer.any_of(column, keys.iter().map(|key| &key[at])));
+    let filter = def.filter.iter().map(|it| renderer.condition(it, &renderer.column(&it.column)));
+    let (select, conditions) =
+        (renderer.backend.build(&select), matches.chain(filter.map(Sql::text)));
+    sql!("{select} WHERE " {Sql::all_of(conditions)}).statement(renderer.backend)
 }
 
 #[cfg(test)]
@@ -91,7 +97,7 @@ mod tests {
     use freshet_testkit::{Database, Engine};
     use sea_orm::{ConnectionTrait, entity::prelude::*};
 
-    use super::{Dialect, select};
+    use super::{Renderer, select};
     use crate::{Catalog, key};
 
     #[derive(Clone, Debug, DeriveEntityModel, serde::Serialize, serde::Deserialize)]
@@ -115,9 +121,9 @@ mod tests {
         let mut catalog = Catalog::new("sea");
         let rows = catalog.rows::<i64, Model>("tides", [Column::Id]);
 
-        let (dialect, keys) = (Dialect::new(db.get_database_backend()), [1_i64, 2, 1]);
+        let (renderer, keys) = (Renderer::new(db.get_database_backend()), [1_i64, 2, 1]);
         let keys = keys.map(|id| key::encode(&id));
-        let found = select(&db, &dialect, &catalog.rows[rows.index], &keys).await.unwrap();
+        let found = select(&db, &renderer, &catalog.rows[rows.index], &keys).await.unwrap();
 
         assert_eq!(Vec::from_iter(found.iter().map(Option::is_some)), [true, false, true]);
     }

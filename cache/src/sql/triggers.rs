@@ -1,10 +1,12 @@
 //! The triggers that append every change to the log, in the writer's own transaction.
 
-use sea_orm::DbBackend;
-
-use super::{Dialect, all_of, join};
+use super::{
+    Renderer,
+    dialect::{Dialect, TriggerParts},
+    join,
+};
 use crate::{
-    catalog::{Column, Table},
+    catalog::Column,
     scalar::Kind,
     source::{EVERY_COLUMN, bit},
     tracking::{Logged, Tracked},
@@ -19,14 +21,14 @@ pub(crate) fn prefix(application: &str) -> String {
     format!("{application}__log_")
 }
 
-pub(crate) fn per_table(backend: DbBackend) -> usize {
-    EVENTS.len() + usize::from(backend == DbBackend::Postgres)
+pub(crate) fn per_table(dialect: &dyn Dialect) -> usize {
+    EVENTS.len() + usize::from(dialect.has_truncate_triggers())
 }
 
 pub(crate) struct Triggers<'a> {
-    pub dialect: &'a Dialect,
+    pub renderer: &'a Renderer,
     pub application: &'a str,
-    /// The log's quoted name. On PostgreSQL it has its schema, for writers' search paths differ.
+    /// The log's quoted name, with its schema where writers' search paths can differ.
     pub log: &'a str,
     pub source: usize,
     pub tracked: &'a Tracked,
@@ -34,96 +36,28 @@ pub(crate) struct Triggers<'a> {
 
 impl Triggers<'_> {
     pub fn create(&self) -> Vec<String> {
-        if self.dialect.backend != DbBackend::Postgres {
-            let after = EVENTS.map(|event| self.after(event, &self.append(event)));
-            return after.into_iter().chain(self.before_replacing()).collect();
-        }
-        let branches =
-            join(EVENTS.map(|event| format!("WHEN '{event}' THEN {};", self.append(event))), " ");
-        let truncated =
-            format!("INSERT INTO {} (source, changed) VALUES ({UNKNOWN_SOURCE}, 0);", self.log);
-        self.with_function(&format!(
-            "BEGIN CASE TG_OP {branches} ELSE {truncated} END CASE; RETURN NULL; END"
-        ))
-    }
-
-    fn name(&self) -> String {
-        format!("{}{}", prefix(self.application), self.source)
-    }
-
-    /// A trigger of MySQL or SQLite.
-    fn after(&self, event: &str, body: &str) -> String {
-        let (name, table) = (self.name(), self.dialect.table(&self.tracked.table));
-        let suffix = event.to_lowercase();
-        format!(
-            "CREATE TRIGGER {name}_{suffix} AFTER {event} ON {table} FOR EACH ROW BEGIN {body}; END"
-        )
-    }
-
-    /// SQLite runs no trigger for a row that `REPLACE` removes. So before each write, these log as
-    /// deleted any other row that has one of its keys. Where that row stays, it is only loaded again.
-    fn before_replacing(&self) -> Vec<String> {
-        let Table { primary_key, unique, .. } = &self.tracked.table;
-        if self.dialect.backend != DbBackend::Sqlite || primary_key.is_empty() {
-            return Vec::new();
-        }
-        let (name, table) = (self.name(), self.dialect.table(&self.tracked.table));
-        let has_key_of = |row: &str, key: &[&str]| {
-            let columns = key.iter().map(|column| self.dialect.quote(column));
-            format!("({})", join(columns.map(|it| format!("{it} = {row}.{it}")), " AND "))
-        };
-        let keys = unique.chunks(1).chain([&primary_key[..]]);
-        let conflicts = join(keys.map(|key| has_key_of("NEW", key)), " OR ");
-        let key_columns =
-            join(unique.iter().chain(primary_key).map(|it| self.dialect.quote(it)), ", ");
-        let ((insert, _), source, old) = (self.insert(), self.source, self.values(&table));
-        let log = format!(
-            "ON {table} FOR EACH ROW BEGIN {insert} \
-             SELECT {source}, {EVERY_COLUMN}, {old}, NULL FROM {table} WHERE ({conflicts})"
-        );
-        let is_itself = has_key_of("OLD", primary_key);
-        vec![
-            format!("CREATE TRIGGER {name}before_insert BEFORE INSERT {log}; END"),
-            format!(
-                "CREATE TRIGGER {name}before_update BEFORE UPDATE OF {key_columns} {log} AND NOT {is_itself}; END"
+        let Self { renderer, source, tracked: Tracked { table, .. }, .. } = self;
+        let quoted = |names: &[&str]| names.iter().map(|it| renderer.quote(it)).collect();
+        let ((insert, id), name) = (self.insert(), renderer.table(table));
+        let old = self.values(&name);
+        renderer.dialect.creating_triggers(&TriggerParts {
+            name: format!("{}{source}", prefix(self.application)),
+            primary_key: quoted(&table.primary_key),
+            unique: quoted(&table.unique),
+            events: EVENTS.map(|event| (event, self.append(event))),
+            log_everything: format!("{insert} VALUES ({id}{UNKNOWN_SOURCE}, 0, NULL, NULL)"),
+            log_deleted_where: format!(
+                "{insert} SELECT {id}{source}, {EVERY_COLUMN}, {old}, NULL FROM {name} WHERE"
             ),
-        ]
-    }
-
-    /// PostgreSQL's triggers, and the function that they share.
-    fn with_function(&self, body: &str) -> Vec<String> {
-        let (name, table) = (self.name(), self.dialect.table(&self.tracked.table));
-        // It runs with its owner's rights, so that other writers need none on the log.
-        let mut statements = vec![format!(
-            "CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER \
-             SET search_path = pg_catalog, pg_temp AS '{}'",
-            body.replace('\'', "''")
-        )];
-        for (event, each) in
-            EVENTS.map(|event| (event, "ROW")).into_iter().chain([("TRUNCATE", "STATEMENT")])
-        {
-            let trigger = format!("{name}_{}", event.to_lowercase());
-            statements.push(format!("CREATE TRIGGER {trigger} AFTER {event} ON {table} FOR EACH {each} EXECUTE FUNCTION {name}()"));
-            // Logical replication and restores write with ordinary triggers turned off.
-            statements.push(format!("ALTER TABLE {table} ENABLE ALWAYS TRIGGER {trigger}"));
-        }
-        statements
+            table: name,
+        })
     }
 
     /// The start of a statement that adds to the log, and the values that come before a row's `source`.
     fn insert(&self) -> (String, String) {
-        // With AUTO_INCREMENT, MariaDB would lock the whole log until the writer's statement ends.
-        let (id_column, id) = match self.dialect.backend {
-            DbBackend::MySql => ("id, ", format!("UUID_SHORT() & {}, ", i64::MAX)),
-            _ => ("", String::new()),
-        };
-        (
-            format!(
-                "INSERT INTO {} ({id_column}source, changed, old_values, new_values)",
-                self.log
-            ),
-            id,
-        )
+        let id = self.renderer.dialect.new_log_id().map(|id| ("id, ", format!("{id}, ")));
+        let ((id_column, id), log) = (id.unwrap_or_default(), self.log);
+        (format!("INSERT INTO {log} ({id_column}source, changed, old_values, new_values)"), id)
     }
 
     fn append(&self, event: &str) -> String {
@@ -149,61 +83,46 @@ impl Triggers<'_> {
             format!(
                 "(CASE WHEN {} THEN {} ELSE 0 END)",
                 self.differs(column),
-                self.dialect.big_integer(bit(index))
+                self.renderer.big_integer(bit(index))
             )
         });
-        let none = self.tracked.compared.is_empty().then(|| self.dialect.big_integer(0));
+        let none = self.tracked.compared.is_empty().then(|| self.renderer.big_integer(0));
         join(bits.chain(none), " | ")
     }
 
     fn differs(&self, column: &Column) -> String {
-        let backend = self.dialect.backend;
+        let dialect = self.renderer.dialect;
         let exact = match column.kind {
             // A collation may equate different text, and types such as json have no equality at all.
             Some(Kind::Text) | None => false,
-            Some(Kind::Decimal) => backend != DbBackend::Postgres,
+            Some(Kind::Decimal) => !dialect.keeps_decimal_scale(),
             Some(_) => true,
         };
         let [old, new] = ["OLD", "NEW"].map(|row| {
             let value = self.field(row, column);
-            if exact { value } else { self.dialect.as_bytes(&value) }
+            if exact { value } else { dialect.as_bytes(&value) }
         });
-        match backend {
-            DbBackend::Postgres => format!("{old} IS DISTINCT FROM {new}"),
-            DbBackend::MySql => format!("NOT ({old} <=> {new})"),
-            _ => format!("{old} IS NOT {new}"),
-        }
+        dialect.differ(&old, &new)
     }
 
     fn values(&self, row: &str) -> String {
         let flag = |condition: String| format!("CASE WHEN {condition} THEN 1 ELSE 0 END");
-        let values = self.tracked.logged.iter().map(|logged| match logged {
-            Logged::Passes(filter) => flag(all_of(
-                filter.iter().map(|it| self.dialect.condition(it, &self.field(row, &it.column))),
+        let Self { renderer, tracked, .. } = self;
+        let values = tracked.logged.iter().map(|logged| match logged {
+            Logged::Passes(filter) if filter.is_empty() => "1".to_owned(),
+            Logged::Passes(filter) => flag(join(
+                filter.iter().map(|it| renderer.condition(it, &self.field(row, &it.column))),
+                " AND ",
             )),
-            Logged::Value(column) => {
-                match (self.field(row, column), column.kind, self.dialect.backend) {
-                    (value, Some(Kind::Bool), _) => flag(value),
-                    (value, Some(Kind::Text), DbBackend::Postgres) => {
-                        format!("CAST({value} AS TEXT)")
-                    }
-                    (value, Some(Kind::Uuid), DbBackend::MySql) => format!("HEX({value})"),
-                    (value, Some(Kind::Uuid), DbBackend::Sqlite) => {
-                        format!("NULLIF(HEX({value}), '')")
-                    }
-                    (value, ..) => value,
-                }
-            }
+            Logged::Value(column) => match column.checked_kind() {
+                Kind::Bool => flag(self.field(row, column)),
+                kind => renderer.dialect.loggable(kind, self.field(row, column)),
+            },
         });
-        match self.dialect.backend {
-            DbBackend::Postgres => {
-                format!("CAST(json_build_array({}) AS TEXT)", join(values, ", "))
-            }
-            _ => format!("JSON_ARRAY({})", join(values, ", ")),
-        }
+        renderer.dialect.json_array(&join(values, ", "))
     }
 
     fn field(&self, row: &str, column: &Column) -> String {
-        format!("{row}.{}", self.dialect.quote(column.name))
+        format!("{row}.{}", self.renderer.quote(column.name))
     }
 }

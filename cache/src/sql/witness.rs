@@ -8,6 +8,7 @@
 
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult, RuntimeErr, Statement};
 
+use super::dialect;
 use crate::Pool;
 
 pub(crate) const NOT_PRIMARY: &str =
@@ -16,19 +17,12 @@ const MOVED: &str = "another database answered than the one that the cache is of
 
 /// An expression that names the server and its database, and is null unless they take writes.
 pub fn server_name(backend: DbBackend) -> &'static str {
-    match backend {
-        // The text of a time or a float would depend on the session's settings.
-        DbBackend::Postgres => {
-            "CASE WHEN current_setting('transaction_read_only') = 'off' \
-             THEN concat_ws(' ', CAST(1e6 * date_part('epoch', pg_postmaster_start_time()) AS BIGINT), current_database()) END"
-        }
-        // `read_only` is a number or a word, by version. Aurora's replicas set only the other variable.
-        DbBackend::MySql => {
-            "CASE WHEN CAST(@@read_only AS CHAR) IN ('0', 'OFF') AND NOT @@innodb_read_only \
-             THEN CAST(CONCAT_WS(' ', @@hostname, @@port, @@server_id, DATABASE()) AS CHAR) END"
-        }
-        _ => "''",
-    }
+    dialect::of(backend).server_name().unwrap_or("''")
+}
+
+/// A database in the process cannot be swapped for another.
+fn has_server(backend: DbBackend) -> bool {
+    dialect::of(backend).server_name().is_some()
 }
 
 /// Whether the server that answers takes writes, as a replica or a demoted primary does not.
@@ -68,9 +62,10 @@ pub(crate) struct Primary<'a> {
 impl Primary<'_> {
     /// For statements that are not ours to change. It proves less, as another connection may answer.
     pub async fn confirm(&self) -> Result<(), DbErr> {
-        match self.pool.get_database_backend() {
-            DbBackend::Sqlite => Ok(()),
-            _ => self.judge(ask(self.pool).await?),
+        if has_server(self.pool.get_database_backend()) {
+            self.judge(ask(self.pool).await?)
+        } else {
+            Ok(())
         }
     }
 
@@ -87,7 +82,7 @@ impl Primary<'_> {
 
 impl Select for Primary<'_> {
     async fn select(&self, mut statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-        if statement.db_backend == DbBackend::Sqlite {
+        if !has_server(statement.db_backend) {
             return self.pool.query_all_raw(statement).await;
         }
         // The outer join keeps the server's name in an answer that is otherwise empty.

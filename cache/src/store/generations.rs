@@ -14,41 +14,14 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use freshet_redis::{Call, script};
 
-use super::{LIFETIME, RedisResult, Space, Store, Subject, new_token, stream};
+use super::{
+    LIFETIME, RedisResult, Space, Store, Subject,
+    homes::{Generations, Homes},
+    new_token, stream,
+};
 
 /// The generation of each table that has none of its own.
 const OF_ALL: &str = "all";
-
-/// For each declaration, its table's place among the followed ones.
-pub(crate) struct Homes {
-    pub rows: Vec<usize>,
-    pub lists: Vec<usize>,
-    pub watches: Vec<Vec<usize>>,
-}
-
-pub(super) struct Generations {
-    homes: Arc<Homes>,
-    of_all: String,
-    by_table: foldhash::HashMap<usize, String>,
-}
-
-impl Homes {
-    /// A function's results have none, since the versions in their keys have.
-    pub fn of(&self, space: Space) -> Option<usize> {
-        match space {
-            Space::Rows(index) => Some(self.rows[index]),
-            Space::List(index) => Some(self.lists[index]),
-            Space::Watch { function, watch } => Some(self.watches[function][watch]),
-            Space::Results(_) => None,
-        }
-    }
-}
-
-impl Generations {
-    pub fn of(&self, space: Space) -> Option<&str> {
-        self.homes.of(space).map(|table| &**self.by_table.get(&table).unwrap_or(&self.of_all))
-    }
-}
 
 /// What is announced when any row of this table may have changed.
 pub(crate) fn table_digest(table: usize) -> u32 {

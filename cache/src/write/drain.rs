@@ -7,20 +7,21 @@ use std::{
 };
 
 use freshet_redis::Link;
-use sea_orm::{DbErr, IsolationLevel};
+use sea_orm::DbErr;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::effects::Effects;
 use crate::{
     engine::Engine,
-    log::{self, incarnation::prefix},
+    log,
+    log::incarnation::prefix,
     process::{
         health::SILENT,
         lease::{LEASE, Moment},
     },
     rounds::Rounds,
     source::{Backlog, Epoch, LONGEST_BACKLOG, Owner, Report, Source},
-    sql::witness,
+    sql::{Intent, begin, witness},
     store::Store,
 };
 
@@ -88,7 +89,7 @@ impl Work {
             return Ok(work);
         }
         // Most changes need no second query, so only now is a transaction worth its round trips.
-        let snapshot = log::begin(&engine.db, IsolationLevel::RepeatableRead).await?;
+        let snapshot = begin(&engine.db.connection(), Intent::Snapshot, log::TIMEOUTS).await?;
         let mut work = Self::plan(engine, source.report(most, Some(&snapshot)).await?)?;
         if let Some(effects) = work.effects.take() {
             work.effects = effects.follow_joins(engine, &snapshot).await?;

@@ -151,7 +151,7 @@ impl Effects {
                 .collect();
             let via = if via_ordered { near } else { far };
             for (value, partition) in
-                lists::partitions_via(snapshot, &engine.dialect, def, via, &values, budget + 1)
+                lists::partitions_via(snapshot, &engine.renderer, def, via, &values, budget + 1)
                     .await?
             {
                 let marks = waiting.get(&value).map_or(&[][..], Vec::as_slice);

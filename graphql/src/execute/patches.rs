@@ -39,8 +39,9 @@ impl<B: Backend> PatchSources<B> {
                 fields.push((field, Vec::new()));
                 fields.len() - 1
             });
-            fields[at].1.push(parent);
-            (at, fields[at].1.len() - 1)
+            let (_, parents) = &mut fields[at];
+            parents.push(parent);
+            (at, parents.len() - 1)
         };
         let order = patches.into_iter().map(&mut file).collect();
         let with_keys = |(field, parents): (Arc<FieldDef<B>>, Vec<_>)| {
@@ -61,9 +62,9 @@ impl<B: Backend> PatchSources<B> {
     ) -> freshet_cache::Result<impl Fn(usize, &mut Vec<u8>)> {
         let rows = try_join_all(self.fields.iter().map(|(_, reload)| reload(loader))).await?;
         Ok(move |number: usize, json: &mut Vec<u8>| {
-            let (field, row) = self.order[number];
-            let write = &self.fields[field].0.output.write;
-            write.iter().for_each(|write| write(&*rows[field][row], json));
+            let (at, row) = self.order[number];
+            let (field, _) = &self.fields[at];
+            field.output.write.iter().for_each(|write| write(&*rows[at][row], json));
         })
     }
 }

@@ -47,7 +47,7 @@ impl<B: Backend> Execution<'_, B> {
     }
 
     async fn column(&self, run: &Arc<Run<B>>, field: &Planned<B>, parents: &[Object]) -> Column {
-        let renewed = match field.def.traits.is_read_anew {
+        let renewed = match field.def.options.is_read_anew {
             true => Some(Box::pin(run.after_settling()).await),
             false => None,
         };

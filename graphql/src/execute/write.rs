@@ -118,9 +118,9 @@ impl<'a, B: Backend> Writer<'a, B> {
             let start = self.checkpoint();
             let resolved = field.column.and_then(|column| columns.get(column));
             let written =
-                match (self.field(field, object, resolved, index), &field.def.traits.if_gone) {
+                match (self.field(field, object, resolved, index), &field.def.options.if_gone) {
                     (Err(Absent::Gone), Some(error)) => self.fail(field, error.clone()),
-                    (gone @ Err(Absent::Gone), _) if field.def.traits.is_part_of_parent => {
+                    (gone @ Err(Absent::Gone), _) if field.def.options.is_part_of_parent => {
                         return gone;
                     }
                     (written, _) => written,
@@ -210,12 +210,12 @@ impl<'a, B: Backend> Writer<'a, B> {
     }
 
     fn leaf(&mut self, field: &Planned<B>, source: &dyn Any) -> Written {
-        if let Some(Err(error)) = field.def.traits.check.as_ref().map(|check| check(source)) {
+        if let Some(Err(error)) = field.def.options.check.as_ref().map(|check| check(source)) {
             return self.fail(field, error);
         }
         let start = self.json.len();
         field.def.output.write.iter().for_each(|write| write(source, &mut self.json));
-        if field.def.traits.is_long && matches!(self.json.get(start), Some(b'"' | b'{' | b'[')) {
+        if field.def.options.is_long && matches!(self.json.get(start), Some(b'"' | b'{' | b'[')) {
             self.long_bytes += self.json.len() - start - "\"\"".len();
             if self.long_bytes > self.client.long_bytes_left(self.limits) {
                 let most = self.limits.max_answer_bytes;

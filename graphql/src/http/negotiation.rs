@@ -32,7 +32,11 @@ impl MediaType {
         });
         offers
             .filter(|(quality, _)| *quality > 0.0)
-            .reduce(|best, next| if next.0 > best.0 { next } else { best })
+            .reduce(
+                |best @ (highest, _), next @ (quality, _)| {
+                    if quality > highest { next } else { best }
+                },
+            )
             .map(|(_, it)| it)
     }
 

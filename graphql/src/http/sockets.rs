@@ -8,7 +8,13 @@ use parking_lot::Mutex;
 use crate::limits::{Network, pace::Pace};
 
 #[derive(Default)]
-pub(super) struct Sockets(Mutex<HashMap<Network, (usize, Arc<Pace>)>>);
+pub(super) struct Sockets(Mutex<HashMap<Network, Address>>);
+
+#[derive(Clone)]
+struct Address {
+    open: usize,
+    pace: Arc<Pace>,
+}
 
 /// Counts as one of an address's sockets, until it is dropped.
 pub(super) struct OpenSocket {
@@ -19,15 +25,17 @@ pub(super) struct OpenSocket {
 
 impl Sockets {
     pub fn total(&self) -> usize {
-        self.0.lock().values().map(|(open, _)| open).sum()
+        self.0.lock().values().map(|address| address.open).sum()
     }
 
     /// `None` if the address has its `most` already.
     pub fn open(self: &Arc<Self>, network: Network, most: usize) -> Option<OpenSocket> {
-        let (open, pace) = {
+        let Address { open, pace } = {
             let mut addresses = self.0.lock();
-            let address = addresses.entry(network).or_insert_with(|| (0, Arc::new(Pace::new())));
-            address.0 += 1;
+            let address = addresses
+                .entry(network)
+                .or_insert_with(|| Address { open: 0, pace: Arc::new(Pace::new()) });
+            address.open += 1;
             address.clone()
         };
         Some(OpenSocket { sockets: self.clone(), network, pace }).filter(|_| open <= most)
@@ -37,8 +45,8 @@ impl Sockets {
 impl Drop for OpenSocket {
     fn drop(&mut self) {
         if let Entry::Occupied(address) =
-            self.sockets.0.lock().entry(self.network).and_modify(|(open, _)| *open -= 1)
-            && address.get().0 == 0
+            self.sockets.0.lock().entry(self.network).and_modify(|address| address.open -= 1)
+            && address.get().open == 0
         {
             address.remove();
         }

@@ -13,7 +13,7 @@ const BURST: Duration = Duration::from_secs(1);
 /// Holds the time at which all the work so far has been paid for. Turns come in the order of asking.
 pub(crate) struct Pace(Mutex<Instant>);
 
-pub(crate) struct Turn<'a>(MutexGuard<'a, Instant>);
+pub(crate) struct PacePermit<'a>(MutexGuard<'a, Instant>);
 
 impl Pace {
     pub fn new() -> Self {
@@ -21,16 +21,16 @@ impl Pace {
     }
 
     /// A turn that is dropped unspent costs nothing.
-    pub async fn turn(&self) -> Turn<'_> {
+    pub async fn turn(&self) -> PacePermit<'_> {
         let paid_at = self.0.lock().await;
         if *paid_at > Instant::now() + BURST {
             sleep_until(*paid_at - BURST).await;
         }
-        Turn(paid_at)
+        PacePermit(paid_at)
     }
 }
 
-impl Turn<'_> {
+impl PacePermit<'_> {
     pub fn spend(mut self, interval: Duration) {
         *self.0 = Instant::now().max(*self.0) + interval;
     }

@@ -24,8 +24,13 @@ pub(super) struct Preparer<B: Backend> {
     plans: Bounded<PlanKey, Arc<Plan<B>>>,
 }
 
-/// The document, the operation, and the values of its conditions.
-type PlanKey = (u64, Option<String>, Vec<bool>);
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct PlanKey {
+    document: u64,
+    operation: Option<String>,
+    /// The values of the variables that `@skip` and `@include` read.
+    conditions: Vec<bool>,
+}
 
 pub(crate) struct Prepared<B: Backend> {
     pub plan: Arc<Plan<B>>,
@@ -68,13 +73,16 @@ impl<B: Backend> Preparer<B> {
                 .map_err(invalid)?;
 
         let conditions = document.conditions.iter().map(|name| plan::is_true(&variables, name));
-        let key = (document.id, name, conditions.collect());
+        let key =
+            PlanKey { document: document.id, operation: name, conditions: conditions.collect() };
         let plan = match self.plans.get(&key) {
             Some(plan) => plan,
             None => {
                 let plan = Plan::new(schema, &document.parsed, operation, &variables, limits);
                 let plan = Arc::new(plan.map_err(invalid)?);
-                let bytes = plan.bytes + key.1.as_ref().map_or(0, String::len) + key.2.len();
+                let bytes = plan.bytes
+                    + key.operation.as_ref().map_or(0, String::len)
+                    + key.conditions.len();
                 self.plans.insert(key, plan.clone(), bytes);
                 plan
             }

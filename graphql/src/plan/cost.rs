@@ -31,11 +31,11 @@ fn of_selection<B: Backend>(selection: &Selection<B>, variables: &Variables, pag
 }
 
 fn of_field<B: Backend>(field: &Planned<B>, variables: &Variables, page: usize) -> usize {
-    let (traits, given) = (&field.def.traits, field.given(variables));
-    let (size, skip) = if traits.is_paged { Paging::extent(given) } else { (0, 0) };
+    let (options, given) = (&field.def.options, field.given(variables));
+    let (size, skip) = if options.is_paged { Paging::extent(given) } else { (0, 0) };
     // A page is read even if only its flags are asked for.
-    let own = traits.cost.unwrap_or(if traits.is_paged { 5 + size + skip / 4 } else { 1 });
-    let times = match &traits.repeats {
+    let own = options.cost.unwrap_or(if options.is_paged { 5 + size + skip / 4 } else { 1 });
+    let times = match &options.repeats {
         Repeats::Once => 1,
         Repeats::About(times) => *times,
         Repeats::PageSize => page,

@@ -109,18 +109,18 @@ impl<'a, B: Backend> Planner<'a, B> {
 }
 
 fn share_a_load<B: Backend>(one: &FieldDef<B>, other: &FieldDef<B>) -> bool {
-    one.traits.load.is_some() && one.traits.load == other.traits.load
+    one.options.load.is_some() && one.options.load == other.options.load
 }
 
 /// What can be loaded along with the objects that a field finds. `None` if those are not looked at.
 fn ahead<B: Backend>(def: &FieldDef<B>, below: &[Selection<B>]) -> Option<Vec<Ahead<B>>> {
     let mut asked: Vec<_> = below.iter().flat_map(|selection| &selection.fields).collect();
-    if def.traits.is_paged && !asked.iter().any(|field| field.def.traits.shows_found) {
+    if def.options.is_paged && !asked.iter().any(|field| field.def.options.shows_found) {
         return None;
     }
     let mut wanted = Vec::<&FieldDef<B>>::new();
     while let Some(field) = asked.pop() {
-        if field.def.traits.shows_found {
+        if field.def.options.shows_found {
             asked.extend(field.below.iter().flat_map(|selection| &selection.fields));
         } else if field.def.ahead.is_some()
             && !wanted

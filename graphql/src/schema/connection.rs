@@ -136,11 +136,11 @@ impl<B: Backend, T: Any + Send + Sync, A: Arguments> Field<'_, B, T, A> {
         node: Type<U>,
         resolver: impl FnOnce((A, Paging)) -> Resolver<B>,
     ) {
-        let (mut head, paging) = (self.head, Paging::new());
-        head.take_arguments(&paging);
-        head.traits.is_paged = true;
-        let connection = define_types(head.draft, node);
-        head.define(|named| connection.describe(named), resolver((self.arguments, paging)));
+        let (mut untyped, paging) = (self.untyped, Paging::new());
+        untyped.take_arguments(&paging);
+        untyped.options.is_paged = true;
+        let connection = define_types(untyped.draft, node);
+        untyped.define(|named| connection.describe(named), resolver((self.arguments, paging)));
     }
 }
 
@@ -231,8 +231,8 @@ async fn count<B: Backend>(
 
 impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
     fn showing_found(mut self, repeats: Repeats, shape: impl Shape, show: fn(&T) -> Value) {
-        (self.head.traits.repeats, self.head.traits.shows_found) = (repeats, true);
+        (self.untyped.options.repeats, self.untyped.options.shows_found) = (repeats, true);
         let resolver = Resolver::Child(Box::new(move |it| show(typed(&**it))));
-        self.head.define(|named| shape.describe(named), resolver);
+        self.untyped.define(|named| shape.describe(named), resolver);
     }
 }

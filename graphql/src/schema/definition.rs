@@ -58,7 +58,7 @@ pub(crate) struct FieldDef<B: Backend> {
     pub name: String,
     pub description: String,
     pub arguments: Vec<MetaInputValue>,
-    pub traits: Traits,
+    pub options: FieldOptions,
     pub output: Output,
     pub resolver: Resolver<B>,
     pub ahead: Option<Ahead<B>>,
@@ -68,7 +68,7 @@ pub(crate) struct FieldDef<B: Backend> {
 
 /// What a field can say of itself, however it is resolved.
 #[derive(Default)]
-pub(crate) struct Traits {
+pub(crate) struct FieldOptions {
     /// In place of 1.
     pub cost: Option<usize>,
     pub repeats: Repeats,
@@ -177,7 +177,8 @@ where
     F: for<'a> Fn(&'a S, Call<'a, B>) -> Resolving<'a> + Send + Sync,
 {
     fn resolve<'a>(&'a self, call: Call<'a, B>) -> Resolving<'a> {
-        (self.1)(&self.0, call)
+        let (state, resolve) = self;
+        resolve(state, call)
     }
 }
 

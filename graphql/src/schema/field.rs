@@ -10,8 +10,8 @@ use serde::Serialize;
 use super::{
     arguments::Arguments,
     definition::{
-        Ahead, FieldDef, Object, Output, ReloadFor, Repeats, Resolver, RowLoad, Traits, Value,
-        typed, typed_arc,
+        Ahead, FieldDef, FieldOptions, Object, Output, ReloadFor, Repeats, Resolver, RowLoad,
+        Value, typed, typed_arc,
     },
     draft::Draft,
     shape::{Named, Shape, write_json},
@@ -36,25 +36,25 @@ pub trait Keyed {
 /// A field of `T`s, with the arguments `A`. It is defined once it is told how it is resolved.
 #[must_use = "a field is not defined until it is told how it is resolved"]
 pub struct Field<'s, B: Backend, T, A = ()> {
-    pub(super) head: Head<'s, B>,
+    pub(super) untyped: UntypedField<'s, B>,
     pub(super) arguments: A,
     parent: PhantomData<fn(T)>,
 }
 
 /// The part of a field that is the same whatever its Rust types.
-pub(super) struct Head<'s, B: Backend> {
+pub(super) struct UntypedField<'s, B: Backend> {
     pub draft: &'s mut Draft<B>,
     object: usize,
     name: String,
     description: String,
     arguments: Vec<async_graphql::registry::MetaInputValue>,
-    pub traits: Traits,
+    pub options: FieldOptions,
     pub is_nullable: bool,
     ahead: Option<Ahead<B>>,
     reload: Option<ReloadFor>,
 }
 
-impl<B: Backend> Head<'_, B> {
+impl<B: Backend> UntypedField<'_, B> {
     pub fn take_arguments(&mut self, arguments: &impl Arguments) {
         self.arguments.extend(arguments.describe(&mut self.draft.named.registry));
     }
@@ -66,7 +66,7 @@ impl<B: Backend> Head<'_, B> {
             name,
             description,
             arguments,
-            traits,
+            options,
             is_nullable,
             ahead,
             reload,
@@ -74,7 +74,7 @@ impl<B: Backend> Head<'_, B> {
         let mut output = output(&mut draft.named);
         output.ty.nullable |= is_nullable;
         let field =
-            FieldDef { name, description, arguments, traits, output, resolver, ahead, reload };
+            FieldDef { name, description, arguments, options, output, resolver, ahead, reload };
         draft.add_field(object, field);
     }
 }
@@ -82,31 +82,31 @@ impl<B: Backend> Head<'_, B> {
 impl<'s, B: Backend, T, A> Field<'s, B, T, A> {
     /// Its own cost, for a field that makes the server work. That of others is 1.
     pub fn cost(mut self, cost: usize) -> Self {
-        self.head.traits.cost = Some(cost);
+        self.untyped.options.cost = Some(cost);
         self
     }
 
     /// Costs what is selected of it this many times, for a list.
     pub fn repeats(mut self, times: usize) -> Self {
-        self.head.traits.repeats = Repeats::About(times);
+        self.untyped.options.repeats = Repeats::About(times);
         self
     }
 
     /// Costs what is selected of it once for each item of a list argument, up to 100.
     pub fn repeats_for_each(mut self, argument: impl Into<String>) -> Self {
-        self.head.traits.repeats = Repeats::LengthOf(argument.into());
+        self.untyped.options.repeats = Repeats::LengthOf(argument.into());
         self
     }
 
     /// Counts its text against the limit on an answer's bytes.
     pub fn long(mut self) -> Self {
-        self.head.traits.is_long = true;
+        self.untyped.options.is_long = true;
         self
     }
 
     /// Lets it be null, so that its failure does not take its parent with it.
     pub fn nullable(mut self) -> Self {
-        self.head.is_nullable = true;
+        self.untyped.is_nullable = true;
         self
     }
 
@@ -122,13 +122,13 @@ impl<'s, B: Backend, T, A> Field<'s, B, T, A> {
     /// It costs a [`settle`](freshet_cache::Cache::settle), and a response that has it is not kept.
     /// A live query that has it runs again only after a change, as any other does.
     pub fn read_anew(mut self) -> Self {
-        self.head.traits.is_read_anew = true;
+        self.untyped.options.is_read_anew = true;
         self
     }
 
     /// Fails with `error` if its object has been deleted meanwhile. Otherwise its parent is left out.
     pub fn if_gone(mut self, error: impl Into<Error>) -> Self {
-        self.head.traits.if_gone = Some(error.into());
+        self.untyped.options.if_gone = Some(error.into());
         self
     }
 }
@@ -140,57 +140,57 @@ impl<'s, B: Backend, T: Any + Send + Sync> Field<'s, B, T> {
         name: String,
         description: String,
     ) -> Self {
-        let (arguments, traits, is_nullable, ahead, reload) = Default::default();
-        let head = Head {
+        let (arguments, options, is_nullable, ahead, reload) = Default::default();
+        let untyped = UntypedField {
             draft,
             object,
             name,
             description,
             arguments,
-            traits,
+            options,
             is_nullable,
             ahead,
             reload,
         };
-        Self { head, arguments: (), parent: PhantomData }
+        Self { untyped, arguments: (), parent: PhantomData }
     }
 
     /// Gives it arguments.
     pub fn takes<A: Arguments>(mut self, arguments: A) -> Field<'s, B, T, A> {
-        self.head.take_arguments(&arguments);
-        Field { head: self.head, arguments, parent: PhantomData }
+        self.untyped.take_arguments(&arguments);
+        Field { untyped: self.untyped, arguments, parent: PhantomData }
     }
 
     /// A scalar that the parent holds.
     pub fn leaf<V: OutputType + Serialize + ?Sized>(self, get: impl Fn(&T) -> &V + Pure) {
         let write = move |it: &dyn Any, json: &mut _| write_json(get(typed(it)), json);
-        self.head.define(|named| named.leaf::<V>(write), Resolver::Own);
+        self.untyped.define(|named| named.leaf::<V>(write), Resolver::Own);
     }
 
     /// A scalar that is computed from the parent.
     pub fn computed<V: OutputType + Serialize>(self, make: impl Fn(&T) -> V + Pure) {
         let write = move |it: &dyn Any, json: &mut _| write_json(&make(typed(it)), json);
-        self.head.define(|named| named.leaf::<V>(write), Resolver::Own);
+        self.untyped.define(|named| named.leaf::<V>(write), Resolver::Own);
     }
 
     /// Objects that are made from the parent, with nothing to load.
     pub fn child<S: Shape>(self, shape: S, make: impl Fn(Arc<T>) -> S::Value + Pure) {
         let resolver = Resolver::Child(Box::new(move |it| S::erase(make(typed_arc(it)))));
-        self.head.define(|named| shape.describe(named), resolver);
+        self.untyped.define(|named| shape.describe(named), resolver);
     }
 
     /// A Boolean about the viewer, which is false without a token. It leaves a *hole* in the response,
     /// which is filled for each viewer, so the rest can be shared.
     pub fn flag(self, ask: impl Fn(&T) -> B::Flag + Pure) {
         let resolver = Resolver::Flag(Box::new(move |it| ask(typed(it))));
-        self.head.define(|named| named.leaf::<bool>(|_, _| {}), resolver);
+        self.untyped.define(|named| named.leaf::<bool>(|_, _| {}), resolver);
     }
 }
 
 impl<B: Backend, T: Keyed + Any + Send + Sync> Field<'_, B, T> {
     /// A [`flag`](Self::flag) that follows from the parent's key.
     pub fn flag_by_key(mut self, ask: impl Fn(&T::Key) -> B::Flag + Pure) {
-        self.head.ahead = Some(Arc::new(move |run, keys| {
+        self.untyped.ahead = Some(Arc::new(move |run, keys| {
             let keys = keys.downcast_ref::<Arc<[T::Key]>>()?;
             Some(run.answer(move || keys.iter().map(ask).collect()).map(drop).boxed())
         }));
@@ -223,16 +223,16 @@ impl<B: Backend, T: Keyed + Any + Send + Sync> Field<'_, B, T> {
         rows: Rows<T::Key, R>,
         write: impl Fn(&R, &mut Vec<u8>) + Pure,
     ) {
-        let Traits { is_long, is_read_anew, .. } = self.head.traits;
+        let FieldOptions { is_long, is_read_anew, .. } = self.untyped.options;
         // Long text counts against a limit, which only executing checks.
         let is_patch = !is_long;
-        self.head.traits.load = Some(RowLoad { rows: rows.id(), is_patch, is_read_anew });
+        self.untyped.options.load = Some(RowLoad { rows: rows.id(), is_patch, is_read_anew });
         // A failure is left for the field itself to meet and report.
-        self.head.ahead = Some(Arc::new(move |run, keys| {
+        self.untyped.ahead = Some(Arc::new(move |run, keys| {
             let keys = keys.downcast_ref::<Arc<[T::Key]>>()?;
             Some(run.loader_for(is_patch).load_many(rows, keys).map(drop).boxed())
         }));
-        self.head.reload = is_patch.then(|| reload_for::<T, R>(rows));
+        self.untyped.reload = is_patch.then(|| reload_for::<T, R>(rows));
         let resolver = Resolver::column(rows, move |rows, call| {
             Box::pin(async move {
                 let keys: Vec<_> = call.parents().map(T::key).collect();
@@ -240,7 +240,7 @@ impl<B: Backend, T: Keyed + Any + Send + Sync> Field<'_, B, T> {
                 Ok(found.map_err(Run::<B>::explain)?.into_iter().map(Value::Leaf).collect())
             })
         });
-        self.head
+        self.untyped
             .define(|named| named.leaf::<V>(move |row, json| write(typed(row), json)), resolver);
     }
 }

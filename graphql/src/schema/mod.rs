@@ -88,14 +88,14 @@ impl<B: Backend> SchemaBuilder<B> {
             let write =
                 move |_: &dyn Any, json: &mut Vec<u8>| json.extend_from_slice(quoted.as_bytes());
             let field = Field::<B, ()>::new(&mut self.0, place, "__typename".into(), String::new());
-            field.head.define(|named| named.leaf::<str>(write), Resolver::Own);
+            field.untyped.define(|named| named.leaf::<str>(write), Resolver::Own);
         }
         for (name, ty) in [("__schema", "__Schema!"), ("__type", "__Type")] {
             let write = |value: &dyn Any, json: &mut _| {
                 write_json(typed::<async_graphql::Value>(value), json)
             };
             let output = Output { ty: parse_type(ty), write: Some(Box::new(write)) };
-            self.extend(QUERY).field(name, "").head.define(|_| output, Resolver::Introspection);
+            self.extend(QUERY).field(name, "").untyped.define(|_| output, Resolver::Introspection);
         }
     }
 }

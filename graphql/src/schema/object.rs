@@ -38,6 +38,24 @@ impl<'s, B: Backend, T: Any + Send + Sync> ObjectBuilder<'s, B, T> {
         Field::new(self.draft, self.place, name.into(), description.into())
     }
 
+    /// Moves these fields before the others, in this order. They must have been defined.
+    pub fn list_first<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) {
+        let object = &mut self.draft.objects[self.place];
+        let mut place = 0;
+        for name in names {
+            match object.fields.get_index_of(name).filter(|at| *at >= place) {
+                Some(at) => {
+                    object.fields.move_index(at, place);
+                    place += 1;
+                }
+                None => self
+                    .draft
+                    .problems
+                    .push(format!("{}.{name} is listed twice, or is not defined", object.name)),
+            }
+        }
+    }
+
     /// Says that it has the fields of an interface.
     pub fn implements(&mut self, interface: Interface) {
         self.draft.named.composites.push((interface.0.to_string(), None));

@@ -110,6 +110,6 @@ impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
                 let keys = call.parents().map(key).collect();
                 Box::pin(async move { finder.values(&call, keys, missing.clone()).await })
             });
-        self.head.define(|named| shape.describe(named), resolver);
+        self.untyped.define(|named| shape.describe(named), resolver);
     }
 }

@@ -48,7 +48,7 @@ impl<B: Backend, T: Any + Send + Sync, A: Arguments> Field<'_, B, T, A> {
                 Ok(values.into_iter().map(S::erase).collect())
             })
         });
-        self.head.define(|named| shape.describe(named), resolver);
+        self.untyped.define(|named| shape.describe(named), resolver);
     }
 }
 
@@ -85,7 +85,7 @@ impl<B: Backend, A: Arguments> Field<'_, B, Query, A> {
                 finder.values(&call, vec![key], Value::Null).await
             })
         });
-        self.head.define(|named| finder.ty.clone().nullable().describe(named), resolver);
+        self.untyped.define(|named| finder.ty.clone().nullable().describe(named), resolver);
     }
 }
 
@@ -95,13 +95,13 @@ impl<B: Backend, A: Arguments> Field<'_, B, Mutation, A> {
     where
         F: Future<Output = Result<S::Value, B::Error>> + Send + 'static,
     {
-        let (mut head, arguments) = (self.head, self.arguments);
-        head.traits.cost.get_or_insert(1000);
+        let (mut untyped, arguments) = (self.untyped, self.arguments);
+        untyped.options.cost.get_or_insert(1000);
         let resolver = Resolver::Mutation(Box::new(move |cx, given| {
             let writing = write(cx, arguments.read(given)?);
             Ok(Box::pin(async move { writing.await.map(S::erase).map_err(Into::into) }))
         }));
-        head.define(|named| shape.nullable().describe(named), resolver);
+        untyped.define(|named| shape.nullable().describe(named), resolver);
     }
 }
 
@@ -127,6 +127,6 @@ impl<B: Backend, A: Arguments> Field<'_, B, Subscription, A> {
                 Ok(starting.await.map_err(Into::into)?.map(erase).boxed())
             }))
         }));
-        self.head.define(|named| shape.describe(named), resolver);
+        self.untyped.define(|named| shape.describe(named), resolver);
     }
 }

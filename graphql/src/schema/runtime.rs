@@ -172,7 +172,7 @@ impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
                 Ok(loading.await.map_err(Into::into)?.into_iter().map(value).collect())
             })
         });
-        self.head.traits.is_part_of_parent = true;
+        self.untyped.options.is_part_of_parent = true;
         self.define_raw(leaf, get, resolver);
     }
 
@@ -182,7 +182,7 @@ impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
         get: impl Fn(&T) -> Result<&RawValue> + Pure,
         resolver: Resolver<B>,
     ) {
-        self.head.traits.check = Some(Box::new(move |it| get(typed(it)).map(drop)));
+        self.untyped.options.check = Some(Box::new(move |it| get(typed(it)).map(drop)));
         let write = move |it: &dyn Any, json: &mut Vec<u8>| {
             json.extend_from_slice(get(typed(it)).map_or("null", RawValue::get).as_bytes());
         };
@@ -190,6 +190,6 @@ impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
             ty: leaf.register(&mut named.registry),
             write: Some(Box::new(write)),
         };
-        self.head.define(output, resolver);
+        self.untyped.define(output, resolver);
     }
 }

@@ -61,7 +61,8 @@ pub struct Operations {
     /// By id, as JSON.
     running: HashMap<Arc<str>, Running>,
     started: u64,
-    outbox: (mpsc::Sender<Outgoing>, mpsc::Receiver<Outgoing>),
+    outbox: mpsc::Sender<Outgoing>,
+    outgoing: mpsc::Receiver<Outgoing>,
     /// Ends with the latest mutation. Later queries and mutations wait for it, and so see it.
     last_mutation: Shared<BoxFuture<'static, ()>>,
 }
@@ -69,7 +70,8 @@ pub struct Operations {
 impl Operations {
     pub fn new() -> Self {
         let last_mutation = async {}.boxed().shared();
-        Self { running: HashMap::default(), started: 0, outbox: mpsc::channel(1), last_mutation }
+        let (outbox, outgoing) = mpsc::channel(1);
+        Self { running: HashMap::default(), started: 0, outbox, outgoing, last_mutation }
     }
 
     pub fn has(&self, id: &str) -> bool {
@@ -91,7 +93,7 @@ impl Operations {
     /// The next thing to tell the client. It can be cancelled without losing one.
     pub async fn next(&mut self) -> Option<(Arc<str>, Kind, Step)> {
         while !self.running.is_empty() {
-            let (id, number, step) = self.outbox.1.recv().await?;
+            let (id, number, step) = self.outgoing.recv().await?;
             if let Some(kind) =
                 self.running.get(&id).filter(|it| it.number == number).map(|it| it.kind)
             {
@@ -142,7 +144,7 @@ impl Operations {
             }
         };
         self.started += 1;
-        let (outbox, number, step_id) = (self.outbox.0.clone(), self.started, id.clone());
+        let (outbox, number, step_id) = (self.outbox.clone(), self.started, id.clone());
         let task = http.connections.spawn(async move {
             let (_bytes, mut steps) = (bytes, steps.chain(stream::iter([Step::Complete])));
             while let Some(step) = steps.next().await

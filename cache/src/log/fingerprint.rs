@@ -1,0 +1,92 @@
+//! A hash that differs between any two catalogs that cannot share a log or cached values.
+//!
+//! It is stored with the triggers. What goes into it is written out here, so that no change of a private type
+//! makes an application install them again.
+
+use crate::{
+    Catalog,
+    catalog::{Column, Condition, FunctionDef, ListDef, Partition, RowsDef},
+    encoding::Direction,
+    process::lease::LEASE,
+    sql::Renderer,
+    tracking::Tracked,
+};
+use sea_orm::DbBackend;
+use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_128;
+
+/// Raise it when the format of anything in Redis or in the log changes, or what a declaration has logged.
+const PROTOCOL: u32 = 3;
+
+pub(crate) fn of(catalog: &Catalog, tables: &[Tracked], backend: DbBackend) -> String {
+    let renderer = &Renderer::new(backend);
+    let form = json!([
+        PROTOCOL,
+        LEASE.as_millis(),
+        Vec::from_iter(tables.iter().map(table)),
+        Vec::from_iter(catalog.rows.iter().map(|def| rows(renderer, def))),
+        Vec::from_iter(catalog.lists.iter().map(|def| list(renderer, def))),
+        Vec::from_iter(catalog.functions.iter().map(function)),
+    ]);
+    format!("{:032x}", xxh3_128(form.to_string().as_bytes()))
+}
+
+fn table(Tracked { table, .. }: &Tracked) -> Value {
+    json!([table.schema, table.name, table.primary_key, table.unique])
+}
+
+fn rows(renderer: &Renderer, def: &RowsDef) -> Value {
+    let select = renderer.backend.build(&def.select).to_string();
+    json!([
+        def.name,
+        columns(&def.key),
+        columns(&def.sources),
+        select,
+        filter(renderer, &def.filter)
+    ])
+}
+
+fn list(renderer: &Renderer, def: &ListDef) -> Value {
+    let pair = |(near, far): &(Column, Column)| columns([near, far]);
+    let term =
+        |(it, direction): &(Column, Direction)| (column(it), *direction == Direction::Descending);
+    json!([
+        def.name,
+        def.join.as_ref().map(pair),
+        Vec::from_iter(def.through.iter().map(pair)),
+        columns(def.partition_columns()),
+        matches!(def.partition, Partition::Ranges { .. }),
+        filter(renderer, &def.filter),
+        Vec::from_iter(def.order.iter().map(term)),
+        def.id_length,
+        def.window,
+    ])
+}
+
+fn function(def: &FunctionDef) -> Value {
+    let watches = def.watches.iter().map(|it| [columns(&it.columns), columns(&it.partition)]);
+    json!([def.name, def.lifetime.map(|it| it.as_millis().to_string()), Vec::from_iter(watches)])
+}
+
+fn filter(renderer: &Renderer, conditions: &[Condition]) -> Value {
+    conditions.iter().map(|it| json!([column(&it.column), renderer.condition(it, "")])).collect()
+}
+
+fn columns<'a>(columns: impl IntoIterator<Item = &'a Column>) -> Value {
+    columns.into_iter().map(column).collect()
+}
+
+fn column(it: &Column) -> Value {
+    let codec = it
+        .codec
+        .as_ref()
+        .map(|it| json!([it.read, it.bound, it.matched, it.keeps_order, it.equality as u8]));
+    json!([
+        it.table.schema,
+        it.table.name,
+        it.name,
+        it.kind.map(|kind| kind as u8),
+        it.nullable,
+        codec
+    ])
+}

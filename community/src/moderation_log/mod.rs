@@ -1,0 +1,9 @@
+//! The record of all that is done by right of a role.
+
+mod cached;
+mod fields;
+mod rules;
+
+pub use cached::LogCache;
+pub use fields::{define, page_for_moderators};
+pub use rules::{LONGEST_REASON, check_reason, record, record_repeat};

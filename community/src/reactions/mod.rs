@@ -1,0 +1,8 @@
+//! Likes, bookmarks and reposts.
+
+mod cached;
+mod fields;
+mod rules;
+
+pub use cached::ReactionCache;
+pub use fields::define;

@@ -1,0 +1,130 @@
+//! HTML that is safe to insert into a page, whatever the body holds.
+
+use std::{
+    ops::Range,
+    sync::{Arc, LazyLock},
+};
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{
+    Format, Heading, anchors,
+    format::markup,
+    pieces,
+    pieces::{Element, Piece},
+    sanitiser,
+};
+
+const UNENDORSED: &str = "nofollow noopener noreferrer";
+/// Enough for a player, which still cannot lead the page elsewhere.
+const SANDBOX: &str = "allow-scripts allow-same-origin allow-popups allow-presentation";
+
+/// A rendered body. Each embed is a link until [`Html::embedding`] says otherwise, so what is cached
+/// does not depend on any instance's flags.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Html {
+    with_links: String,
+    embeds: Vec<Embed>,
+    pub headings: Vec<Arc<Heading>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Embed {
+    host: String,
+    /// Where its link is.
+    link: Range<usize>,
+    frame: String,
+}
+
+impl Html {
+    pub fn of_article(body: &str, format: Format) -> Self {
+        Self::new(body, format, "user-content-")
+    }
+
+    pub fn of_comment(id: i64, body: &str) -> String {
+        Self::new(body, Format::Markdown, &format!("user-comment-{id}-")).with_links
+    }
+
+    /// The HTML, with a frame in place of the link for each embed from one of `hosts`.
+    pub fn embedding(&self, hosts: &[String]) -> String {
+        let (mut html, mut written) = (String::with_capacity(self.with_links.len()), 0);
+        for Embed { link, frame, .. } in self.embeds.iter().filter(|it| hosts.contains(&it.host)) {
+            html.extend([&self.with_links[written..link.start], frame]);
+            written = link.end;
+        }
+        html + &self.with_links[written..]
+    }
+
+    fn new(body: &str, format: Format, id_prefix: &str) -> Self {
+        let mut pieces = pieces::split(&sanitiser::clean(&markup(body, format)));
+        let headings = anchors::assign(&mut pieces, id_prefix).into_iter().map(Arc::new).collect();
+        let mut html = Self { headings, ..Self::default() };
+        for piece in pieces {
+            match piece {
+                Piece::Start(element) if &element.name == "iframe" => html.add_embed(element),
+                Piece::End(name) if &name == "iframe" => {}
+                Piece::Start(element) => {
+                    finish(element).into_iter().for_each(|it| it.write(&mut html.with_links))
+                }
+                other => other.write(&mut html.with_links),
+            }
+        }
+        html
+    }
+
+    fn add_embed(&mut self, mut frame: Element) {
+        let Some(url) = frame.get("src").and_then(on_another_site) else { return };
+        let (host, start) = (url.host_str().unwrap_or_default().to_owned(), self.with_links.len());
+        let mut link = Element::new("a");
+        link.set("href", url.as_str());
+        link.set("rel", UNENDORSED);
+        let label = frame.get("title").filter(|it| !it.trim().is_empty()).unwrap_or(url.as_str());
+        for piece in [Piece::Start(link), Piece::Text(label.into()), Piece::End("a".into())] {
+            piece.write(&mut self.with_links);
+        }
+
+        frame.set("src", url.as_str());
+        frame.set("sandbox", SANDBOX);
+        frame.set("loading", "lazy");
+        frame.set("allowfullscreen", "");
+        let mut html = String::new();
+        Piece::Start(frame).write(&mut html);
+        let link = start..self.with_links.len();
+        self.embeds.push(Embed { host, link, frame: html + "</iframe>" });
+    }
+}
+
+/// `None` leaves the element out.
+fn finish(mut element: Element) -> Option<Piece> {
+    if element.get("style") == Some("") {
+        element.take("style");
+    }
+    match &*element.name {
+        "a" | "area" if element.get("href").and_then(on_another_site).is_some() => {
+            element.set("rel", UNENDORSED)
+        }
+        "input" => {
+            element.get("type").filter(|kind| kind.eq_ignore_ascii_case("checkbox"))?;
+            element.set("disabled", "");
+        }
+        // Nothing may play by itself, so without controls it could not be played at all.
+        "audio" | "video" => element.set("controls", ""),
+        "span" => match element.get("data-math-style") {
+            Some("display") => element.set("class", "math math-display"),
+            Some(_) => element.set("class", "math math-inline"),
+            None => {}
+        },
+        _ => {}
+    }
+    Some(Piece::Start(element))
+}
+
+/// Reads the address as a browser does, for which `//host` and `/\host` lead away too.
+pub(super) fn on_another_site(address: &str) -> Option<Url> {
+    static HOME: LazyLock<Url> =
+        LazyLock::new(|| Url::parse("https://home.invalid").expect("an address"));
+    // By itself first, since `https:host` is a path only on a page that has the same scheme.
+    let url = Url::parse(address).or_else(|_| HOME.join(address)).ok()?;
+    (matches!(url.scheme(), "http" | "https") && url.host() != HOME.host()).then_some(url)
+}

@@ -1,0 +1,197 @@
+//! Reads a folder of posts with front matter, as Jekyll, Hugo, Zola and Astro keep them.
+//!
+//! 1. `files` finds the files and their sites, and `syntax` reads their `fields`.
+//! 2. `generators` say whether each `document` was published, and where. That makes an `entry`.
+//! 3. Once all addresses are known, each body goes through `templates`, `remnants` and `references`.
+
+mod document;
+mod entry;
+mod fields;
+mod files;
+pub mod generators;
+mod glob;
+mod references;
+mod remnants;
+mod syntax;
+mod templates;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use foldhash::{HashMap, HashSet};
+
+use self::{
+    document::format_of,
+    entry::Entry,
+    files::is_in,
+    references::References,
+    templates::{Expansion, Wrappers},
+};
+use super::{
+    Blog, dates, links,
+    post::{Doubt, Origin, Person, Post, Visibility},
+    report::Report,
+};
+use crate::{
+    calendar::Millis,
+    text::body::{Format, PlainText},
+};
+
+pub fn read(folder: &Path, blog: &mut Blog) -> Result<()> {
+    let (posts, pages) = entries(folder, blog)?;
+    let (references, mut wrappers) = (References::new(&posts, &pages), Wrappers::default());
+    let mut namesakes = HashMap::<_, usize>::default();
+    for entry in &posts {
+        let number = namesakes.entry(&entry.identity).and_modify(|count| *count += 1).or_default();
+        let (slug, date) = &entry.identity;
+        let origin = Origin::of(&["markdown", slug, date, &number.to_string()]);
+        let body = Body::of(entry, &references, &mut wrappers, &mut blog.report)?;
+        let post = post(entry, origin, body, &references, &mut blog.report);
+        blog.add(post)?;
+    }
+    Ok(())
+}
+
+/// The posts, and the pages that they may link to.
+fn entries(folder: &Path, blog: &mut Blog) -> Result<(Vec<Entry>, Vec<Entry>)> {
+    let files = files::find(folder, blog)?;
+    // In a whole Jekyll site, everything else is a page.
+    let jekyll_sites =
+        files.iter().filter(|it| is_in(&it.path, "_posts")).map(|it| it.site.root.clone());
+    let jekyll_sites: HashSet<_> = jekyll_sites.collect();
+
+    let (mut posts, mut pages, mut first_failure) = (Vec::new(), Vec::new(), None);
+    for file in files {
+        let path = file.path.clone();
+        let may_be_post = !jekyll_sites.contains(&file.site.root)
+            || is_in(&path, "_posts")
+            || is_in(&path, "_drafts");
+        match Entry::read(file, &mut blog.report) {
+            Ok(entry) if may_be_post && !entry.placement.is_page => posts.push(entry),
+            Ok(entry) => {
+                blog.report.left_out("pages", &path);
+                pages.push(entry);
+            }
+            Err(error) => {
+                let failure = format!("{}: {error:#}", path.escape_debug());
+                blog.report
+                    .left_out("files that cannot be read; mend them and import again", &path);
+                blog.report.warn(&failure);
+                first_failure.get_or_insert(failure);
+            }
+        }
+    }
+    match (posts.is_empty(), first_failure) {
+        (true, Some(failure)) => bail!(failure),
+        (true, None) => {
+            bail!("{} has no posts: Markdown files with front matter", folder.display())
+        }
+        (false, _) => Ok((posts, pages)),
+    }
+}
+
+struct Body {
+    text: String,
+    format: Format,
+    /// Whether a template may have hidden a part of it.
+    is_doubtful: bool,
+}
+
+impl Body {
+    /// Reads the file again, so that only one body is in memory at a time.
+    fn of(
+        entry: &Entry,
+        references: &References,
+        wrappers: &mut Wrappers,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let (file, path) = (&entry.document.file, &entry.document.path);
+        let source = syntax::read_page(file).with_context(|| path.escape_debug().to_string())?.body;
+        let format = format_of(file).unwrap_or_default();
+
+        let (mut text, is_doubtful) =
+            Expansion::new(entry, format, references, wrappers, report).run(&source);
+        if path.to_lowercase().ends_with(".mdx") {
+            text = remnants::without_javascript(&text);
+        }
+        text = remnants::without_comments(&text, format, path, report);
+        if format.is_markdown() {
+            text = remnants::without_attributes(&text);
+            text = remnants::with_blank_lines_after_html(&text);
+        }
+        text = remnants::with_shortcodes_as_text(&text, format);
+        text = links::rewrite(&text, format, |address| {
+            let new = references.address(entry, address);
+            if new.is_none() {
+                report.changed("relative addresses whose target is not known, kept", address);
+            }
+            new
+        });
+        Ok(Self { text, format, is_doubtful })
+    }
+}
+
+fn post(
+    entry: &Entry,
+    origin: Origin,
+    body: Body,
+    references: &References,
+    report: &mut Report,
+) -> Post {
+    let Entry { document, site, placement, .. } = entry;
+    let fields = &document.fields;
+    let names = Some(fields.all(&["author", "authors"])).filter(|names| !names.is_empty());
+    let person = |name: String| Person {
+        origin: Origin::of(&["markdown", &name]),
+        name,
+        ..Person::default()
+    };
+    let updated =
+        fields.text(&["lastmod", "updated", "updatedDate", "modDatetime", "last_modified_at"]);
+    let excerpt = fields.text(&["excerpt", "summary", "description"]);
+    let covers =
+        ["cover", "coverImage", "heroImage", "featuredImage", "featureImage", "image", "images"];
+    let tags = [fields.words("tags"), fields.all(&["tag", "category"]), fields.words("categories")];
+    let doubt = Visibility::strictest([(body.is_doubtful, Visibility::Doubtful(Doubt::Template))]);
+    let post = Post {
+        origin,
+        line: 1,
+        title: fields.text(&["title"]).unwrap_or_else(|| placement.name.replace('-', " ")),
+        body: body.text,
+        format: body.format,
+        slugs: entry.slugs(),
+        authors: names
+            .unwrap_or_else(|| site.config.all(&["author"]))
+            .into_iter()
+            .map(person)
+            .collect(),
+        tags: tags.concat(),
+        visibility: entry.visibility.max(doubt),
+        date: date(entry, report),
+        updated_at: updated.and_then(|it| dates::parse(&it, &site.zone)),
+        excerpt: excerpt.map(|it| PlainText::new(&it, Format::Markdown).whole),
+        cover_url: fields.text(&covers).map(|cover| references.cover(entry, cover)),
+        canonical_url: fields.text(&["canonicalUrl", "canonical"]),
+        comments_closed: fields.flag("comments") == Some(false),
+        ..Post::default()
+    };
+    if entry.will_expire && post.visibility == Visibility::Public {
+        report
+            .warn(&format!("{}: it was set to expire; unpublish it when it is due", document.path));
+    }
+    // They could go into `meta`, but that is public, and a generator shows only what a theme asks for.
+    fields
+        .unused()
+        .into_iter()
+        .for_each(|name| report.left_out("other fields of front matter", name));
+    post
+}
+
+fn date(entry: &Entry, report: &mut Report) -> Option<Millis> {
+    let parse = |text: &str| dates::parse(text, &entry.site.zone);
+    let written = entry.placement.date.as_ref()?;
+    parse(written).or_else(|| {
+        report.left_out("dates that are ambiguous or impossible; write 2019-05-31", written);
+        parse(&entry.document.date_in_name()?)
+    })
+}

@@ -1,0 +1,83 @@
+//! The field for each column.
+
+use std::sync::Arc;
+
+use freshet_graphql::{Code, Error, Field, runtime::Leaf};
+use freshet_host::Result;
+
+use super::{Tables, backend::Shared, rows};
+use crate::{
+    cached::{KeyedRows, Record, TableCache},
+    model::Exposed,
+    types::Scalar,
+};
+
+/// Long values are loaded in turns of about this size, since each is copied several times on its way.
+const BYTES_AT_ONCE: usize = 2 << 20;
+
+pub fn define(mut defined: Field<'_, Tables, Record>, cache: &'static TableCache, at: usize) {
+    let (config, field) = (cache.config, &cache.config.fields[at]);
+    if matches!(field.ty.scalar, Scalar::String | Scalar::Json | Scalar::Base64) {
+        defined = defined.long();
+    }
+    let problem = move || match config.loss_among(&[field.column]) {
+        Some(loss) => Error::new(Code::Unavailable, loss),
+        None => Error::new(
+            Code::InternalServerError,
+            format!(
+                "the value of `{}.{}` does not fit the type of this field",
+                config.table.label, field.column.name
+            ),
+        ),
+    };
+    let is_there = !field.column.is_lost;
+    match &cache.long_values[at] {
+        Some(keyed) => defined.raw_once_loaded(
+            &leaf_of(field),
+            move |cx, records| async move { with_long_value(&cx, cache, keyed, at, records).await },
+            move |it| it.field(at).ok_or_else(problem),
+        ),
+        None => defined
+            .raw(&leaf_of(field), move |it| it.field(at).filter(|_| is_there).ok_or_else(problem)),
+    }
+}
+
+/// Puts the record of the value in place of each record that has left it out.
+async fn with_long_value(
+    cx: &Shared,
+    cache: &TableCache,
+    keyed: &KeyedRows,
+    at: usize,
+    records: Vec<Arc<Record>>,
+) -> Result<Vec<Option<Arc<Record>>>> {
+    let wanted = |(place, record): (usize, &Arc<Record>)| {
+        let bytes = record.long_bytes(at)?;
+        Some((place, bytes, cache.key_in(record, &keyed.columns, &keyed.columns)?))
+    };
+    let wanted: Vec<_> = records.iter().enumerate().filter_map(wanted).collect();
+    let mut records: Vec<_> = records.into_iter().map(Some).collect();
+    if !wanted.is_empty() {
+        cx.count_loaded(wanted.iter().map(|(_, bytes, _)| bytes).sum())?;
+    }
+
+    let mut wanted = wanted.into_iter().peekable();
+    while wanted.peek().is_some() {
+        let (mut places, mut keys, mut total) = (Vec::new(), Vec::new(), 0);
+        while let Some((place, bytes, key)) = wanted.next_if(|_| total < BYTES_AT_ONCE) {
+            total += bytes;
+            places.push(place);
+            keys.push(key);
+        }
+        for (place, found) in places.into_iter().zip(rows::readable(cx, cache, keyed, &keys).await?)
+        {
+            records[place] = found;
+        }
+    }
+    Ok(records)
+}
+
+fn leaf_of(Exposed { ty, .. }: &Exposed) -> Leaf {
+    let leaf =
+        if ty.is_list { ty.scalar.leaf().nullable_if(true).list() } else { ty.scalar.leaf() };
+    leaf.nullable_if(ty.is_nullable)
+}

@@ -1,0 +1,91 @@
+//! What the commands of `--tables` do.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use freshet_cache::{Audit, Redis};
+use freshet_host::Database;
+use sea_orm::ConnectionTrait;
+
+use crate::{
+    api, cached, databases,
+    file::File,
+    follow::Plan,
+    install::Installation,
+    model,
+    model::Model,
+    reflect::{Reflection, Scope},
+    serving::Service,
+};
+
+/// A `--tables` file, with each name in it looked for in its database.
+pub struct TablesFile {
+    path: PathBuf,
+    model: &'static Model,
+}
+
+/// Writes a first file for a database. This only reads.
+pub async fn reflect(db: &Database, scope: Scope) -> Result<Reflection> {
+    crate::reflect::reflect(db.pool(), &databases::read_structure(db).await?, scope).await
+}
+
+/// Abandons all that the instances have cached.
+pub async fn reset_cache(db: &Database) -> Result<()> {
+    if let Some(site) = databases::of(db.backend()).installed_site(db.pool()).await? {
+        db.pool().execute_unprepared(&site.resetting()).await?;
+    }
+    Ok(())
+}
+
+impl TablesFile {
+    /// The database is opened only if the file can be read, and is closed again.
+    pub async fn load(path: &Path, open: impl Future<Output = Result<Database>>) -> Result<Self> {
+        let (file, db) = (File::read(path)?, open.await?);
+        let structure =
+            databases::read_structure(&db).await.context("cannot read the database's tables")?;
+        db.close().await?;
+        Ok(Self { path: path.to_owned(), model: model::load(&file, structure)? })
+    }
+
+    /// A message for each of its names that the database lacks.
+    pub fn losses(&self) -> &[String] {
+        &self.model.losses
+    }
+
+    /// A message for each column whose type is not the one that it records.
+    pub fn retypings(&self) -> &[String] {
+        &self.model.retypings
+    }
+
+    /// Its GraphQL schema.
+    pub fn sdl(&self) -> Result<String> {
+        let (_, caches) = cached::declare(self.model);
+        Ok(api::schema(caches)?.sdl())
+    }
+
+    /// What the database needs for these tables to be cached.
+    pub fn installation(&self) -> Installation {
+        let (catalog, _) = cached::declare(self.model);
+        Installation { plan: Some(Plan::of(self.model, &catalog)) }
+    }
+
+    /// Fails if some tables need a token, and the server would take none.
+    pub fn service(&self, takes_tokens: bool) -> Result<Service> {
+        Service::of(&self.path, self.model, takes_tokens)
+    }
+
+    /// Compares the cache with the tables. `None` if no running server shares one in that Redis, which is by
+    /// default the one that they have recorded.
+    pub async fn audit(&self, db: &Database, redis: Option<Redis>) -> Result<Option<Audit>> {
+        let pool = db.pool();
+        let Some(site) = databases::of(db.backend()).installed_site(pool).await? else {
+            return Ok(None);
+        };
+        let Some(epoch) = site.epoch(pool).await? else { return Ok(None) };
+        let (catalog, _) = cached::declare(self.model);
+        catalog
+            .check_guest(pool.clone(), redis, epoch)
+            .await
+            .context("give the instances' --redis-url (or `off`)")
+    }
+}

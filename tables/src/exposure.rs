@@ -1,0 +1,65 @@
+//! What an operator should hear at start-up of who may read what.
+
+use std::collections::BTreeSet;
+
+use super::{
+    credentials::Credentials,
+    model::{Access, Model, TableConfig},
+};
+
+pub fn summary(model: &Model) -> String {
+    let count = |has: fn(&Access) -> bool| model.tables.iter().filter(|it| has(&it.access)).count();
+    format!(
+        "{} open to anyone, {} to anyone signed in, {} to their rows' owners",
+        count(|it| matches!(it, Access::Public)),
+        count(|it| matches!(it, Access::SignedIn)),
+        count(|it| matches!(it, Access::Owner { .. })),
+    )
+}
+
+/// Of the tables that are open to more readers than was probably meant.
+pub fn warnings(model: &Model) -> Vec<String> {
+    let credentials = Credentials::by_names(model.tables.iter().map(|it| it.table));
+    let mut warnings = Vec::new();
+    for config in &model.tables {
+        let (table, label) = (config.table, &config.table.label);
+        let readers = match config.access {
+            Access::Public => "anyone",
+            Access::SignedIn => "anyone signed in",
+            Access::Owner { .. } => continue,
+        };
+        if let Some(parent) = owned_parent(model, config) {
+            warnings.push(format!(
+                "`{label}` is open to {readers}, though its rows belong to `{parent}`, which has owners; \
+                 close it, or give it an owner too"
+            ));
+        }
+        let mut columns = config.fields.iter().map(|it| it.column);
+        if let Some(column) = columns.find(|it| credentials.are_in(table, it)) {
+            warnings.push(format!(
+                "`{label}.{}` is open to {readers}, and may hold credentials; close the table, or take \
+                 that out of its `columns`",
+                column.name
+            ));
+        }
+    }
+    warnings
+}
+
+/// A table with owners that this one refers to, perhaps through others, whether they are served or not.
+fn owned_parent<'a>(model: &'a Model, start: &'a TableConfig) -> Option<&'a str> {
+    let mut waiting = vec![start.table.label.as_str()];
+    let mut seen = BTreeSet::from_iter(waiting.clone());
+    while let Some(label) = waiting.pop() {
+        let config = model.tables.iter().find(|it| it.table.label == label);
+        if config.is_some_and(|it| it.owner().is_some()) {
+            return Some(label);
+        }
+        let keys = model.structure.table(label).into_iter().flat_map(|it| &it.foreign_keys);
+        let relations = config.into_iter().flat_map(|it| &it.relations);
+        let related = relations.map(|it| model.tables[it.target].table.label.as_str());
+        waiting
+            .extend(keys.map(|it| it.target.as_str()).chain(related).filter(|it| seen.insert(it)));
+    }
+    None
+}

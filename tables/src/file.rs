@@ -1,0 +1,179 @@
+//! The file that says what is served, as it is written. `model` checks it against the database.
+
+use std::{collections::BTreeMap, io::Read, ops::Range, path::Path};
+
+use anyhow::{Context, Error, Result, anyhow};
+use freshet_host::invisible;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{
+    names::nearest,
+    types::{FieldType, Scalar},
+};
+
+pub type Name = Spanned<String>;
+
+const LONGEST_FILE: u64 = 8 << 20;
+
+#[derive(Clone)]
+pub struct File {
+    pub path: String,
+    pub text: String,
+    /// No model has been made of it yet.
+    pub is_new: bool,
+    pub tables: BTreeMap<Name, Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    #[serde(default)]
+    tables: BTreeMap<Name, Entry>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Entry {
+    pub access: Access,
+    pub owner: Option<Owner>,
+    #[serde(rename = "type")]
+    pub type_name: Option<Name>,
+    pub columns: Vec<Name>,
+    /// What each column's field was when the file was written.
+    pub types: BTreeMap<Name, FieldType>,
+    pub rename: BTreeMap<Name, Name>,
+    pub scalars: BTreeMap<Name, Scalar>,
+    pub where_null: Vec<Name>,
+    pub where_not_null: Vec<Name>,
+    pub where_equal: BTreeMap<Name, toml::Value>,
+    pub lookups: BTreeMap<Name, Vec<Name>>,
+    pub list: Option<Name>,
+    pub lists: Vec<List>,
+    pub relations: BTreeMap<Name, Relation>,
+    pub through: BTreeMap<Name, Through>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    #[default]
+    None,
+    Public,
+    SignedIn,
+    Owner,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Owner {
+    pub column: Name,
+    pub claim: String,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct List {
+    pub filter: Vec<Name>,
+    pub order: Vec<Name>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Relation {
+    pub by: Vec<Name>,
+    pub to: Name,
+    pub key: Option<Vec<Name>>,
+    pub back: Option<Name>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Through {
+    pub from: Name,
+    pub to: Name,
+}
+
+impl File {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut file = Self {
+            path: path.display().to_string(),
+            text: String::new(),
+            is_new: true,
+            tables: BTreeMap::new(),
+        };
+        let opened = std::fs::File::open(path)
+            .with_context(|| format!("cannot read {}; correct --tables", file.path))?;
+        let mut text = encoding_rs_io::DecodeReaderBytes::new(opened).take(LONGEST_FILE);
+        text.read_to_string(&mut file.text)
+            .with_context(|| format!("cannot read {}", file.path))?;
+        anyhow::ensure!(text.limit() > 0, "{} is longer than 8 MiB", file.path);
+        let contents = toml::from_str::<Contents>(&file.text);
+        file.tables = contents
+            .map_err(|error| {
+                let span = error.span().unwrap_or_default();
+                let line = file.text.lines().nth(file.line_at(&span) - 1).unwrap_or_default();
+                let unseen =
+                    invisible::explain(line).map(|it| format!("; {it}")).unwrap_or_default();
+                file.mistake_in(span, advice(error.message()) + &unseen)
+            })?
+            .tables;
+        Ok(file)
+    }
+
+    pub fn config(&self) -> impl Iterator<Item = (&Name, &Entry)> {
+        self.tables.iter().filter(|(_, it)| it.access != Access::None)
+    }
+
+    /// The columns of a served table that all else about it is made from.
+    pub fn columns_named_in(&self, label: &Name) -> Vec<&Name> {
+        let entry = &self.tables[label];
+        let is_served = |to: &Name| self.tables.get(to).is_some_and(|it| it.access != Access::None);
+        let own = entry.relations.values().filter(|it| is_served(&it.to)).flat_map(|it| &it.by);
+        let incoming = self.config().flat_map(|(_, it)| it.relations.values());
+        let keys = incoming.filter(|it| it.to == *label).flat_map(|it| it.key.iter().flatten());
+        let tested =
+            entry.where_null.iter().chain(&entry.where_not_null).chain(entry.where_equal.keys());
+        let owner = entry.owner.iter().map(|it| &it.column);
+        entry.columns.iter().chain(owner).chain(tested).chain(own).chain(keys).collect()
+    }
+
+    pub fn mistake(&self, at: &Name, problem: impl std::fmt::Display) -> Error {
+        self.mistake_in(at.span(), problem)
+    }
+
+    /// `owner` says whose it is not, as in "`album` has no column".
+    pub fn unknown<'a>(
+        &self,
+        name: &Name,
+        owner: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Error {
+        let advice = nearest(name.get_ref(), known).map(|it| format!("; did you mean `{it}`?"));
+        self.mistake(name, format!("{owner} `{name}`{}", advice.unwrap_or_default()))
+    }
+
+    fn mistake_in(&self, span: Range<usize>, problem: impl std::fmt::Display) -> Error {
+        anyhow!("{}, line {}: {problem}", self.path, self.line_at(&span))
+    }
+
+    fn line_at(&self, span: &Range<usize>) -> usize {
+        1 + self.text.bytes().take(span.start).filter(|c| *c == b'\n').count()
+    }
+}
+
+/// Serde quotes an unknown key or word, and then all that it knows.
+fn advice(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match quoted
+        .next()
+        .filter(|_| message.starts_with("unknown"))
+        .and_then(|it| nearest(it, quoted))
+    {
+        Some(nearest) => format!(
+            "{}; did you mean `{nearest}`?",
+            message.split(", expected").next().unwrap_or(message)
+        ),
+        None => message.to_owned(),
+    }
+}

@@ -1,0 +1,353 @@
+//! Finds each name of the file in the database, and says where the file is wrong.
+
+use anyhow::{Result, ensure};
+
+use super::{
+    Access, Columns, Exposed, Junction, List, Model, Relation, TableConfig, Test, fit, names_of,
+};
+use crate::{
+    file,
+    file::{Entry, File, Name},
+    names,
+    names::Taken,
+    structure::{Column, Structure, Table},
+    types::FieldType,
+};
+
+pub fn load(file: &File, mut structure: Structure) -> Result<&'static Model> {
+    ensure!(
+        file.config().next().is_some(),
+        "{} serves no table; give some the `access` \"public\", \"signed-in\" or \"owner\"",
+        file.path
+    );
+    let bearing = fit::bearing_on(file, &structure);
+    let losses = fit::add_stand_ins(file, &mut structure)?;
+    let is_there = |(label, _): &(&Name, _)| structure.table(label.get_ref()).is_some();
+    let entries: Vec<_> = file.config().filter(is_there).collect();
+    ensure!(!entries.is_empty(), "{}", losses[0]);
+
+    let (mut kept, structure) = (file.clone(), &*Box::leak(Box::new(structure)));
+    kept.is_new = false;
+    let (retypings, tables, claims) = Default::default();
+    let mut check = Check {
+        file,
+        model: Model { file: kept, bearing, losses, retypings, structure, tables, claims },
+        types: Taken::among_types(),
+        query: Taken::in_query(),
+        fields: Vec::new(),
+    };
+    for (label, entry) in &entries {
+        check.add_table(label, entry)?;
+    }
+    for (place, (_, entry)) in entries.iter().enumerate() {
+        check.add_relations(place, entry)?;
+        check.add_junctions(place, entry)?;
+    }
+    Ok(Box::leak(Box::new(check.model)))
+}
+
+struct Check<'a> {
+    file: &'a File,
+    model: Model,
+    types: Taken,
+    query: Taken,
+    /// Of each table.
+    fields: Vec<Taken>,
+}
+
+impl Check<'_> {
+    fn add_table(&mut self, label: &Name, entry: &Entry) -> Result<()> {
+        let (file, table) = (self.file, self.table(label)?);
+        if let Some(obstacle) = &table.obstacle {
+            return Err(file.mistake(label, format!("`{label}` cannot be served: {obstacle}")));
+        }
+        let type_name = entry
+            .type_name
+            .clone()
+            .unwrap_or_else(|| Name::new(label.span(), names::of_type(&table.label)));
+        let owner = format!("the table `{label}`");
+        self.types
+            .take(&names::family(valid(file, &type_name)?), &owner)
+            .map_err(|it| file.mistake(&type_name, format!("{it}; give one another `type`")))?;
+
+        let mut config = TableConfig {
+            table,
+            type_name: type_name.into_inner(),
+            access: self.access(table, label, entry)?,
+            fields: self.fields(table, label, entry)?,
+            conditions: self.conditions(table, entry)?,
+            lookups: Vec::new(),
+            list_name: entry
+                .list
+                .as_ref()
+                .map(|name| take(file, &mut self.query, name, &format!("the list of `{label}`")))
+                .transpose()?,
+            lists: Vec::new(),
+            relations: Vec::new(),
+            junctions: Vec::new(),
+        };
+        for (name, columns) in &entry.lookups {
+            let columns =
+                columns.iter().map(|it| self.exposed(&config, it)).collect::<Result<_>>()?;
+            let columns = self.unique(table, name, columns)?;
+            config.lookups.push((
+                take(file, &mut self.query, name, &format!("a look-up of `{label}`"))?,
+                columns,
+            ));
+        }
+        config.lists =
+            entry.lists.iter().map(|it| self.list(&config, it)).collect::<Result<_>>()?;
+        self.model.tables.push(config);
+        Ok(())
+    }
+
+    fn access(&mut self, table: &'static Table, label: &Name, entry: &Entry) -> Result<Access> {
+        match (entry.access, &entry.owner) {
+            (file::Access::Owner, Some(owner)) => {
+                let column = self.comparable(&owner.column, self.column(table, &owner.column)?)?;
+                self.model.claims.push(owner.claim.clone());
+                Ok(Access::Owner { column, claim: self.model.claims.len() - 1 })
+            }
+            (file::Access::Owner, None) => Err(self.file.mistake(
+                label,
+                format!("`{label}` needs owner = {{ column = \"…\", claim = \"sub\" }}"),
+            )),
+            (_, Some(owner)) => Err(self
+                .file
+                .mistake(&owner.column, "`owner` protects nothing without access = \"owner\"")),
+            (file::Access::Public, None) => Ok(Access::Public),
+            (_, None) => Ok(Access::SignedIn),
+        }
+    }
+
+    fn fields(
+        &mut self,
+        table: &'static Table,
+        label: &Name,
+        entry: &Entry,
+    ) -> Result<Vec<Exposed>> {
+        for name in entry.rename.keys().chain(entry.scalars.keys()) {
+            self.column(table, name)?;
+        }
+        let (mut fields, mut taken) = (Vec::new(), Taken::in_type());
+        for name in &entry.columns {
+            let column = self.column(table, name)?;
+            let field = entry
+                .rename
+                .get(name)
+                .cloned()
+                .unwrap_or_else(|| Name::new(name.span(), names::of_column(&column.name)));
+            fields.push(Exposed {
+                column,
+                name: take(self.file, &mut taken, &field, &format!("the column `{name}`"))?,
+                ty: self.field_type(column, label, name),
+            });
+        }
+        self.fields.push(taken);
+        Ok(fields)
+    }
+
+    /// A field keeps the type that is recorded for it, and becomes nullable where that may not do.
+    fn field_type(&mut self, column: &Column, label: &Name, name: &Name) -> FieldType {
+        let (entry, now) = (&self.file.tables[label], column.field_type());
+        let recorded = entry.types.get(name).copied().unwrap_or(now);
+        if let Some(kept) = self.model.file.tables.get_mut(label).filter(|_| !column.is_lost) {
+            kept.types.insert(name.clone(), recorded);
+        }
+        let scalar = entry.scalars.get(name).copied().unwrap_or(recorded.scalar);
+        let is_nullable = FieldType::showing(&column.ty, column.is_nullable, scalar).is_nullable
+            || recorded.is_list != now.is_list
+            || recorded.is_nullable && scalar == recorded.scalar;
+        let served = FieldType { scalar, is_list: recorded.is_list, is_nullable };
+        if !recorded.holds(now) && !column.is_lost {
+            let problem = format!(
+                "`{label}.{name}` was {recorded} and is now {now}, so its field is {served}; \
+                 to follow the column, write types.{name} = \"{now}\""
+            );
+            self.model.retypings.push(self.file.mistake(name, problem).to_string());
+        }
+        served
+    }
+
+    fn conditions(
+        &self,
+        table: &'static Table,
+        entry: &Entry,
+    ) -> Result<Vec<(&'static Column, Test)>> {
+        let mut conditions = Vec::new();
+        for (names, test) in
+            [(&entry.where_null, Test::Null), (&entry.where_not_null, Test::NotNull)]
+        {
+            for name in names {
+                conditions.push((self.column(table, name)?, test.clone()));
+            }
+        }
+        for (name, value) in &entry.where_equal {
+            let column = self.comparable(name, self.column(table, name)?)?;
+            let text = match value {
+                toml::Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+            let part = column
+                .ty
+                .part(&text)
+                .ok_or_else(|| self.file.mistake(name, format!("`{name}` cannot hold {value}")))?;
+            conditions.push((column, Test::Equal(part)));
+        }
+        Ok(conditions)
+    }
+
+    fn list(&self, config: &TableConfig, list: &file::List) -> Result<List> {
+        let filter =
+            list.filter.iter().map(|name| self.comparable(name, self.exposed(config, name)?));
+        let term = |term: &Name| {
+            let text = term.get_ref();
+            let directed = text
+                .rsplit_once(' ')
+                .filter(|(_, it)| ["asc", "desc"].contains(&it.to_lowercase().as_str()));
+            let (name, direction) =
+                directed.filter(|_| config.table.column(text).is_none()).unwrap_or((text, ""));
+            match self.exposed(config, &Name::new(term.span(), name.to_owned()))? {
+                column if column.ty.is_ordered => {
+                    Ok((column, direction.eq_ignore_ascii_case("desc")))
+                }
+                _ => Err(self
+                    .file
+                    .mistake(term, format!("`{name}` has a type that cannot order a list"))),
+            }
+        };
+        Ok(List {
+            filter: filter.collect::<Result<_>>()?,
+            order: list.order.iter().map(term).collect::<Result<_>>()?,
+        })
+    }
+
+    /// One to a table that is not served is passed over.
+    fn add_relations(&mut self, place: usize, entry: &Entry) -> Result<()> {
+        let (file, table) = (self.file, self.model.tables[place].table);
+        for (name, relation) in &entry.relations {
+            let Some(far) = self.model.structure.table(relation.to.get_ref()) else {
+                fit::missing_table(file, self.model.structure, &relation.to)?;
+                continue;
+            };
+            let Some(target) = self.model.tables.iter().position(|it| it.table.label == far.label)
+            else {
+                continue;
+            };
+            let columns = relation.by.iter().map(|it| self.comparable(it, self.column(table, it)?));
+            let columns: Columns = columns.collect::<Result<_>>()?;
+            let target_columns = match &relation.key {
+                Some(key) => self.unique(
+                    far,
+                    name,
+                    key.iter().map(|it| self.column(far, it)).collect::<Result<_>>()?,
+                )?,
+                None => far.key(),
+            };
+            if columns.len() != target_columns.len() {
+                return Err(file.mistake(
+                    name,
+                    format!("`by` needs one column for each of {}", names_of(&target_columns)),
+                ));
+            }
+            let owner = &format!("a relation of `{}`", table.label);
+            let name = take(file, &mut self.fields[place], name, owner)?;
+            let back = relation
+                .back
+                .as_ref()
+                .map(|it| take(file, &mut self.fields[target], it, owner))
+                .transpose()?;
+            self.model.tables[place].relations.push(Relation {
+                name,
+                columns,
+                target,
+                target_columns,
+                back,
+            });
+        }
+        Ok(())
+    }
+
+    fn add_junctions(&mut self, place: usize, entry: &Entry) -> Result<()> {
+        for (name, through) in &entry.through {
+            let TableConfig { table, relations, .. } = &self.model.tables[place];
+            let find = |name: &Name| match entry.relations.contains_key(name) {
+                true => Ok(relations.iter().position(|it| it.name == *name.get_ref())),
+                false => Err(self.file.unknown(
+                    name,
+                    &format!("`{}` has no relation", table.label),
+                    entry.relations.keys().map(|it| it.get_ref().as_str()),
+                )),
+            };
+            let Some((from, to)) = find(&through.from)?.zip(find(&through.to)?) else { continue };
+            let mut both = relations[from].columns.clone();
+            both.extend(
+                relations[to].columns.iter().filter(|it| !relations[from].columns.contains(it)),
+            );
+            self.unique(table, name, both)?;
+            let owner = format!("a way through `{}`", table.label);
+            let name = take(self.file, &mut self.fields[relations[from].target], name, &owner)?;
+            self.model.tables[place].junctions.push(Junction { name, from, to });
+        }
+        Ok(())
+    }
+
+    fn table(&self, label: &Name) -> Result<&'static Table> {
+        let structure = self.model.structure;
+        let known = structure.tables.iter().map(|it| it.label.as_str());
+        structure
+            .table(label.get_ref())
+            .ok_or_else(|| self.file.unknown(label, "the database has no table", known))
+    }
+
+    fn column(&self, table: &'static Table, name: &Name) -> Result<&'static Column> {
+        let known = table.columns.iter().map(|it| it.name.as_str());
+        table.column(name.get_ref()).ok_or_else(|| {
+            self.file.unknown(name, &format!("`{}` has no column", table.label), known)
+        })
+    }
+
+    /// Cursors and arguments would give away the values of any other.
+    fn exposed(&self, config: &TableConfig, name: &Name) -> Result<&'static Column> {
+        let field = config.field_of(self.column(config.table, name)?);
+        field.map(|it| it.column).ok_or_else(|| {
+            self.file.mistake(
+                name,
+                format!("`{name}` is not among the `columns`; add it there, or remove this"),
+            )
+        })
+    }
+
+    fn comparable(&self, name: &Name, column: &'static Column) -> Result<&'static Column> {
+        let problem = || {
+            self.file.mistake(name, format!("`{name}` has a type that cannot be a key or a filter"))
+        };
+        Some(column).filter(|it| it.ty.is_key()).ok_or_else(problem)
+    }
+
+    fn unique(&self, table: &Table, at: &Name, columns: Columns) -> Result<Columns> {
+        let is_these =
+            |key: Vec<_>| key.len() == columns.len() && key.iter().all(|it| columns.contains(it));
+        if columns.iter().any(|it| it.is_lost) || table.unique_keys().any(is_these) {
+            return Ok(columns);
+        }
+        Err(self.file.mistake(
+            at,
+            format!("`{}` has no primary or unique key of [{}]", table.label, names_of(&columns)),
+        ))
+    }
+}
+
+fn valid<'a>(file: &File, name: &'a Name) -> Result<&'a str> {
+    let problem =
+        || file.mistake(name, format!("`{name}` is no GraphQL name; use letters, digits and `_`"));
+    Some(name.get_ref().as_str()).filter(|it| names::is_valid(it)).ok_or_else(problem)
+}
+
+fn take(file: &File, taken: &mut Taken, name: &Name, owner: &str) -> Result<String> {
+    let text = valid(file, name)?.to_owned();
+    taken
+        .take(std::slice::from_ref(&text), owner)
+        .map_err(|it| file.mistake(name, format!("{it}; rename one")))?;
+    Ok(text)
+}

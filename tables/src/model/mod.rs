@@ -1,0 +1,170 @@
+//! What is served: the file, with each name in it found in the database. `check` makes it, and `fit` deals
+//! with what is no longer there.
+//!
+//! It lasts as long as the process, so that resolvers can hold references to it. Only an edit of the file or
+//! a migration of what it names makes another.
+
+mod check;
+mod fit;
+
+use std::collections::BTreeMap;
+
+use freshet_cache::runtime::Part;
+
+use super::{
+    file::File,
+    structure::{Column, Structure, Table},
+    types::FieldType,
+};
+pub use check::load;
+pub use fit::bearing_on;
+
+pub type Columns = Vec<&'static Column>;
+
+pub struct Model {
+    /// With a type for each column, so that the next model keeps them.
+    pub file: File,
+    /// What [`bearing_on`] gave.
+    pub bearing: u64,
+    /// The names of the file that the database lacks, each as a message.
+    pub losses: Vec<String>,
+    /// The same for the columns whose type is not the one that the file records.
+    pub retypings: Vec<String>,
+    pub structure: &'static Structure,
+    pub tables: Vec<TableConfig>,
+    /// The claims that owners are known by.
+    pub claims: Vec<String>,
+}
+
+pub struct TableConfig {
+    pub table: &'static Table,
+    pub type_name: String,
+    pub access: Access,
+    pub fields: Vec<Exposed>,
+    pub conditions: Vec<(&'static Column, Test)>,
+    /// Each with the name of its field of `Query`.
+    pub lookups: Vec<(String, Columns)>,
+    /// The name of its connection in `Query`.
+    pub list_name: Option<String>,
+    pub lists: Vec<List>,
+    pub relations: Vec<Relation>,
+    pub junctions: Vec<Junction>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Access {
+    Public,
+    SignedIn,
+    /// `claim` is a place in [`Model::claims`].
+    Owner {
+        column: &'static Column,
+        claim: usize,
+    },
+}
+
+pub struct Exposed {
+    pub column: &'static Column,
+    pub name: String,
+    pub ty: FieldType,
+}
+
+#[derive(Clone)]
+pub enum Test {
+    Null,
+    NotNull,
+    Equal(Part),
+}
+
+pub struct List {
+    pub filter: Columns,
+    /// Each column with whether it descends.
+    pub order: Vec<(&'static Column, bool)>,
+}
+
+pub struct Relation {
+    pub name: String,
+    pub columns: Columns,
+    /// A place in [`Model::tables`].
+    pub target: usize,
+    pub target_columns: Columns,
+    /// The name of the target's connection to these rows.
+    pub back: Option<String>,
+}
+
+/// A connection from the target of one of a table's relations to that of another.
+pub struct Junction {
+    pub name: String,
+    pub from: usize,
+    pub to: usize,
+}
+
+impl Model {
+    pub fn needs_tokens(&self) -> bool {
+        self.tables.iter().any(|it| !matches!(it.access, Access::Public))
+    }
+
+    /// By `Type.field`.
+    pub fn field_types(&self) -> BTreeMap<String, String> {
+        let of_table = |config: &'_ TableConfig| {
+            let named =
+                |it: &Exposed| (format!("{}.{}", config.type_name, it.name), it.ty.to_string());
+            Vec::from_iter(config.fields.iter().map(named))
+        };
+        self.tables.iter().flat_map(of_table).collect()
+    }
+
+    /// Whether it is what its file would give for the database as it is now.
+    pub fn fits(&self, now: &Structure) -> bool {
+        bearing_on(&self.file, now) == self.bearing
+    }
+
+    /// The sets of columns by which a table's rows are found, with its key first.
+    pub fn keys_of(&self, place: usize) -> Vec<Columns> {
+        let config = &self.tables[place];
+        let relations =
+            self.tables.iter().flat_map(|it| &it.relations).filter(|it| it.target == place);
+        let others =
+            config.lookups.iter().map(|(_, it)| it).chain(relations.map(|it| &it.target_columns));
+        let mut keys = vec![config.table.key()];
+        for key in others {
+            if !keys.contains(key) {
+                keys.push(key.clone());
+            }
+        }
+        keys
+    }
+
+    /// The columns whose values name a row of this table, lead to another, or say who may read it.
+    pub fn links_of(&self, place: usize) -> Columns {
+        let config = &self.tables[place];
+        let relations = config.relations.iter().flat_map(|it| it.columns.clone());
+        let links: Columns = self
+            .keys_of(place)
+            .concat()
+            .into_iter()
+            .chain(relations)
+            .chain(config.owner())
+            .collect();
+        config.table.columns.iter().filter(|it| links.contains(it)).collect()
+    }
+}
+
+impl TableConfig {
+    pub fn owner(&self) -> Option<&'static Column> {
+        if let Access::Owner { column, .. } = self.access { Some(column) } else { None }
+    }
+
+    /// Says so if one of these columns is gone.
+    pub fn loss_among(&self, columns: &[&Column]) -> Option<String> {
+        let (label, lost) = (&self.table.label, &columns.iter().find(|it| it.is_lost)?.name);
+        Some(format!("the column `{label}.{lost}` has been dropped or renamed"))
+    }
+
+    pub fn field_of(&self, column: &Column) -> Option<&Exposed> {
+        self.fields.iter().find(|it| it.column == column)
+    }
+}
+
+pub fn names_of(columns: &[&Column]) -> String {
+    Vec::from_iter(columns.iter().map(|it| format!("`{}`", it.name))).join(", ")
+}

@@ -1,0 +1,12 @@
+//! What a database has: its tables, columns, indexes and foreign keys. This only reads.
+//!
+//! Each database answers the same four [`CatalogQueries`]. `sea-schema` is not used, since it lacks
+//! PostgreSQL's plain indexes, comments, collations and partitions.
+
+mod dialect;
+mod reading;
+mod table;
+
+pub use dialect::{CatalogQueries, Dialect, ask};
+pub use reading::Structure;
+pub use table::{Column, ForeignKey, Index, Table};

@@ -1,0 +1,19 @@
+//! How each type of column is read, shown and used as a key.
+//!
+//! Every value leaves the database as text, which must not depend on any setting of the database or the
+//! role. `notation` reads that text, `scalar` turns it into JSON, and `key_format` into a key. Each database's own
+//! module says which `column_type` each of its types is.
+
+mod binlog_encoding;
+mod column_type;
+mod field_type;
+mod key_format;
+mod notation;
+mod scalar;
+
+pub use binlog_encoding::BinlogEncoding;
+pub use column_type::ColumnType;
+pub use field_type::FieldType;
+pub use key_format::KeyFormat;
+pub use notation::Notation;
+pub use scalar::Scalar;
