@@ -1,5 +1,6 @@
 //! The crate as an application uses it. Freshet's own tests cover its transports and limits.
 
+mod equivalence;
 mod nulls;
 mod patches;
 mod soundness;
