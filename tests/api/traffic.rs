@@ -107,7 +107,8 @@ async fn lists_that_do_not_exist_stay_in_redis_no_longer_than_absent_rows() {
     let server = serve(&site, &[]).await;
     warm_ups(&site, 1).await;
 
-    for year in 1900..1910 {
+    let years = 1900..1910;
+    for year in years.clone() {
         let page =
             format!(r#"trending(period: DAY, at: "{year}-01-01T00:00:00Z") {{ totalCount }}"#);
         ask(&server.anonymous(), &format!("{{ {page} }}")).await;
@@ -116,7 +117,9 @@ async fn lists_that_do_not_exist_stay_in_redis_no_longer_than_absent_rows() {
     let script = "local lives = {} for at, key in ipairs(redis.call('KEYS', ARGV[1])) do \
                   lives[at] = redis.call('TTL', key) end return lives";
     let lives: Vec<i64> = site.redis().command(&["EVAL", script, "0", "*:trending_day:*"]).await;
-    assert!(lives.len() >= 10 && lives.iter().all(|life| (0..=36).contains(life)), "{lives:?}");
+    // An absent row is kept for 30 seconds, give or take a fifth.
+    let short = 0..=30 + 30 / 5;
+    assert!(lives.len() >= years.len() && lives.iter().all(|it| short.contains(it)), "{lives:?}");
 }
 
 #[tokio::test]

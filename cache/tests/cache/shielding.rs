@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use freshet_cache::{Error, Loader, Origin, PageArgs};
-use freshet_testkit::{Engine, eventually};
+use freshet_testkit::Engine;
 use futures_util::future::join_all;
 
 use crate::support::{
@@ -18,8 +18,12 @@ const TIME_TO_LIVE: &str = "return redis.call('PTTL', key)";
 async fn a_thousand_readers_of_a_cold_page_cost_one_query_for_each_thing() {
     let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
 
-    // On a busy machine Redis may answer a crowd too late, which is a fault and so costs queries.
-    eventually("a crowd costs two queries", || async { stampede(&blog, &app).await == 2 }).await;
+    let costs_two = async || stampede(&blog, &app).await == 2;
+    app.assert_unless_stalled(
+        "a crowd costs one query for its page and one for its rows",
+        costs_two,
+    )
+    .await;
 }
 
 /// Returns the number of queries.
@@ -77,7 +81,8 @@ async fn rows_filled_together_do_not_expire_together() {
 
     let lifetimes = blog.for_keys("*:posts:*", TIME_TO_LIVE).await;
     let minutes: HashSet<_> = lifetimes.iter().map(|it| it / 60_000).collect();
-    assert!(minutes.len() > 10, "{minutes:?}");
+    // An hour, give or take a fifth, spans 24 different minutes. A hundred rows miss few of them.
+    assert!(minutes.len() > 24 / 2, "{minutes:?}");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -177,13 +182,14 @@ async fn a_cancelled_reader_fails_nobody_who_shares_its_query_or_its_loader() {
 async fn a_warm_row_comes_from_the_process() {
     let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
 
-    eventually("a read is answered by a copy", || async {
+    let copies =
+        || app.cache.status().loads.into_iter().find(|(origin, _)| *origin == Origin::Process);
+
+    app.assert_unless_stalled("a warm row is read from a copy", async || {
+        blog.warm_title(&app).await;
+        let before = copies();
         assert_eq!(blog.title(&app).await, "old");
-        app.cache
-            .status()
-            .loads
-            .iter()
-            .any(|(origin, count)| *origin == Origin::Process && *count > 0)
+        copies() != before
     })
     .await;
 }

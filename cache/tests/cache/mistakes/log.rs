@@ -40,28 +40,28 @@ async fn another_instance_finishes_a_drain_cut_off_at(script: &str) {
 async fn a_change_that_another_instance_has_announced_is_not_cleared_again() {
     let (blog, [writer, reader]) = Blog::start(Engine::Postgres, Layers::CopiesAndRedis).await;
     let clears = || reader.link.count(&call_of(CLEAR));
-    // On a slow machine the announcement may be forgotten in time, and then the clear is only repeated.
-    eventually("a drain passes over an announced change", || async {
-        blog.warm_title(&reader).await;
-        let (writers_drain, readers_drain) =
-            tokio::join!(writer.stall_drain(), reader.stall_drain());
-        blog.edit("score = score + 1").await;
-        let holding_the_sweep = blog.db.begin().await.unwrap();
-        holding_the_sweep
-            .execute_unprepared("SELECT id FROM blog_changes FOR UPDATE")
-            .await
-            .unwrap();
-        let before = clears();
-        writers_drain.release();
-        writer.cache.settle().await;
+    reader
+        .assert_unless_stalled("a drain passes over an announced change", async || {
+            blog.warm_title(&reader).await;
+            let (writers_drain, readers_drain) =
+                tokio::join!(writer.stall_drain(), reader.stall_drain());
+            blog.edit("score = score + 1").await;
+            let holding_the_sweep = blog.db.begin().await.unwrap();
+            holding_the_sweep
+                .execute_unprepared("SELECT id FROM blog_changes FOR UPDATE")
+                .await
+                .unwrap();
+            let before = clears();
+            writers_drain.release();
+            writer.cache.settle().await;
 
-        reader.cache.loader().await;
-        let _after_a_whole_drain = readers_drain.step().await.step().await;
-        let passed_over = clears() == before && blog.logged_changes().await > 0;
-        holding_the_sweep.rollback().await.unwrap();
-        passed_over
-    })
-    .await;
+            reader.cache.loader().await;
+            let _after_a_whole_drain = readers_drain.step().await.step().await;
+            let passed_over = clears() == before && blog.logged_changes().await > 0;
+            holding_the_sweep.rollback().await.unwrap();
+            passed_over
+        })
+        .await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

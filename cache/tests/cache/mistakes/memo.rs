@@ -1,7 +1,7 @@
 //! What the process keeps is served only if nothing that it read was announced since it began.
 
 use freshet_cache::Memo;
-use freshet_testkit::{Engine, eventually};
+use freshet_testkit::Engine;
 
 use crate::support::{
     blog::Blog,
@@ -71,7 +71,7 @@ async fn a_value_computed_across_a_write_is_not_served() {
 async fn a_value_is_served_until_something_that_it_read_changes() {
     let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
     let memo = Memo::new(1 << 20);
-    eventually("a value outlasts a write to another row", || async {
+    app.assert_unless_stalled("a value outlasts a write to another row", async || {
         let recording = app.cached_loader().await.recording();
         memo.keep(&recording, "page", blog.cached.title(&recording).await, 0);
         blog.execute("UPDATE posts SET score = score + 1 WHERE id = 2").await;

@@ -1,6 +1,8 @@
 //! A database and a Redis, and the instances of an application that use them.
 
-use freshet_cache::{Cache, Catalog, Loader, Options};
+use std::time::Instant;
+
+use freshet_cache::{Cache, Catalog, LEASE, Loader, Options};
 use freshet_testkit::{Database, Engine, Proxy, Redis, eventually};
 use sea_orm::{ConnectionTrait, DatabaseConnection, EntityTrait, Schema, Statement};
 
@@ -102,6 +104,21 @@ impl Instance {
                 return loader;
             }
         }
+    }
+
+    /// Asserts that `trial` holds. A stall of the machine can end a lease or make Redis late, and then the cache
+    /// rightly does more work. So a failure counts unless there was time for that, and only then is it tried again.
+    pub async fn assert_unless_stalled(&self, claim: &str, trial: impl AsyncFn() -> bool) {
+        self.cache.settle().await;
+        eventually(claim, || async {
+            self.cached_loader().await;
+            let (lag, began) = (self.cache.status().drain_lag, Instant::now());
+            let holds = trial().await;
+            let has_stalled = lag > LEASE / 2 || began.elapsed() > LEASE / 4;
+            assert!(holds || has_stalled, "it is not true that {claim}");
+            holds
+        })
+        .await;
     }
 
     pub fn epoch(&self) -> Option<i64> {
