@@ -74,7 +74,7 @@ impl Catalog {
     /// Abandons everything that is cached, and empties the change log. Use it after a write that no
     /// trigger saw, or as the last step in the transaction of a bulk load.
     ///
-    /// It shows everywhere one [`LEASE`] after the commit.
+    /// It shows everywhere one [`LEASE`](crate::LEASE) after the commit.
     pub async fn reset(&self, db: &(impl ConnectionTrait + TransactionTrait)) -> Result<()> {
         let log = Log::new(self, db.get_database_backend());
         if !log.exists(db).await? {
