@@ -4,14 +4,14 @@ import type { Community } from "./community.js";
 
 export type Sample = { request: Request; data: unknown }[];
 
-const SAMPLE = { front: 1, browse: 150, social: 150 };
+const SAMPLE = 150;
 // Their text is each server's own choice, so only their type is compared.
 const FREE_FORM = new Set(["cursor", "startCursor", "endCursor", "excerpt"]);
 
 /** Asks for the first reads of a workload, and keeps the answers for others to match. */
 export async function takeSample(ask: Ask, workload: Workload, community: Community) {
   const sample: Sample = [];
-  for (const request of requests(workload, community, SAMPLE[workload])) {
+  for (const request of requests(workload, community, workload === "front" ? 1 : SAMPLE)) {
     if (!request.write) sample.push({ request, data: await ask(request) });
   }
   return sample;

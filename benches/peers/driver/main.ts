@@ -64,14 +64,15 @@ async function benchmark(options: Options, directory: string) {
     const script = writeScript(`${directory}/${workload}`, (count) =>
       requests(workload, community, count),
     );
-    const task = (target: Target) => measure(target, script, options.seconds);
+    const task = (target: Target) => measure(target, script, options.headers, options.seconds);
     for (const name of options.servers) {
       console.error(`timing ${name} on ${workload}`);
       const figures =
         name === "floor"
           ? await stage.withFloor(meanBytes(samples[workload]), task)
           : await stage.withServer(servers[name], WORKLOADS[workload], task);
-      rows.push({ workload, server: name, ...figures, staleness: staleness[name] ?? null });
+      for (const each of figures)
+        rows.push({ workload, server: name, ...each, staleness: staleness[name] ?? null });
     }
   }
 

@@ -1,11 +1,20 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { WORKLOADS, type Workload } from "./workloads.js";
+import { HEADERS, USUAL_HEADERS, type HeaderSet } from "./headers.js";
+import { USUAL_WORKLOADS, WORKLOADS, type Workload } from "./workloads.js";
 
 const USAGE =
-  "usage: scripts/bench peers [--articles N | --data FILE] [--servers a,b] [--workloads a,b] [--seconds N] [--json FILE]";
-const SERVERS = ["floor", "apollo", "mercurius", "yoga", "freshet", "freshet-nomemo"];
+  "usage: scripts/bench peers [--articles N | --data FILE] [--servers a,b] [--workloads a,b] [--headers a,b] [--seconds N] [--json FILE]";
+const SERVERS = [
+  "floor",
+  "apollo",
+  "mercurius",
+  "yoga",
+  "freshet",
+  "freshet-nomemo",
+  "freshet-limited",
+];
 
 export type Options = ReturnType<typeof parseOptions>;
 
@@ -17,6 +26,7 @@ export function parseOptions() {
       data: text,
       servers: text,
       workloads: text,
+      headers: text,
       seconds: text,
       json: text,
       help: { type: "boolean" },
@@ -30,7 +40,18 @@ export function parseOptions() {
   if (values.json) accessible(path.dirname(values.json), fs.constants.W_OK);
   return {
     servers: choose("--servers", values.servers, SERVERS),
-    workloads: choose("--workloads", values.workloads, Object.keys(WORKLOADS) as Workload[]),
+    workloads: choose(
+      "--workloads",
+      values.workloads,
+      Object.keys(WORKLOADS) as Workload[],
+      USUAL_WORKLOADS,
+    ),
+    headers: choose(
+      "--headers",
+      values.headers,
+      Object.keys(HEADERS) as HeaderSet[],
+      USUAL_HEADERS,
+    ),
     seconds: within("--seconds", Number(values.seconds ?? 10), 1, 600),
     articles: within("--articles", Number(values.articles ?? 100_000), 100, 10_000_000),
     freshet: accessible(process.env.FRESHET_BINARY ?? "target/release/freshet", fs.constants.X_OK),
@@ -39,8 +60,13 @@ export function parseOptions() {
   };
 }
 
-function choose<Name extends string>(flag: string, list: string | undefined, known: Name[]) {
-  const names = (list?.split(",") ?? known) as Name[];
+function choose<Name extends string>(
+  flag: string,
+  list: string | undefined,
+  known: Name[],
+  usual = known,
+) {
+  const names = (list?.split(",") ?? usual) as Name[];
   if (names.some((name) => !known.includes(name)))
     throw new Error(`${flag} takes ${known.join(", ")}`);
   return names;

@@ -21,6 +21,7 @@ const total = (parts: Record<string, number>) => sum(Object.values(parts));
 
 const COLUMNS: Record<string, (row: Row) => string> = {
   workload: (row) => row.workload,
+  headers: (row) => row.headers,
   server: (row) => row.server,
   "req/s": (row) => whole(row.requestsPerSecond),
   "vs best peer": (row) => (row.ratioToBestPeer ? `${row.ratioToBestPeer.toFixed(2)}x` : "-"),
@@ -32,7 +33,7 @@ const COLUMNS: Record<string, (row: Row) => string> = {
     Object.values(row.cpuMicrosecondsPerRequest).map(whole).join(", "),
   "server MB": (row) => whole(row.residentMegabytes.server),
   "all MB": (row) => whole(total(row.residentMegabytes)),
-  "reply KB": (row) => (row.bytesPerReply / 1000).toFixed(1),
+  "wire KB": (row) => (row.bytesPerReply / 1000).toFixed(1),
   stale: ({ staleness }) => (staleness ? `${staleness.stale}/${staleness.reads}` : "-"),
   "other load": (row) => `${whole(100 * row.otherLoad)}%`,
 };
@@ -40,7 +41,8 @@ const COLUMNS: Record<string, (row: Row) => string> = {
 export function withRatios(rows: Row[], isPeer: (server: string) => boolean) {
   return rows.map((row) => {
     const peers = rows.filter(
-      ({ workload, server }) => workload === row.workload && isPeer(server),
+      ({ workload, headers, server }) =>
+        workload === row.workload && headers === row.headers && isPeer(server),
     );
     const best = Math.max(...peers.map((peer) => peer.requestsPerSecond));
     return { ...row, ratioToBestPeer: peers.length > 0 ? row.requestsPerSecond / best : null };
@@ -51,7 +53,7 @@ function table(rows: Row[]) {
   const columns = Object.entries(COLUMNS).map(([title, cell], i) => {
     const cells = [title, ...rows.map(cell)];
     const width = Math.max(...cells.map((text) => text.length));
-    const isName = i < 2;
+    const isName = i < 3;
     const [head, ...body] = cells.map((text) =>
       isName ? text.padEnd(width) : text.padStart(width),
     );

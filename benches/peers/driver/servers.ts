@@ -11,6 +11,7 @@ export interface Server {
   family: "peers" | "freshet";
   program: string[];
   flags(load: Load): string[];
+  addresses?: number;
 }
 
 export const peer = (name: string, workers: (writes: boolean) => number): Server => ({
@@ -34,4 +35,11 @@ export const defineServers = (binary: string): Record<string, Server> => ({
   yoga: peer("yoga", (writes) => (writes ? 1 : CORES)),
   freshet: freshet(binary, "on"),
   "freshet-nomemo": freshet(binary, "off"),
+  // The default limits allow one address 200 requests a second, so the load comes from many.
+  "freshet-limited": {
+    family: "freshet",
+    program: [binary],
+    flags: () => ["--trusted-proxy", "127.0.0.1"],
+    addresses: 1000,
+  },
 });

@@ -12,6 +12,8 @@ export interface Target {
   tokens: string[];
   ask: Ask;
   databaseUrl: string;
+  /** How many addresses the callers have, which a trusted proxy passes on. */
+  addresses?: number;
   /** Called once for each `replies` replies under load. */
   pace?: { replies: number; tick(): void };
 }
@@ -95,7 +97,7 @@ export async function createStage(directory: string, fill: Fill) {
       return perform(
         { server: http, redis, postgres: database },
         tokensByFamily[server.family],
-        task,
+        (target) => task({ ...target, addresses: server.addresses }),
       );
     },
 

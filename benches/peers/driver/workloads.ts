@@ -95,13 +95,23 @@ function browse(community: Community, random: Random) {
   return () => ({ body: page() });
 }
 
+/** The same reads, each by one of the viewers. */
+const signedIn = (reads: typeof browse) => (community: Community, random: Random) => {
+  const next = reads(community, random);
+  return () => ({ ...next(), viewer: Math.floor(random() * community.viewerCount) });
+};
+
 export const WORKLOADS = {
   front: { writes: false, generator: front },
   browse: { writes: false, generator: browse },
   social: { writes: true, generator: social },
+  "front-signed-in": { writes: false, generator: signedIn(front) },
+  "browse-signed-in": { writes: false, generator: signedIn(browse) },
 };
 
 export type Workload = keyof typeof WORKLOADS;
+
+export const USUAL_WORKLOADS: Workload[] = ["front", "browse", "social"];
 
 /** The first `count` requests of a workload, the same on every call. */
 export function* requests(

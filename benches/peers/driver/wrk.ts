@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import os from "node:os";
+import { HEADERS, type HeaderSet } from "./headers.js";
 import { output } from "./processes.js";
 import { inPackage } from "../paths.js";
 import type { Request } from "./client.js";
@@ -30,12 +31,17 @@ export function writeScript(script: string, requests: (count: number) => Iterabl
 
 /** Sends a script's requests, starting at number `from`. */
 export async function replay(
-  { url, tokens, pace }: Target,
+  { url, tokens, pace, addresses = 0 }: Target,
   script: string,
+  headers: HeaderSet,
   from: number,
   seconds: number,
 ) {
   fs.writeFileSync(`${script}.tokens`, tokens.join("\n"));
+  const lines = Object.entries<string>(HEADERS[headers]).map(
+    ([name, value]) => `${name}: ${value}\r\n`,
+  );
+  fs.writeFileSync(`${script}.headers`, lines.join(""));
   const command = [
     "wrk",
     `-t${THREADS}`,
@@ -51,6 +57,7 @@ export async function replay(
     String(from),
     String(THREADS),
     String(pace?.replies ?? 0),
+    String(addresses),
   ];
   const listen = (chunk: string) => chunk.match(/^tick$/gm)?.forEach(() => pace?.tick());
   const printed = await output(command, {}, listen);

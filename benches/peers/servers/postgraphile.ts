@@ -3,6 +3,7 @@ import { postgraphile } from "postgraphile";
 import { makePgService } from "postgraphile/adaptors/pg";
 import { grafserv } from "postgraphile/grafserv/node";
 import { PostGraphileAmberPreset } from "postgraphile/presets/amber";
+import { compressing } from "./compression.js";
 import { openPool } from "./database.js";
 import type { Setup } from "./store.js";
 
@@ -17,8 +18,10 @@ export async function serve({ databaseUrl, host, port }: Setup) {
   await service.ready();
   const handle = service.createHandler();
   http
-    .createServer((request, response) =>
-      request.url === "/health/ready" ? response.end() : handle(request, response),
+    .createServer(
+      compressing((request, response) =>
+        request.url === "/health/ready" ? response.end() : handle(request, response),
+      ),
     )
     .listen(port, host);
 }

@@ -1,6 +1,7 @@
 // Compares `freshet serve --tables` with PostGraphile, on a shop that another program writes to.
 import fs from "node:fs";
 import { verify, type Sample } from "../driver/agreement.js";
+import { USUAL_HEADERS } from "../driver/headers.js";
 import { measure } from "../driver/measure.js";
 import { output } from "../driver/processes.js";
 import { format, withRatios, type Row } from "../driver/report.js";
@@ -51,11 +52,12 @@ await inScratchDirectory(async (directory) => {
 
       const writer = createWriter(target.databaseUrl);
       const pace = { replies: READS_FOR_EACH_WRITE, tick: writer.write };
-      const figures = await measure({ ...target, pace }, script, SECONDS);
+      const figures = await measure({ ...target, pace }, script, USUAL_HEADERS, SECONDS);
       await writer.finish();
       return figures;
     });
-    rows.push({ workload: "shop", server: name, ...figures, staleness: null });
+    for (const each of figures)
+      rows.push({ workload: "shop", server: name, ...each, staleness: null });
   }
 
   const rated = withRatios(rows, (name) => name === "postgraphile");
