@@ -26,7 +26,11 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// How long freed memory stays with the process. Under varied requests the default, a second, holds 20 MB more.
+const PURGE_MILLISECONDS: std::ffi::c_long = 10;
+
 fn main() -> ExitCode {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_MILLISECONDS);
     match cli::run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -11,7 +11,7 @@ use rust_decimal::Decimal;
 use smallvec::SmallVec;
 use uuid::Uuid;
 
-use crate::scalar::{Kind, Scalar};
+use crate::scalar::{Kind, Scalar, Values};
 
 /// Holds three integers without allocating.
 pub(crate) type Encoded = SmallVec<[u8; 32]>;
@@ -47,7 +47,7 @@ pub(crate) fn encode_key<'a>(values: impl IntoIterator<Item = &'a Scalar>) -> En
 pub(crate) fn decode(
     bytes: &[u8],
     directions: impl IntoIterator<Item = Direction>,
-) -> Option<Vec<Scalar>> {
+) -> Option<Values> {
     let mut reader = Reader { bytes, mask: 0 };
     let values =
         directions.into_iter().map(|direction| reader.value(direction)).collect::<Option<_>>()?;
@@ -55,7 +55,7 @@ pub(crate) fn decode(
 }
 
 pub(crate) fn decode_key(bytes: &[u8], length: usize) -> Option<Vec<Scalar>> {
-    decode(bytes, std::iter::repeat_n(Direction::Ascending, length))
+    decode(bytes, std::iter::repeat_n(Direction::Ascending, length)).map(Values::into_vec)
 }
 
 fn write(value: &Scalar, out: &mut Encoded) {
@@ -190,7 +190,7 @@ mod tests {
             assert_eq!(left.cmp(&right), expected.then(Ordering::Less));
             assert_eq!(
                 decode(&left, [direction, Ascending]),
-                Some(vec![a.clone(), Scalar::Int(0)])
+                Some(smallvec::smallvec![a.clone(), Scalar::Int(0)])
             );
         }
     }

@@ -92,6 +92,8 @@ impl Options {
 pub(crate) struct Engine {
     pub catalog: Arc<Catalog>,
     pub tables: Vec<Tracked>,
+    /// See [`Catalog::covered_rows`].
+    pub covered_rows: Vec<Vec<usize>>,
     /// `Some` if its tables have generations, as a guest's do.
     pub homes: Option<Arc<Homes>>,
     pub variant: String,
@@ -118,6 +120,7 @@ impl Engine {
         let tables = tracking::track(&catalog);
         Self {
             homes: catalog.is_guest.then(|| Arc::new(tracking::homes(&catalog, &tables))),
+            covered_rows: catalog.covered_rows(),
             variant: catalog.variant(),
             takes_over: options.takes_over,
             tables,

@@ -1,11 +1,10 @@
 //! The Rust types that name a row, a partition or a member of a list.
 
-use smallvec::SmallVec;
 use uuid::Uuid;
 
 use crate::{
     encoding::{self, Encoded},
-    scalar::{Kind, Scalar},
+    scalar::{Kind, Scalar, Values},
 };
 
 /// Names a row, a partition or a member of a list.
@@ -15,8 +14,6 @@ use crate::{
 pub trait Key: Parts + Clone + Send + Sync + 'static {}
 
 impl<T: Parts + Clone + Send + Sync + 'static> Key for T {}
-
-pub type Values = SmallVec<[Scalar; 3]>;
 
 /// Seals [`Key`]: other crates cannot name it.
 pub trait Parts: Sized {

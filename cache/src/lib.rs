@@ -57,6 +57,7 @@ pub use read::{
     memo::Memo,
     page::{Page, Total},
     paging::PageArgs,
+    returned::Returned,
     trace::Trace,
 };
 #[doc(hidden)]

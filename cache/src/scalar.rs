@@ -3,7 +3,11 @@
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 use rust_decimal::Decimal;
 use sea_orm::{ColumnType, Value};
+use smallvec::SmallVec;
 use uuid::Uuid;
+
+/// Those of a key or a position, which mostly need no allocation.
+pub type Values = SmallVec<[Scalar; 3]>;
 
 /// The type of a column. The numbers are stored in cursors, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -14,10 +14,11 @@
 //! | `schema` | the table of fields, and the ways to define one |
 //! | `context` | what resolvers are given |
 //! | `services`, `client`, `pulse` | what operations share, what one request has used, and news of changes |
-//! | `limits` | the bounds on one caller |
+//! | `limits`, `bounded` | the bounds on one caller, and on what is kept for all |
 //! | `backend`, `error` | the application's side, and failures |
 
 mod backend;
+mod bounded;
 mod client;
 mod context;
 mod error;

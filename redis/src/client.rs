@@ -1,8 +1,10 @@
 //! The handle that outlasts links.
 
-use crate::{Error, Link, target::Target};
-use parking_lot::RwLock;
 use std::{fmt, sync::Arc};
+
+use parking_lot::RwLock;
+
+use crate::{Error, Link, target::Target};
 
 /// Where a Redis is, and the current link to it. Clones share that link.
 #[derive(Clone)]

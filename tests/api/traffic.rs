@@ -244,3 +244,30 @@ async fn the_database_is_asked_once_for_an_article_be_it_present_or_missing() {
     // The warm-up also asks for its counts.
     assert!((1..=2).contains(&proxy.count(&PRESENT.to_be_bytes())));
 }
+
+#[tokio::test]
+async fn a_like_is_cleared_and_announced_at_once_and_its_payload_loads_nothing() {
+    let site = library(Engine::Postgres).await;
+    let (redis, token) = (Proxy::to(site.redis().url()).await, token(&site, READER).await);
+    let server = serve(&site, &["--redis-url", &redis.url()]).await;
+    let reader = Caller::new(&server, Some(&token));
+    reader.until_warm(r#"{ article(id: "Article:1005") { title } }"#).await;
+
+    for (field, count, has_liked) in [("likeArticle", 11, true), ("unlikeArticle", 10, false)] {
+        let mutation = format!(
+            r#"mutation {{ it: {field}(id: "Article:1005") {{ article {{ likeCount viewerHasLiked }} }} }}"#
+        );
+        let expected = json!({ "likeCount": count, "viewerHasLiked": has_liked });
+
+        let (data, cost) = reader.traced(&mutation).await;
+        assert_eq!(data["it"]["article"], expected);
+        // It asks what has changed before the write, and again after it.
+        assert_eq!((cost.statements, cost.round_trips), (0, 2), "{cost:?}");
+
+        // This changes nothing, so its payload is read.
+        assert_eq!(reader.traced(&mutation).await.0["it"]["article"], expected);
+    }
+
+    assert!(redis.count(b"\r\nannounce\r\n") >= 2, "the script's step has another name");
+    assert_eq!(redis.count(b"\r\nclear\r\n"), 0);
+}

@@ -6,7 +6,7 @@ use super::{Column, Condition, Function, Table, Test, column::check_key, verdict
 use crate::{
     Key, encoding,
     encoding::{Direction, Encoded},
-    scalar::{Kind, Scalar},
+    scalar::{Kind, Scalar, Values},
 };
 
 const DEFAULT_WINDOW: usize = 1000;
@@ -207,12 +207,12 @@ impl ListDef {
         if self.is_ranked { RANK_BYTES } else { 0 }
     }
 
-    pub fn decode_position(&self, position: &[u8]) -> Option<Vec<Scalar>> {
+    pub fn decode_position(&self, position: &[u8]) -> Option<Values> {
         let values = position.get(self.rank_bytes()..)?;
         encoding::decode(values, self.order.iter().map(|(_, direction)| *direction))
     }
 
-    pub fn decode_id(&self, id: &[u8]) -> Option<Vec<Scalar>> {
+    pub fn decode_id(&self, id: &[u8]) -> Option<Values> {
         encoding::decode(id, self.id_order().iter().map(|(_, direction)| *direction))
     }
 }

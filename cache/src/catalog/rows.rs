@@ -47,24 +47,36 @@ impl Catalog {
     /// few columns, such as counters, that stand apart because they change often, but are nearly always
     /// read next. Each is still cleared on its own.
     pub fn fill_together<K, A, B>(&mut self, leader: Rows<K, A>, companion: Rows<K, B>) {
-        let RowsDef { key, mut select, .. } = self.rows[companion.index].clone();
+        let (key, columns) =
+            (self.rows[companion.index].key.clone(), self.rows[companion.index].selected());
         let leader = &mut self.rows[leader.index];
-        let mut selected = Vec::new();
-        leader.select.exprs_mut_for_each(|it| selected.push(it.clone()));
-
+        let selected = leader.selected();
         let mut verdict = ensure(leader.key == key, || "its companion has another key".into());
-        select.exprs_mut_for_each(|column| {
-            if selected.contains(column) {
-                return;
-            }
+        for column in columns.into_iter().filter(|column| !selected.contains(column)) {
             if selected.iter().any(|it| it.alias == column.alias) {
                 verdict = Err("its companion has another value under one field's name".into());
             }
-            leader.select.expr(column.clone());
-        });
+            leader.select.expr(column);
+        }
         leader.companions.push(companion.index);
         let name = leader.name.clone();
         self.report(&name, verdict);
+    }
+
+    /// For each kind of row, the others that can be made from its statement.
+    pub(crate) fn covered_rows(&self) -> Vec<Vec<usize>> {
+        let columns: Vec<_> = self.rows.iter().map(RowsDef::selected).collect();
+        let covers = |one: usize, other: usize| {
+            let (wide, narrow) = (&self.rows[one], &self.rows[other]);
+            one != other
+                && (&wide.key, &wide.filter) == (&narrow.key, &narrow.filter)
+                && columns[other].iter().all(|column| columns[one].contains(column))
+        };
+        let kinds = 0..self.rows.len();
+        kinds
+            .clone()
+            .map(|one| kinds.clone().filter(|&other| covers(one, other)).collect())
+            .collect()
     }
 
     fn declare_rows<K, C, M, V>(

@@ -2,7 +2,10 @@
 
 use std::{any::Any, sync::Arc};
 
-use sea_orm::{DbErr, QueryResult};
+use sea_orm::{
+    DbErr, QueryResult,
+    sea_query::{SelectExpr, SelectStatement},
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Column, Condition};
@@ -22,7 +25,7 @@ pub(crate) struct RowsDef {
     pub key: Vec<Column>,
     /// The columns that the value is made from. A change to any other leaves it cached.
     pub sources: Vec<Column>,
-    pub select: sea_orm::sea_query::SelectStatement,
+    pub select: SelectStatement,
     /// A row that fails it counts as absent.
     pub filter: Vec<Condition>,
     /// Makes the value and its JSON.
@@ -32,6 +35,15 @@ pub(crate) struct RowsDef {
     pub parse: fn(&[u8]) -> Option<Row>,
     /// Other rows with the same key, whose columns `select` has too.
     pub companions: Vec<usize>,
+}
+
+impl RowsDef {
+    /// What its statement selects.
+    pub fn selected(&self) -> Vec<SelectExpr> {
+        let mut selected = Vec::new();
+        self.select.clone().exprs_mut_for_each(|it| selected.push(it.clone()));
+        selected
+    }
 }
 
 impl Row {

@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     encoding::{Direction, Encoded},
-    key::{Parts, Values},
-    scalar::{Kind, Scalar},
+    key::Parts,
+    scalar::{Kind, Scalar, Values},
 };
 
 /// Any change in such a list means filling it again, so that must be cheap.

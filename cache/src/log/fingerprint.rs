@@ -3,6 +3,10 @@
 //! It is stored with the triggers. What goes into it is written out here, so that no change of a private type
 //! makes an application install them again.
 
+use sea_orm::DbBackend;
+use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_128;
+
 use crate::{
     Catalog,
     catalog::{Column, Condition, FunctionDef, ListDef, Partition, RowsDef},
@@ -11,9 +15,6 @@ use crate::{
     sql::Renderer,
     tracking::Tracked,
 };
-use sea_orm::DbBackend;
-use serde_json::{Value, json};
-use xxhash_rust::xxh3::xxh3_128;
 
 /// Raise it when the format of anything in Redis or in the log changes, or what a declaration has logged.
 const PROTOCOL: u32 = 3;

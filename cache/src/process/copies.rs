@@ -81,7 +81,8 @@ struct ByBytes;
 
 impl<K, V> Weighter<K, Arc<Entry<V>>> for ByBytes {
     fn weight(&self, _: &K, entry: &Arc<Entry<V>>) -> u64 {
-        entry.bytes as u64
+        // The allocator rounds each block up, and its pages are never all full.
+        (entry.bytes + entry.bytes / 4) as u64
     }
 }
 

@@ -21,7 +21,9 @@ pub(crate) struct Counters([AtomicU64; 3]);
 
 impl Counters {
     pub fn add(&self, origin: Origin, reads: usize) {
-        self.0[origin as usize].fetch_add(reads as u64, Relaxed);
+        if reads > 0 {
+            self.0[origin as usize].fetch_add(reads as u64, Relaxed);
+        }
     }
 
     pub fn totals(&self) -> [(Origin, u64); 3] {

@@ -120,7 +120,8 @@ impl Batch {
         }
         let milliseconds = self.started.elapsed().as_micros() as f64 / 1000.0;
         for ((space, origin), keys) in tally {
-            self.sources.report(space, origin, keys, self.round_trips.load(Relaxed), milliseconds);
+            self.engine().counters.add(origin, keys);
+            self.sources.trace(space, origin, keys, self.round_trips.load(Relaxed), milliseconds);
         }
     }
 }

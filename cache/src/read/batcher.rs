@@ -13,7 +13,7 @@ use std::{
 use dataloader::{BatchFn, cached};
 use parking_lot::Mutex;
 
-use super::{lists, rows, trace::Sources};
+use super::{lists, returned::Returned, rows, trace::Sources};
 use crate::{
     catalog::Row,
     encoding::Encoded,
@@ -33,6 +33,10 @@ pub(crate) trait Loadable: Clone + Eq + Hash + Send + Sync + Sized {
     fn heap_bytes(&self, answer: &Self::Answer) -> usize;
     fn copies(copies: &Copies) -> &Kept<Self, Self::Answer>;
     fn batcher(batchers: &Batchers) -> &Batcher<Self>;
+    fn among(&self, _: &Returned) -> Option<Self::Answer> {
+        None
+    }
+
     fn load(
         sources: &Sources,
         batch: &[Self],
@@ -162,6 +166,10 @@ impl Loadable for Subject {
 
     fn batcher(batchers: &Batchers) -> &Batcher<Self> {
         batchers.rows.get_or_init(Batcher::default)
+    }
+
+    fn among(&self, returned: &Returned) -> Option<Option<Row>> {
+        returned.find(self)
     }
 
     async fn load(sources: &Sources, batch: &[Self]) -> Vec<Result<Option<Row>>> {

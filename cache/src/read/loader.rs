@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use super::{
     batcher::{Batchers, Loadable},
+    returned::Returned,
     trace::{Sources, Trace},
 };
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     engine::Engine,
     error::Result,
     key::{self, Key},
-    process::{announcements::Slot, copies::Reads},
+    process::{announcements::Slot, copies::Reads, counters::Origin},
     store::{Space, Store, Subject},
 };
 
@@ -31,6 +32,7 @@ use crate::{
 pub struct Loader {
     request: Arc<Request>,
     record: Option<Arc<Record>>,
+    returned: Option<Arc<Returned>>,
 }
 
 struct Request {
@@ -57,7 +59,11 @@ impl Loader {
         trace: Option<Trace>,
     ) -> Self {
         let (sources, batchers) = (Sources { engine, store, trace }, Batchers::default());
-        Self { request: Arc::new(Request { sources, round, batchers }), record: None }
+        Self {
+            request: Arc::new(Request { sources, round, batchers }),
+            record: None,
+            returned: None,
+        }
     }
 
     /// Loads one row, or `None` if there is none. That too is cached, but a failure never is.
@@ -85,7 +91,33 @@ impl Loader {
     #[must_use]
     pub fn recording(&self) -> Self {
         let record = Record { outer: self.record.clone(), ..Record::default() };
-        Self { request: self.request.clone(), record: Some(Arc::new(record)) }
+        Self {
+            request: self.request.clone(),
+            record: Some(Arc::new(record)),
+            returned: self.returned.clone(),
+        }
+    }
+
+    /// A loader for the answer to a write that has [settled](crate::Cache::settle). It gives the rows that the
+    /// write has returned as they were then, and reads the rest. No [`Memo`](crate::Memo) keeps what is made of them.
+    #[must_use]
+    pub fn starting_from(self, returned: Returned) -> Self {
+        Self { returned: Some(Arc::new(returned)), ..self }
+    }
+
+    /// What [`load`](Self::load) would give, if that is a row which this loader [started from](Self::starting_from).
+    pub fn returned<K: Key, V: Send + Sync + 'static>(
+        &self,
+        rows: Rows<K, V>,
+        key: &K,
+    ) -> Option<Option<Arc<V>>> {
+        self.returned.as_ref()?;
+        let subject = Subject { space: Space::Rows(rows.index), key: key::encode(key) };
+        Some(self.among_returned(&subject)?.map(Row::typed))
+    }
+
+    fn among_returned<K: Loadable>(&self, wanted: &K) -> Option<K::Answer> {
+        wanted.among(self.returned.as_ref()?).inspect(|_| self.spoil())
     }
 
     /// Whether a [`Memo`](crate::Memo) can serve or keep anything for this loader.
@@ -124,10 +156,12 @@ impl Loader {
     pub(crate) async fn fetch<K: Loadable>(&self, wanted: Vec<K>) -> Result<Vec<K::Answer>> {
         let (mut copies, mut missing) = (Vec::with_capacity(wanted.len()), Vec::new());
         for wanted in wanted {
-            let copy = self.copy(&wanted);
+            let copy = self.uncounted_copy(&wanted);
             missing.extend(copy.is_none().then_some(wanted));
             copies.push(copy);
         }
+        // Once, since all cores contend for the counter.
+        self.engine().counters.add(Origin::Process, copies.len() - missing.len());
         let loaded = if missing.is_empty() {
             Vec::new()
         } else {
@@ -138,10 +172,17 @@ impl Loader {
     }
 
     pub(crate) fn copy<K: Loadable>(&self, wanted: &K) -> Option<K::Answer> {
+        self.uncounted_copy(wanted).inspect(|_| self.engine().counters.add(Origin::Process, 1))
+    }
+
+    fn uncounted_copy<K: Loadable>(&self, wanted: &K) -> Option<K::Answer> {
+        if let Some(answer) = self.among_returned(wanted) {
+            return Some(answer);
+        }
         let Engine { copies, announcements, .. } = self.engine();
         let entry = K::copies(copies.as_ref()?).get(wanted, self.round()?, announcements)?;
         self.note(&entry.reads.slots);
-        self.sources().report_copy(wanted.subject().space);
+        self.sources().trace_copy(wanted.subject().space);
         Some(entry.value.clone())
     }
 

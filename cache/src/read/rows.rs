@@ -1,8 +1,8 @@
 //! Loads a batch of rows of any kinds: one `MGET`, then one `SELECT` for each kind that missed.
 
-use std::{collections::BTreeMap, iter, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use futures_util::future::join_all;
 
 use super::batch::Batch;
@@ -18,10 +18,10 @@ use crate::{
     },
 };
 
-/// A row to select, and the tokens under which it and then each of its companions may be stored.
+/// A row to select, and the token under which it may be stored.
 struct Miss {
     subject: Subject,
-    tokens: Vec<Option<String>>,
+    token: Option<String>,
 }
 
 pub(crate) async fn load(batch: &Batch, subjects: &[Subject]) -> Vec<Result<Option<Row>>> {
@@ -49,28 +49,50 @@ pub(crate) async fn load(batch: &Batch, subjects: &[Subject]) -> Vec<Result<Opti
 
 async fn load_missing(
     batch: Batch,
-    missing: Vec<(Subject, Absence)>,
+    mut missing: Vec<(Subject, Absence)>,
 ) -> Vec<Result<(Option<Row>, Origin)>> {
-    let mut answers = vec![Ok((None, Origin::Sql)); missing.len()];
-    let mut misses = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
-    for (at, claimed) in claim(&batch, missing).await.into_iter().enumerate() {
-        match claimed {
-            Ok(row) => answers[at] = Ok((row, Origin::Redis)),
-            Err(miss) => {
-                let ticket = miss.tokens[0].clone().map(|it| (miss.subject.clone(), it.into()));
-                let (places, wanted) = misses.entry(kind_of(&miss.subject)).or_default();
-                places.push(at);
-                wanted.push((ticket, miss));
+    let (engine, asked) = (batch.engine(), missing.len());
+    missing.extend(unasked_companions(&engine.catalog, &missing));
+    let mut answers = vec![Ok((None, Origin::Sql)); asked];
+    let mut misses = Vec::new();
+    for (at, (subject, lookup)) in claim(&batch, missing).await.into_iter().enumerate() {
+        match lookup {
+            Lookup::Hit(row) if at < asked => answers[at] = Ok((row, Origin::Redis)),
+            Lookup::Hit(_) => {}
+            Lookup::Miss(absence) => {
+                misses.push((at, Miss { subject, token: absence.into_token() }))
             }
         }
     }
 
-    let fills = misses.into_iter().map(async |(index, (places, wanted))| {
-        let flights = &batch.engine().in_flight.rows;
-        (places, flights.share(wanted, |misses| fill(batch.clone(), index, misses)).await)
+    // Each row comes from its own kind's statement, unless another for its key has all its columns.
+    let mut carriers = HashMap::default();
+    for (_, Miss { subject, .. }) in misses.iter().filter(|(at, _)| *at < asked) {
+        for &covered in &engine.covered_rows[kind_of(subject)] {
+            carriers.insert(beside(subject, covered), kind_of(subject));
+        }
+    }
+    let mut statements = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+    for (at, miss) in misses {
+        let (kind, token) = match carriers.get(&miss.subject).copied() {
+            carrier if at < asked => {
+                (carrier.unwrap_or(kind_of(&miss.subject)), miss.token.clone())
+            }
+            // Nobody waits for it, so it joins no other query.
+            Some(carrier) if miss.token.is_some() => (carrier, None),
+            _ => continue,
+        };
+        let (places, wanted) = statements.entry(kind).or_default();
+        places.push(at);
+        wanted.push((token.map(|token| (miss.subject.clone(), token.into())), miss));
+    }
+
+    let fills = statements.into_iter().map(async |(kind, (places, wanted))| {
+        let filling = engine.in_flight.rows.share(wanted, |all| fill(batch.clone(), kind, all));
+        (places, filling.await)
     });
     for (places, rows) in join_all(fills).await {
-        for (nth, at) in places.into_iter().enumerate() {
+        for (nth, at) in places.into_iter().enumerate().filter(|(_, at)| *at < asked) {
             let row = rows.as_ref().map_err(Clone::clone).and_then(|rows| rows[nth].clone());
             answers[at] = row.map(|row| (row, Origin::Sql));
         }
@@ -78,49 +100,43 @@ async fn load_missing(
     answers
 }
 
-/// Puts a token in the keys that have none, and gives the rows that have been stored meanwhile.
-///
-/// A query sent before the claim's reply could be older than the token, and so outlive a write that
-/// found nothing to clear. A companion needs a token of its own:
+/// Those that are to be filled with the missing rows. Each needs a token of its own:
 ///
 /// 1. A reader claims an article, and selects it with its count of likes.
 /// 2. A like commits. Its drain clears the count, and leaves the article's token in place.
 /// 3. The reader stores the old count, if the article's token is enough.
-async fn claim(batch: &Batch, missing: Vec<(Subject, Absence)>) -> Vec<Result<Option<Row>, Miss>> {
-    let catalog = &batch.engine().catalog;
-    // A companion that is asked for itself has a statement of its own.
-    let asked: HashSet<_> = missing.iter().map(|(subject, _)| subject.clone()).collect();
-    let unasked =
-        |subject| companions(catalog, subject).map(|it| Some(it).filter(|it| !asked.contains(it)));
+fn unasked_companions(
+    catalog: &Catalog,
+    missing: &[(Subject, Absence)],
+) -> Vec<(Subject, Absence)> {
+    let asked: HashSet<_> = missing.iter().map(|(subject, _)| subject).collect();
+    let unclaimed = missing.iter().filter(|(_, absence)| !matches!(absence, Absence::Claimed(_)));
+    let companions = unclaimed.flat_map(|(leader, _)| {
+        catalog.rows[kind_of(leader)].companions.iter().map(|&kind| beside(leader, kind))
+    });
+    companions.filter(|it| !asked.contains(it)).map(|it| (it, Absence::Empty)).collect()
+}
 
-    let mut claims = Vec::new();
-    for (subject, absence) in missing.iter().filter(|(_, it)| !matches!(it, Absence::Claimed(_))) {
-        claims.push((subject.clone(), *absence == Absence::Corrupt));
-        claims.extend(unasked(subject).flatten().map(|companion| (companion, false)));
-    }
+/// Puts a token in the keys that have none, and gives what each then holds. A query sent before the claim's
+/// reply could be older than the token, and so outlive a write that found nothing to clear.
+async fn claim(batch: &Batch, missing: Vec<(Subject, Absence)>) -> Vec<(Subject, Lookup)> {
+    let unclaimed = missing.iter().filter(|(_, absence)| !matches!(absence, Absence::Claimed(_)));
+    let claims: Vec<_> =
+        unclaimed.map(|(it, absence)| (it.clone(), *absence == Absence::Corrupt)).collect();
     let mut cells = Vec::new().into_iter();
     if !claims.is_empty() {
         let (token, milliseconds) = (new_token(), jittered(SHORT_LIFETIME));
         let claimed = batch.redis(|store| store.claim(&claims, &token, milliseconds)).await;
         cells = claimed.unwrap_or_default().into_iter();
     }
-
-    let mut outcomes = Vec::with_capacity(missing.len());
-    for (subject, absence) in &missing {
-        let (mut lookup, mut tokens) = (Lookup::Miss(absence.clone()), vec![None]);
-        if !matches!(absence, Absence::Claimed(_)) {
-            lookup = Lookup::of(catalog, subject, cells.next().unwrap_or(Cell::Empty));
-            tokens.extend(unasked(subject).map(|it| it.and_then(|_| cells.next()?.into_token())));
-        }
-        outcomes.push(match lookup {
-            Lookup::Hit(row) => Ok(row),
-            Lookup::Miss(absence) => {
-                tokens[0] = absence.into_token();
-                Err(Miss { subject: subject.clone(), tokens })
-            }
-        });
-    }
-    outcomes
+    let held = |(subject, absence)| {
+        let lookup = match absence {
+            Absence::Claimed(_) => Lookup::Miss(absence),
+            _ => Lookup::of(&batch.engine().catalog, &subject, cells.next().unwrap_or(Cell::Empty)),
+        };
+        (subject, lookup)
+    };
+    missing.into_iter().map(held).collect()
 }
 
 fn kind_of(subject: &Subject) -> usize {
@@ -128,46 +144,46 @@ fn kind_of(subject: &Subject) -> usize {
     index
 }
 
-fn companions(catalog: &Catalog, subject: &Subject) -> impl Iterator<Item = Subject> {
-    let beside = |&index| Subject { space: Space::Rows(index), key: subject.key.clone() };
-    catalog.rows[kind_of(subject)].companions.iter().map(beside)
+/// The row of another kind that has the same key.
+fn beside(subject: &Subject, kind: usize) -> Subject {
+    Subject { space: Space::Rows(kind), key: subject.key.clone() }
 }
 
-async fn fill(batch: Batch, index: usize, misses: Vec<Miss>) -> Result<Vec<Result<Option<Row>>>> {
+async fn fill(batch: Batch, kind: usize, misses: Vec<Miss>) -> Result<Vec<Result<Option<Row>>>> {
     // Building counts as part of the query, since a computed row may cost more than selecting it.
-    let (rows, swaps) = batch.sql::<_, Error>(select(&batch, index, &misses)).await?;
+    let (rows, swaps) = batch.sql::<_, Error>(select(&batch, kind, &misses)).await?;
     if !swaps.is_empty() {
         batch.redis(|store| store.swap(&swaps)).await;
     }
     Ok(rows)
 }
 
-/// Gives the rows, and what to store of them and of their companions.
+/// Runs the statement of `kind`, and gives each miss's row and what to store of them.
 async fn select(
     batch: &Batch,
-    index: usize,
+    kind: usize,
     misses: &[Miss],
 ) -> Result<(Vec<Result<Option<Row>>>, Vec<Swap>)> {
     let (engine, db) = (batch.engine(), batch.primary());
-    let def = &engine.catalog.rows[index];
     let keys: Vec<_> = misses.iter().map(|miss| miss.subject.key.clone()).collect();
-    let fetched = sql::rows::fetch(&db, &engine.renderer, def, &keys).await?;
+    let fetched =
+        sql::rows::fetch(&db, &engine.renderer, &engine.catalog.rows[kind], &keys).await?;
 
-    let (mut rows, mut swaps) = (Vec::with_capacity(keys.len()), Vec::new());
-    for (nth, &kind) in iter::once(&index).chain(&def.companions).enumerate() {
-        let tokens = || misses.iter().map(|miss| miss.tokens.get(nth)?.as_deref());
-        if nth > 0 && tokens().all(|token| token.is_none()) {
-            continue;
-        }
-        let built = sql::rows::build(&engine.catalog.rows[kind], &fetched).await?;
-        for ((key, token), built) in keys.iter().zip(tokens()).zip(built) {
-            let row = built.map_err(Error::from).map(|found| {
+    let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+    for (at, miss) in misses.iter().enumerate() {
+        by_kind.entry(kind_of(&miss.subject)).or_default().push(at);
+    }
+    let (mut rows, mut swaps) = (vec![Ok(None); misses.len()], Vec::new());
+    for (kind, places) in by_kind {
+        let columns = places.iter().map(|&at| fetched[at].clone()).collect();
+        let built = sql::rows::build(&engine.catalog.rows[kind], &columns).await?;
+        for (at, built) in places.into_iter().zip(built) {
+            let Miss { subject, token } = &misses[at];
+            rows[at] = built.map_err(Error::from).map(|found| {
                 let (row, payload) = found.unzip();
-                let subject = Subject { space: Space::Rows(kind), key: key.clone() };
-                swaps.extend(token.map(|token| swap(subject, token, payload)));
+                swaps.extend(token.as_ref().map(|token| swap(subject.clone(), token, payload)));
                 row
             });
-            rows.extend((nth == 0).then_some(row));
         }
     }
     Ok((rows, swaps))

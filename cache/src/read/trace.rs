@@ -73,11 +73,11 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    pub fn report_copy(&self, space: Space) {
-        self.report(space, Origin::Process, 1, 0, 0.0);
+    pub fn trace_copy(&self, space: Space) {
+        self.trace(space, Origin::Process, 1, 0, 0.0);
     }
 
-    pub(super) fn report(
+    pub(super) fn trace(
         &self,
         space: Space,
         source: Origin,
@@ -85,7 +85,6 @@ impl Sources {
         round_trips: u32,
         milliseconds: f64,
     ) {
-        self.engine.counters.add(source, keys);
         if let Some(trace) = &self.trace {
             trace.add(Load {
                 name: space.name(&self.engine.catalog).to_owned(),

@@ -1,9 +1,10 @@
 //! Sends [`Sql`] to a database.
 
-use super::{Intent, Sql, Timeouts, dialect};
 use sea_orm::{
     ConnectionTrait, DbBackend, DbErr, QueryResult, Statement, TransactionTrait, TryGetableMany,
 };
+
+use super::{Intent, Sql, Timeouts, dialect};
 
 impl Sql {
     /// The statement for one kind of database.

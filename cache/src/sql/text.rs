@@ -1,7 +1,8 @@
 //! SQL that carries its values with it.
 
-use sea_orm::Value;
 use std::fmt::{Display, Write};
+
+use sea_orm::Value;
 
 /// A statement, or a piece of one. [`sql!`](crate::sql!) makes one.
 ///

@@ -75,10 +75,6 @@ pub(crate) struct Swap {
 }
 
 impl Cell {
-    pub fn into_token(self) -> Option<String> {
-        if let Self::Token(token) = self { Some(token) } else { None }
-    }
-
     fn parse(subject: &Subject, bytes: Option<Vec<u8>>) -> Self {
         let Some(bytes) = bytes else { return Self::Empty };
         let parsed = match bytes.split_first() {

@@ -1,6 +1,9 @@
 -- Deletes keys, or marks members of the lists among them as dirty. See window.rs for the format.
--- For each key, ARGV has the most marks that it may hold, the number of new marks (0: delete), and those.
-
+-- ARGV[1] is `clear` or `announce`. Then for each key, ARGV has the most marks that it may hold, the number of
+-- new marks (0: delete), and those.
+--
+-- To announce, the last key is the stream, and ARGV ends with the entries that it keeps, a new entry's name and
+-- value, and its milliseconds. A clear that fails ends the script before that.
 local function mark(key, new)
   local id, nonce = new:sub(1, -10), new:sub(-8)
   local old = redis.call('ZRANGEBYLEX', key, '[' .. id, '(' .. id .. '\255')[1]
@@ -10,8 +13,10 @@ local function mark(key, new)
   if old and old ~= new then redis.call('ZREM', key, old) end
 end
 
-local replies, at = {}, 1
-for index, key in ipairs(KEYS) do
+local announces = ARGV[1] == 'announce'
+local replies, at = {}, 2
+for index = 1, announces and #KEYS - 1 or #KEYS do
+  local key = KEYS[index]
   local most, count = tonumber(ARGV[at]), tonumber(ARGV[at + 1])
   local kind = count > 0 and redis.call('TYPE', key).ok
   if kind == 'zset' then
@@ -22,4 +27,15 @@ for index, key in ipairs(KEYS) do
   end
   replies[index], at = 1, at + 2 + count
 end
-return replies
+if not announces then
+  return replies
+end
+
+local stream = KEYS[#KEYS]
+local kind = redis.call('TYPE', stream).ok
+if kind ~= 'stream' and kind ~= 'none' then
+  redis.call('DEL', stream)
+end
+local id = redis.call('XADD', stream, 'MAXLEN', '~', ARGV[at], '*', ARGV[at + 1], ARGV[at + 2])
+redis.call('PEXPIRE', stream, ARGV[at + 3])
+return id

@@ -12,7 +12,7 @@ use crate::Catalog;
 pub(crate) type RedisResult<T> = Result<T, freshet_redis::Error>;
 
 /// Keeps each script short, for Redis serves nobody else meanwhile.
-const KEYS_PER_CALL: usize = 512;
+pub(super) const KEYS_PER_CALL: usize = 512;
 
 const CALLS_IN_FLIGHT: usize = 64;
 
@@ -39,12 +39,12 @@ impl Store {
         let name = subject.space.name(&self.catalog);
         let mut key =
             String::with_capacity(self.prefix.len() + name.len() + subject.key.len() + 32);
-        let _ = write!(key, "{}{{{shard}}}:{name}", self.prefix);
+        key.extend([&self.prefix, "{", itoa::Buffer::new().format(shard), "}:", name]);
         if let Space::Watch { watch, .. } = subject.space {
             let _ = write!(key, ".{watch}");
         }
         if let Some(generation) = self.generations.as_ref().and_then(|it| it.of(subject.space)) {
-            let _ = write!(key, "@{generation}");
+            key.extend(["@", generation]);
         }
         key.push(':');
         let mut key = key.into_bytes();

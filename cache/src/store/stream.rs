@@ -4,10 +4,12 @@
 //! and then four bytes of each subject's digest. The stream's own ids cannot show that no entry was
 //! missed, because a stream that is flushed and made again may reuse them.
 
-use freshet_redis::{Call, script};
+use freshet_redis::Call;
 
-use super::{LIFETIME, RedisResult, Store, jittered};
+use super::{LIFETIME, RedisResult, Store, clearing::Clearing, jittered, keys::KEYS_PER_CALL};
 
+/// The hash tag of the stream.
+const SHARD: u64 = 0;
 const NONCE_BYTES: usize = 8;
 const ENTRIES_KEPT: usize = 2048;
 const DIGESTS_PER_ENTRY: usize = 4096;
@@ -39,27 +41,48 @@ pub(super) fn entry(digests: &[u32]) -> ([u8; NONCE_BYTES], Vec<u8>) {
 
 impl Store {
     pub(super) fn stream_key(&self) -> [String; 1] {
-        [format!("{}{{0}}:announced", self.prefix)]
+        [format!("{}{{{SHARD}}}:announced", self.prefix)]
     }
 
-    /// Names the changes in the last entry, for only then is all of their work done.
-    pub async fn announce(&self, digests: &[u32], changes: &[i64]) -> RedisResult<()> {
+    /// Clears, and only then announces, in one script if that can hold all the keys. The other way round, an
+    /// instance could drop its copy, read the old value from Redis again, and keep that.
+    ///
+    /// The changes are named in the last entry, for only then is all of their work done.
+    pub async fn clear_and_announce(
+        &self,
+        mut clearings: &[Clearing],
+        digests: &[u32],
+        changes: &[i64],
+    ) -> RedisResult<()> {
+        let is_beside_the_stream = |(it, _): &Clearing| self.link.shard(it.digest()) == SHARD;
+        if digests.len() > KEYS_PER_CALL || !clearings.iter().all(is_beside_the_stream) {
+            self.clear(std::mem::take(&mut clearings)).await?;
+        }
         let mut chunks = digests.chunks(DIGESTS_PER_ENTRY);
         let last = chunks.next_back().unwrap_or_default();
         for digests in chunks {
-            self.append(digests, &[]).await?;
+            self.append(&[], digests, &[]).await?;
         }
-        self.append(last, &changes[..changes.len().min(CHANGES_PER_ENTRY)]).await.map(drop)
+        let changes = &changes[..changes.len().min(CHANGES_PER_ENTRY)];
+        self.append(clearings, last, changes).await.map(drop)
     }
 
     /// Marks the stream's present end.
     pub async fn bookmark(&self) -> RedisResult<Bookmark> {
-        self.append(&[], &[]).await
+        self.append(&[], &[], &[]).await
     }
 
-    async fn append(&self, digests: &[u32], changes: &[i64]) -> RedisResult<Bookmark> {
+    async fn append(
+        &self,
+        clearings: &[Clearing],
+        digests: &[u32],
+        changes: &[i64],
+    ) -> RedisResult<Bookmark> {
         let (nonce, entry) = entry(digests);
-        let call = script!("announce.lua", &self.stream_key())
+        let keys = clearings.iter().map(|(subject, _)| self.key(SHARD, subject));
+        let keys: Vec<_> = keys.chain(self.stream_key().map(String::into_bytes)).collect();
+        let call = self
+            .clearing("announce", &keys, clearings.iter())
             .arg(ENTRIES_KEPT)
             .arg(changes.iter().flat_map(|id| id.to_be_bytes()).collect::<Vec<_>>())
             .arg(entry)

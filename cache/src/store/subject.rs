@@ -1,5 +1,7 @@
 //! Names what is cached, apart from where it is kept.
 
+use std::hash::{Hash, Hasher};
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Catalog, encoding::Encoded};
@@ -18,7 +20,7 @@ pub(crate) enum Space {
 }
 
 /// One cached thing, in any epoch.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Subject {
     pub space: Space,
     pub key: Encoded,
@@ -34,17 +36,29 @@ impl Space {
             }
         }
     }
+
+    fn number(self) -> u64 {
+        let number = match self {
+            Self::Rows(index) => index << 2,
+            Self::List(index) => index << 2 | 1,
+            Self::Watch { function, watch } => (function << 8 | watch) << 2 | 2,
+            Self::Results(index) => index << 2 | 3,
+        };
+        number as u64
+    }
 }
 
 impl Subject {
     /// The same on every instance that has the same declarations.
     pub fn digest(&self) -> u64 {
-        let seed = match self.space {
-            Space::Rows(index) => index << 2,
-            Space::List(index) => index << 2 | 1,
-            Space::Watch { function, watch } => (function << 8 | watch) << 2 | 2,
-            Space::Results(index) => index << 2 | 3,
-        };
-        xxh3_64_with_seed(&self.key, seed as u64)
+        xxh3_64_with_seed(&self.key, self.space.number())
+    }
+}
+
+/// In two steps, where the derived one takes four. A row is hashed in each layer that it passes.
+impl Hash for Subject {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.space.number());
+        state.write(&self.key);
     }
 }

@@ -58,12 +58,27 @@ local function take_marks(list, repairs)
   return moves, recount, renewed
 end
 
+local function id_length(member)
+  local high, low = member:byte(-2, -1)
+  return 256 * high + (low or 0)
+end
+
 -- Returns whether a member left its position.
 local function move(list, moves)
-  local left = false
-  for _, member in ipairs(redis.call('ZRANGE', list.key, 1 + list.marks, -1)) do
-    local high, low = member:byte(-2, -1)
-    local destination = moves[member:sub(-2 - 256 * high - (low or 0), -3)]
+  local left, first = false, 1 + list.marks
+  local held = redis.call('ZRANGE', list.key, first, first)
+  -- Where a position is nothing but its id, the members that move are known without reading them all.
+  if held[1] and #held[1] == 3 + id_length(held[1]) then
+    held = {}
+    for id in pairs(moves) do
+      local member = 'p' .. id .. string.char(math.floor(#id / 256), #id % 256)
+      if redis.call('ZSCORE', list.key, member) then held[#held + 1] = member end
+    end
+  else
+    held = redis.call('ZRANGE', list.key, first, -1)
+  end
+  for _, member in ipairs(held) do
+    local destination = moves[member:sub(-2 - id_length(member), -3)]
     if destination ~= nil and destination ~= member then
       list.size, left = list.size - redis.call('ZREM', list.key, member), true
     end

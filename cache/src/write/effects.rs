@@ -163,8 +163,6 @@ impl Effects {
         Ok(Some(self))
     }
 
-    /// Clears, and only then announces. The other way round, an instance could drop its copy, read the
-    /// old value from Redis again, and keep that.
     pub async fn apply(self, engine: &Engine, store: &Store) -> RedisResult<()> {
         let Self { changes, ended, deleted, mut marked, .. } = self;
         // A later generation than these has only fills that began after the changes had committed.
@@ -182,12 +180,13 @@ impl Effects {
         if subjects.is_empty() && ended.is_empty() {
             return if in_generations.is_some() { Ok(()) } else { store.probe().await };
         }
-        in_generations.as_ref().unwrap_or(store).clear(&subjects).await?;
+
         // Absent keys are announced too: an instance may still hold a copy of what Redis has evicted.
         let digests = subjects.iter().map(|(subject, _)| subject.digest() as u32);
         let digests: Vec<_> =
             digests.chain(ended.into_iter().map(generations::table_digest)).collect();
-        store.announce(&digests, &changes).await
+        let store = in_generations.as_ref().unwrap_or(store);
+        store.clear_and_announce(&subjects, &digests, &changes).await
     }
 }
 

@@ -90,8 +90,18 @@ impl Flags {
         key @ (relation, viewer_id): (Relation, i64),
         mut ids: Vec<i64>,
     ) -> Result<Vec<i64>> {
+        let mut had = Vec::new();
+        ids.retain(|&id| {
+            let returned = loader.returned(relation.pairs, &(viewer_id, id));
+            had.extend(returned.iter().flatten().map(|_| id));
+            returned.is_none()
+        });
         let reach = if loader.can_memoise() { TARGETS_KEPT } else { TARGETS_READ };
-        let (targets, mut had) = (self.targets(loader, key, reach).await?, Vec::new());
+        let targets = if ids.is_empty() {
+            Targets::default()
+        } else {
+            self.targets(loader, key, reach).await?
+        };
         ids.retain(|id| {
             let found = targets.binary_search_by(|kept| id.cmp(kept));
             had.extend(found.is_ok().then_some(*id));

@@ -23,7 +23,7 @@ pub mod slugs;
 mod state;
 pub mod tally;
 
-pub use cached::{ArticleCache, ArticleMarkup, ArticleSummary, newest_first};
+pub use cached::{ArticleCache, ArticleCounts, ArticleMarkup, ArticleSummary, newest_first};
 pub use changes::PendingChanges;
 pub use deletion::{ArticleDeletion, shrink};
 pub use fields::{

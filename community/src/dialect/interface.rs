@@ -65,7 +65,8 @@ pub trait Dialect: Sync {
     }
 
     /// One statement that adds or removes a like with its count, if the database has one. It selects whether the
-    /// article's author has blocked the user, and no row unless the article is published.
+    /// article's author has blocked the user, whether it has changed anything, and if so the article's counts of
+    /// likes, comments and reposts. It selects no row unless the article is published.
     fn toggling_like(&self, _toggle: LikeToggle) -> Option<Sql> {
         None
     }

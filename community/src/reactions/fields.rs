@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use async_graphql::ID;
+use freshet_cache::Returned;
 use freshet_graphql::{Arg, MUTATION};
 use freshet_host::Result;
 
@@ -76,11 +77,29 @@ pub fn define(
         mutation
             .field(name, description)
             .takes(Arg::new("id", "The article."))
-            .mutate(ARTICLE_PAYLOAD, move |cx, id| react(cx, id, reaction, wanted));
+            .mutate(ARTICLE_PAYLOAD, move |cx, id| {
+                react(cx, reactions, articles, id, reaction, wanted)
+            });
     }
 }
 
-async fn react(cx: Writing, id: ID, reaction: Reaction, wanted: bool) -> Result<Arc<i64>> {
+async fn react(
+    cx: Writing,
+    reactions: &ReactionCache,
+    articles: &ArticleCache,
+    id: ID,
+    reaction: Reaction,
+    wanted: bool,
+) -> Result<Arc<i64>> {
     let (app, caller, id) = article_writer(&cx, &id).await?;
-    rules::react(app, &caller, reaction, id, wanted).await.map(|()| Arc::new(id))
+    if let Some(counts) = rules::react(app, &caller, reaction, id, wanted).await? {
+        let relation = match reaction {
+            Like => reactions.likes,
+            Bookmark => reactions.bookmarks,
+            Repost => reactions.reposts,
+        };
+        let returned = Returned::default().row(articles.counts, &id, Some(counts));
+        cx.answer_from(returned.row(relation.pairs, &(caller.user_id, id), wanted.then_some(())));
+    }
+    Ok(Arc::new(id))
 }

@@ -8,7 +8,7 @@ use crate::{
     access::Caller,
     app::{App, Event, lock_key},
     articles,
-    articles::NO_ARTICLE,
+    articles::{ArticleCounts, NO_ARTICLE},
     blocking, calendar, dialect,
     dialect::LikeToggle,
 };
@@ -32,21 +32,22 @@ impl Reaction {
     }
 }
 
-/// Adds a reaction to a published article, or with `wanted` false takes it back.
+/// Adds a reaction to a published article, or with `wanted` false takes it back. It gives the article's new counts
+/// if it has changed them, and has them at hand.
 pub async fn react(
     app: &App,
     caller: &Caller,
     reaction: Reaction,
     article_id: i64,
     wanted: bool,
-) -> Result<()> {
+) -> Result<Option<ArticleCounts>> {
     let toggle = Toggle { reaction, user_id: caller.user_id, article_id, wanted };
 
     // One statement cannot choose its isolation level, so if the server's own fails it, the long way follows.
     let write = |is_repeat: bool| async move {
         match toggle.in_one_statement(app.db.pool()).filter(|_| !is_repeat) {
             Some(statement) => toggle.run(statement, app.db.pool()).await,
-            None => app.db.once(|tx| async move { toggle.apply(&tx).await }).await,
+            None => app.db.once(|tx| async move { toggle.apply(&tx).await.map(|()| None) }).await,
         }
     };
     app.settled(app.db.attempt(lock_key::article(article_id), write)).await
@@ -103,9 +104,20 @@ impl Toggle {
         })
     }
 
-    async fn run(self, statement: Sql, db: &Pool) -> Result<()> {
-        let is_blocked: bool =
-            statement.one(db).await.map_err(Error::of_commit)?.ok_or(NO_ARTICLE)?;
-        if self.wanted && is_blocked { Err(blocking::BLOCKED) } else { Ok(()) }
+    /// The lock gives the article's latest counts. A like that is there may be unseen by the statement, if it
+    /// committed during the wait for that lock, so only a change proves what the caller's like now is.
+    async fn run(self, statement: Sql, db: &Pool) -> Result<Option<ArticleCounts>> {
+        let row = statement.one(db).await.map_err(Error::of_commit)?.ok_or(NO_ARTICLE)?;
+        let (is_blocked, has_changed, like_count, comment_count, repost_count): (
+            bool,
+            bool,
+            _,
+            _,
+            _,
+        ) = row;
+        if self.wanted && is_blocked {
+            return Err(blocking::BLOCKED);
+        }
+        Ok(has_changed.then_some(ArticleCounts { like_count, comment_count, repost_count }))
     }
 }

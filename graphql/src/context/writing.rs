@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use freshet_cache::Loader;
+use freshet_cache::{Loader, Returned};
 use parking_lot::Mutex;
 
 use super::{Context, Personal, run::Run};
@@ -25,6 +25,7 @@ struct Field<B: Backend> {
     /// As it was admitted, unless an earlier field may have changed things.
     reader: Mutex<Option<Reader<B>>>,
     payload_viewer: Mutex<Option<B::Viewer>>,
+    returned: Mutex<Returned>,
 }
 
 impl<B: Backend> Writing<B> {
@@ -59,6 +60,11 @@ impl<B: Backend> Writing<B> {
         *self.0.payload_viewer.lock() = Some(viewer);
     }
 
+    /// Resolves the payload from the rows that the write has returned, which then need not be loaded.
+    pub fn answer_from(&self, returned: Returned) {
+        *self.0.returned.lock() = returned;
+    }
+
     /// Counts one call against the rate limit `name` of `caller`, across instances.
     pub async fn admit(
         &self,
@@ -87,12 +93,19 @@ impl<B: Backend> Writing<B> {
     ) -> Self {
         let (reader, payload_viewer) = (Mutex::new(reader), Mutex::new(viewer));
         let (services, client) = (services.clone(), client.clone());
-        Self(Arc::new(Field { services, client, reader, payload_viewer }))
+        Self(Arc::new(Field {
+            services,
+            client,
+            reader,
+            payload_viewer,
+            returned: Mutex::default(),
+        }))
     }
 
     pub(crate) async fn payload_run(&self) -> Arc<Run<B>> {
-        let Field { services, client, payload_viewer, .. } = &*self.0;
-        let loader = services.loader(client).await;
+        let Field { services, client, payload_viewer, returned, .. } = &*self.0;
+        let loader =
+            services.loader(client).await.starting_from(std::mem::take(&mut returned.lock()));
         Run::new(services, client, Reader { loader, viewer: payload_viewer.lock().take() }, false)
     }
 }

@@ -10,5 +10,5 @@ mod response;
 mod write;
 
 pub(crate) use resolve::Execution;
-pub(crate) use response::Response;
+pub(crate) use response::{Filled, Response, Variant};
 pub(crate) use write::{Level, Writer};

@@ -1,6 +1,12 @@
 //! A finished response, with holes for the viewer's flags and patches for its counts.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
 
 use bytes::Bytes;
 use freshet_cache::Loader;
@@ -10,7 +16,34 @@ use crate::{Backend, Result, error::Located, schema::definition::one_each, servi
 
 pub(super) const FALSE: &[u8] = b"false";
 
+/// A response as one viewer gets it.
+pub(crate) struct Filled {
+    pub json: Bytes,
+    pub variant: Variant,
+}
+
+/// Names the bytes of a [`Filled`]. All viewers whose flags are the same have the same one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    response: u64,
+    /// The offsets of the holes whose flags are true.
+    true_holes: Box<[usize]>,
+}
+
+impl Variant {
+    pub fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.true_holes)
+    }
+}
+
+fn new_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Relaxed)
+}
+
 pub(crate) struct Response<B: Backend> {
+    /// Never that of a response with other bytes.
+    id: u64,
     /// What a viewer gets if all their flags are false.
     pub json: Bytes,
     holes: Box<[usize]>,
@@ -25,7 +58,6 @@ pub(crate) struct Response<B: Backend> {
 }
 
 impl<B: Backend> Response<B> {
-    /// Gives back spare capacity, since a memo counts only the length.
     pub(super) fn new(
         json: Vec<u8>,
         holes: Vec<usize>,
@@ -35,7 +67,8 @@ impl<B: Backend> Response<B> {
         long_bytes: usize,
     ) -> Self {
         Self {
-            json: json.into_boxed_slice().into(),
+            id: new_id(),
+            json: json.into(),
             holes: holes.into(),
             flags: flags.into(),
             patches: patches.iter().map(|patch| patch.span.clone()).collect(),
@@ -72,26 +105,37 @@ impl<B: Backend> Response<B> {
         copy_until(copied, self.json.len(), &mut json);
 
         let (flags, sources) = (self.flags.clone(), self.sources.clone());
-        Ok(Self { json: json.into_boxed_slice().into(), holes, flags, patches, sources, ..*self })
+        // A row holds several counts, and the one that has changed may be one that is not shown.
+        let (id, json) = match self.json == json {
+            true => (self.id, self.json.clone()),
+            false => (new_id(), json.into_boxed_slice().into()),
+        };
+        Ok(Self { id, json, holes, flags, patches, sources, ..*self })
     }
 
     /// Copies nothing unless one of the viewer's flags is true.
-    pub async fn fill(&self, backend: &B, Reader { loader, viewer }: &Reader<B>) -> Result<Bytes> {
-        let Some(viewer) = viewer.as_ref().filter(|_| !self.holes.is_empty()) else {
-            return Ok(self.json.clone());
-        };
-        let answers = backend.answer(loader, viewer, &self.flags).await.map_err(Into::into)?;
-        let answers = one_each(answers, self.holes.len())?;
-        if !answers.contains(&true) {
-            return Ok(self.json.clone());
+    pub async fn fill(&self, backend: &B, Reader { loader, viewer }: &Reader<B>) -> Result<Filled> {
+        let mut true_holes = Vec::new();
+        if let Some(viewer) = viewer.as_ref().filter(|_| !self.holes.is_empty()) {
+            let answers = backend.answer(loader, viewer, &self.flags).await.map_err(Into::into)?;
+            let holes = self.holes.iter().zip(one_each(answers, self.holes.len())?);
+            true_holes.extend(holes.filter_map(|(offset, answer)| answer.then_some(*offset)));
+        }
+        let json = self.with_true_at(&true_holes);
+        Ok(Filled { json, variant: Variant { response: self.id, true_holes: true_holes.into() } })
+    }
+
+    fn with_true_at(&self, holes: &[usize]) -> Bytes {
+        if holes.is_empty() {
+            return self.json.clone();
         }
         let (mut json, mut copied) = (Vec::with_capacity(self.json.len()), 0);
-        for (offset, _) in self.holes.iter().zip(answers).filter(|(_, answer)| *answer) {
-            json.extend_from_slice(&self.json[copied..*offset]);
+        for &offset in holes {
+            json.extend_from_slice(&self.json[copied..offset]);
             json.extend_from_slice(b"true");
             copied = offset + FALSE.len();
         }
         json.extend_from_slice(&self.json[copied..]);
-        Ok(json.into())
+        json.into()
     }
 }

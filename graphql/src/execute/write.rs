@@ -100,6 +100,10 @@ impl<'a, B: Backend> Writer<'a, B> {
             write_json(&self.errors, &mut self.json);
         }
         self.json.push(b'}');
+        if self.leaves_holes {
+            // A memo counts only the length. Shrinking in place may keep up to twice that.
+            self.json = self.json.to_vec();
+        }
         self.client.spend_long_bytes(self.long_bytes);
         let Self { json, holes, flags, patches, errors, long_bytes, .. } = self;
         Response::new(json, holes, flags, patches, &errors, long_bytes)

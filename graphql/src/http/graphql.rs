@@ -64,7 +64,7 @@ pub(super) async fn handle<B: Backend>(http: &Arc<Http<B>>, request: Request) ->
         Ok(source) => (answer(http, &parts, source, &mut client, 1).await, None),
         Err(refusal) => refusal,
     };
-    respond(&parts, id, accepted.unwrap_or(MediaType::Json), outcome)
+    respond(&http.compression, &parts, id, accepted.unwrap_or(MediaType::Json), outcome).await
 }
 
 /// `uncounted` operations are first counted against the rate limits.
@@ -91,9 +91,8 @@ async fn answer<B: Backend>(
         let mut cache = serde_json::json!(trace);
         cache["milliseconds"] = (started.elapsed().as_micros() as f64 / 1000.0).into();
         let open_object = &reply.json[..reply.json.len() - 1];
-        reply.json = [open_object, format!(r#","extensions":{{"cache":{cache}}}}}"#).as_bytes()]
-            .concat()
-            .into();
+        let extensions = format!(r#","extensions":{{"cache":{cache}}}}}"#);
+        reply = Reply::new([open_object, extensions.as_bytes()].concat(), reply.verdict);
     }
     reply
 }
@@ -125,7 +124,7 @@ async fn answer_batch<B: Backend>(
         json.extend_from_slice(&reply.json);
     }
     json.push(b']');
-    (Reply { json: json.into(), verdict: refused.map_or(Verdict::Queried, |it| it.verdict) }, None)
+    (Reply::new(json, refused.map_or(Verdict::Queried, |it| it.verdict)), None)
 }
 
 fn split<'a>(batch: &'a [u8], limits: &Limits) -> Result<Vec<&'a RawValue>, Outcome> {

@@ -71,6 +71,7 @@ impl Metrics {
         &self,
         status: &Status,
         statements: Option<u64>,
+        compressions: u64,
         sockets: usize,
     ) -> Result<impl IntoResponse + use<>, StatusCode> {
         let loads = Family::<Label, Counter>::default();
@@ -102,6 +103,11 @@ impl Metrics {
                 statements,
             );
         }
+        registry.register(
+            "compressions",
+            "Replies that had to be compressed, for want of a kept copy",
+            ConstCounter::new(compressions),
+        );
         registry.register(
             "cache_in_use",
             "1 while reads use the cache",

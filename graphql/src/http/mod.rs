@@ -1,8 +1,10 @@
 //! The transports: GraphQL over HTTP and over WebSockets, and the routes beside them.
 
 mod body;
+mod compression;
 mod connections;
 mod edition;
+mod encoding;
 mod graphql;
 mod metrics;
 mod negotiation;

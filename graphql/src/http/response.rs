@@ -1,4 +1,4 @@
-//! Gives a reply its status and headers.
+//! Gives a reply its status, its headers and its encoding.
 
 use axum::{
     body::Body,
@@ -7,17 +7,20 @@ use axum::{
 };
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{negotiation::MediaType, peer::REQUEST_ID};
+use super::{
+    compression::Compression, encoding::Encoding, negotiation::MediaType, peer::REQUEST_ID,
+};
 use crate::operation::{Reply, Verdict};
 
 /// A reply, and its status if its verdict does not decide that.
 pub(super) type Outcome = (Reply, Option<StatusCode>);
 
-pub(super) fn respond(
+pub(super) async fn respond(
+    compression: &Compression,
     parts: &Parts,
     id: HeaderValue,
     media_type: MediaType,
-    (Reply { json, verdict }, status): Outcome,
+    (Reply { json, verdict, variant }, status): Outcome,
 ) -> Response {
     let mut status = status.unwrap_or_else(|| media_type.status(verdict));
     tracing::debug!(id = id.to_str().unwrap_or_default(), method = %parts.method, status = status.as_u16(), ?verdict, "answered");
@@ -46,10 +49,19 @@ pub(super) fn respond(
         }
     } else {
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        headers.insert(header::VARY, HeaderValue::from_static("accept-encoding"));
     }
 
-    let mut response =
-        Response::new(if status == StatusCode::NOT_MODIFIED { Body::empty() } else { json.into() });
+    let mut body = json;
+    if status == StatusCode::NOT_MODIFIED {
+        body.clear();
+    } else if let Some(encoding) = Encoding::accepted(&parts.headers)
+        && let Some(compressed) = compression.compress(&body, variant, encoding).await
+    {
+        headers.insert(header::CONTENT_ENCODING, encoding.header());
+        body = compressed;
+    }
+    let mut response = Response::new(Body::from(body));
     (*response.status_mut(), *response.headers_mut()) = (status, headers);
     response
 }
@@ -59,7 +71,8 @@ pub(super) fn respond(
 fn add_validator(request: &HeaderMap, response: &mut HeaderMap, json: &[u8]) -> bool {
     let tag = format!("\"{:032x}\"", xxh3_128(json));
     response.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
-    response.insert(header::VARY, HeaderValue::from_static("authorization, accept"));
+    response
+        .insert(header::VARY, HeaderValue::from_static("authorization, accept, accept-encoding"));
     // Weak, because compression changes the bytes.
     response.extend(HeaderValue::try_from(format!("W/{tag}")).map(|tag| (header::ETAG, tag)));
     let mut known = request

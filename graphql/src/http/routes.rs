@@ -12,7 +12,7 @@ use axum::{
 };
 use tower::{Service, ServiceBuilder, ServiceExt};
 use tower_http::{
-    compression::{CompressionBody, CompressionLayer, CompressionLevel},
+    compression::{CompressionLayer, CompressionLevel},
     cors::{AllowHeaders, AllowOrigin, CorsLayer},
     services::ServeDir,
 };
@@ -22,24 +22,16 @@ use crate::Backend;
 
 /// What a connection's requests go to.
 pub(super) trait Routes:
-    Service<
-        Request<Body>,
-        Response = Response<CompressionBody<Body>>,
-        Error = Infallible,
-        Future: Send,
-    > + Clone
+    Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+    + Clone
     + Send
     + 'static
 {
 }
 
 impl<S> Routes for S where
-    S: Service<
-            Request<Body>,
-            Response = Response<CompressionBody<Body>>,
-            Error = Infallible,
-            Future: Send,
-        > + Clone
+    S: Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+        + Clone
         + Send
         + 'static
 {
@@ -56,6 +48,7 @@ pub(super) fn all<B: Backend>(http: &Arc<Http<B>>, settles: bool) -> impl Routes
         .route("/health/live", get("live\n"))
         .route("/health/ready", get(ready))
         .route("/metrics", get(metrics))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
         .with_state(http.clone());
     let shared = Arc::new((http.clone(), others));
     // GraphQL goes past the router, whose boxing is a fair part of the cost of a remembered response.
@@ -71,7 +64,6 @@ pub(super) fn all<B: Backend>(http: &Arc<Http<B>>, settles: bool) -> impl Routes
     };
     let origins = &http.settings.cors_origin;
     ServiceBuilder::new()
-        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
         .option_layer((!origins.is_empty()).then(|| cors(origins)))
         .service_fn(move |request| Box::pin(dispatch(request)))
 }
@@ -108,6 +100,7 @@ async fn metrics<B: Backend>(State(http): State<Arc<Http<B>>>) -> impl IntoRespo
     http.metrics.render(
         &services.cache.status(),
         services.backend.statements(),
+        http.compression.runs(),
         http.sockets.total(),
     )
 }

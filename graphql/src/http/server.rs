@@ -4,6 +4,7 @@ use freshet_cache::{Cache, Redis};
 use tokio::{net::TcpListener, sync::mpsc};
 
 use super::{
+    compression::Compression,
     connections,
     edition::{Edition, Offer},
     routes,
@@ -41,7 +42,7 @@ impl<B: Backend> Server<B> {
         Self { redis: redis.into(), ..self }
     }
 
-    /// Bounds the responses that are remembered: 32 MiB by default.
+    /// Bounds the responses that are remembered, with their compressed copies: 32 MiB by default.
     pub fn memo_bytes(self, memo_bytes: usize) -> Self {
         Self { memo_bytes, ..self }
     }
@@ -73,8 +74,11 @@ impl<B: Backend> Server<B> {
             settings.cache_trace.get_or_insert(false);
         }
 
-        let edition_of = |offer| Edition::new(offer, &settings, redis.clone(), memo_bytes);
-        let http = Http::new(edition_of(offer), settings.clone());
+        // A page shrinks to about a third.
+        let (plain_bytes, compressed_bytes) = (memo_bytes / 4 * 3, memo_bytes / 4);
+        let edition_of = |offer| Edition::new(offer, &settings, redis.clone(), plain_bytes);
+        let http =
+            Http::new(edition_of(offer), settings.clone(), Compression::new(compressed_bytes));
         let editions = async {
             loop {
                 let edition = http.edition();

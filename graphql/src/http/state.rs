@@ -6,7 +6,8 @@ use parking_lot::RwLock;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::{
-    edition::Edition, metrics::Metrics, peer::RequestIds, settings::Settings, sockets::Sockets,
+    compression::Compression, edition::Edition, metrics::Metrics, peer::RequestIds,
+    settings::Settings, sockets::Sockets,
 };
 use crate::{
     Backend,
@@ -19,6 +20,7 @@ pub(super) const SMALL_REQUEST: usize = 64 << 10;
 pub(super) struct Http<B: Backend> {
     edition: RwLock<Arc<Edition<B>>>,
     pub settings: Settings,
+    pub compression: Compression,
     pub metrics: Metrics,
     pub request_ids: RequestIds,
     pub sockets: Arc<Sockets>,
@@ -33,11 +35,16 @@ pub(super) struct Http<B: Backend> {
 }
 
 impl<B: Backend> Http<B> {
-    pub fn new(edition: Arc<Edition<B>>, settings: Settings) -> Arc<Self> {
+    pub fn new(
+        edition: Arc<Edition<B>>,
+        settings: Settings,
+        compression: Compression,
+    ) -> Arc<Self> {
         let two_bodies = settings.limits.max_body_bytes.saturating_mul(2);
         Arc::new(Self {
             edition: RwLock::new(edition),
             settings,
+            compression,
             metrics: Metrics::new(),
             request_ids: RequestIds::new(),
             sockets: Arc::default(),

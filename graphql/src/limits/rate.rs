@@ -1,7 +1,7 @@
 //! Limits calls in each minute, across instances.
 //!
-//! Redis counts the calls granted in a caller's minute. An instance takes a hundredth of the limit at
-//! a time and spends that locally, so generous limits cost no round trip for most calls, and tight ones
+//! Redis counts the calls granted in a caller's minute. An instance takes a small [share](share_of) of the
+//! limit at a time and spends that locally, so generous limits cost no round trip for most calls, and tight ones
 //! are exact. Without Redis each instance applies the whole limit by itself.
 
 use std::{
@@ -143,7 +143,7 @@ impl RateLimiter {
                 calls -= 1;
                 continue;
             }
-            let share = (limit / 100).max(1);
+            let share = share_of(limit);
             let grant = Box::pin(self.take(&quota, limit, share)).await;
             let mut allowance = allowance.lock();
             let (granted, ends) = grant.unwrap_or((share, allowance.ends));
@@ -161,4 +161,9 @@ impl RateLimiter {
             self.redis.as_ref()?.link()?.send::<(u32, u64)>(call).await.ok()?;
         Some((granted, Instant::now() + Duration::from_millis(milliseconds)))
     }
+}
+
+/// A hundredth, or up to five calls where that is less. What an instance leaves unspent is lost to the others.
+fn share_of(limit: u32) -> u32 {
+    (limit / 100).max((limit / 32).clamp(1, 5))
 }

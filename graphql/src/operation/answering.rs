@@ -20,7 +20,7 @@ use crate::{
     client::Client,
     context::run::Run,
     error::Located,
-    execute::{Level, Response, Writer},
+    execute::{Filled, Level, Response, Writer},
     limits::budget::Budget,
     services::{Reader, Services},
 };
@@ -63,10 +63,8 @@ impl<B: Backend> Api<B> {
         };
         client.spend_cost(answer.cost, limits)?;
         client.spend_long_bytes(answer.response.long_bytes);
-        Ok(Reply {
-            json: answer.response.fill(backend, &reader).await?,
-            verdict: Verdict::Remembered,
-        })
+        let Filled { json, variant } = answer.response.fill(backend, &reader).await?;
+        Ok(Reply { json, verdict: Verdict::Remembered, variant: Some(variant) })
     }
 
     /// A trace shows the layers below the memo, which a remembered response would not touch. And what is
@@ -120,13 +118,11 @@ impl<B: Backend> Api<B> {
         match prepared.plan.kind {
             OperationType::Query => {
                 let shares = reader.loader.can_memoise() && client.trace.is_none();
-                let Answer { response, .. } =
-                    &*self.query(&prepared, source, client, &reader, shares).await?;
-                Ok(Reply::of(
-                    response,
-                    response.fill(&self.services.backend, &reader).await?,
-                    Verdict::Queried,
-                ))
+                let answer = self.query(&prepared, source, client, &reader, shares).await?;
+                let Filled { json, variant } =
+                    answer.response.fill(&self.services.backend, &reader).await?;
+                let variant = (shares && answer.can_be_kept()).then_some(variant);
+                Ok(Reply { variant, ..Reply::of(&answer.response, json, Verdict::Queried) })
             }
             OperationType::Mutation if source.is_query_string() => {
                 Err(Refusal::because(Verdict::MutationByGet, "send a mutation by POST"))

@@ -19,7 +19,6 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{
     answering::Api,
-    bounded::Bounded,
     memo::{Answer, has_passed},
     parameters::Source,
     preparation::Prepared,
@@ -27,6 +26,7 @@ use super::{
 };
 use crate::{
     Backend, Result,
+    bounded::Bounded,
     client::Client,
     limits::pace::Pace,
     pulse::{Beat, Listener},
@@ -134,7 +134,7 @@ impl<B: Backend> Subscriber<B> {
 
     async fn refresh(&mut self, mut beat: Beat) -> Result<Reply> {
         let (answer, basis, reader) = self.outcome(&mut beat).await?;
-        let json = answer.response.fill(&self.live.api.services.backend, &reader).await?;
+        let json = answer.response.fill(&self.live.api.services.backend, &reader).await?.json;
         let reads = reader.loader.reads().map(|reads| vec![Arc::new(reads)]);
         let own = Basis { reads, began: beat.began, expires: None };
         self.bases = Some([basis, Arc::new(own)]);

@@ -38,6 +38,10 @@ impl<B: Backend> Answer<B> {
     pub fn is_current(&self, loader: &Loader) -> bool {
         self.patch_reads.as_ref().is_some_and(|reads| loader.agrees_with(reads))
     }
+
+    pub fn can_be_kept(&self) -> bool {
+        !self.response.has_errors && self.later_reads.is_empty() && !has_passed(self.expires)
+    }
 }
 
 pub(super) struct Answers<B: Backend>(Memo<Key<B::Viewer>, Arc<Answer<B>>>);
@@ -110,8 +114,7 @@ impl<B: Backend> Answers<B> {
         source: Source<'_>,
         answer: &Arc<Answer<B>>,
     ) {
-        let can_last = answer.later_reads.is_empty() && !has_passed(answer.expires);
-        if answer.response.has_errors || !can_last || !recording.can_memoise() {
+        if !answer.can_be_kept() || !recording.can_memoise() {
             return;
         }
         let key = Key {

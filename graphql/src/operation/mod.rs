@@ -1,7 +1,7 @@
 //! Answers one operation, whichever transport it came by.
 
 mod answering;
-mod bounded;
+
 mod live;
 mod memo;
 mod parameters;

@@ -6,12 +6,12 @@ use async_graphql::Variables;
 use sha2::{Digest, Sha256};
 
 use super::{
-    bounded::Bounded,
     parameters::Parameters,
     reply::{Refusal, Verdict},
 };
 use crate::{
     Backend, Code, Error, Schema,
+    bounded::Bounded,
     execute::Execution,
     language::{document::Document, variables},
     limits::Limits,

@@ -4,25 +4,35 @@ use std::{fmt::Display, time::Duration};
 
 use bytes::Bytes;
 
-use crate::{Backend, Code, Error, error::Located, execute::Response};
+use crate::{
+    Backend, Code, Error,
+    error::Located,
+    execute::{Response, Variant},
+};
 
 #[derive(Clone)]
 pub struct Reply {
     pub json: Bytes,
     pub verdict: Verdict,
+    /// `Some` if these very bytes may be sent again, since their response is remembered.
+    pub variant: Option<Variant>,
 }
 
 impl Reply {
+    pub fn new(json: impl Into<Bytes>, verdict: Verdict) -> Self {
+        Self { json: json.into(), verdict, variant: None }
+    }
+
     /// `json` is the response with its holes filled.
     pub(super) fn of<B: Backend>(response: &Response<B>, json: Bytes, success: Verdict) -> Self {
-        Self { json, verdict: if response.has_failed { Verdict::Failed } else { success } }
+        Self::new(json, if response.has_failed { Verdict::Failed } else { success })
     }
 
     /// For an operation that began, and has nothing to show.
     pub(super) fn without_data(failure: Located) -> Self {
         let verdict =
             if failure.error.is_servers_fault() { Verdict::Failed } else { Verdict::Queried };
-        Self { json: with_errors(r#"{"data":null,"errors":"#, &[failure]), verdict }
+        Self::new(with_errors(r#"{"data":null,"errors":"#, &[failure]), verdict)
     }
 }
 
@@ -80,7 +90,7 @@ impl From<Error> for Refusal {
 impl<T: Into<Refusal>> From<T> for Reply {
     fn from(refusal: T) -> Self {
         let Refusal { verdict, errors } = refusal.into();
-        Self { json: with_errors(r#"{"errors":"#, &errors), verdict }
+        Self::new(with_errors(r#"{"errors":"#, &errors), verdict)
     }
 }
 

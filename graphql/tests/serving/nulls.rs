@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use freshet_cache::{Cache, Catalog, Options};
-use freshet_graphql::{
-    Code, Error, Finder, QUERY, Scalar, Schema, Server, Settings, Shape, Shared, Type,
-};
-use freshet_testkit::{Database, Engine};
+use freshet_graphql::{Code, Error, Finder, QUERY, Scalar, Schema, Shape, Shared, Type};
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
+
+use crate::support::Served;
 
 const NUMBER: Type<i32> = Type::named("Number");
 
@@ -42,18 +39,8 @@ fn schema() -> Schema<()> {
 
 /// The data, and each error's path and message.
 async fn ask(query: &str) -> (Value, Vec<String>) {
-    let (database, catalog) = (Database::start(Engine::Sqlite).await, Catalog::new("numbers"));
-    let db = database.connect().await;
-    catalog.install(&db).await.unwrap();
-    let cache = Cache::connect(&catalog, db, Options::default()).await.unwrap();
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}/graphql", listener.local_addr().unwrap());
-    let server = Server::new(schema(), (), cache, Settings::default());
-    tokio::spawn(server.serve(listener, std::future::pending()));
-
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
-    let response = client.post(url).json(&json!({ "query": query })).send().await.unwrap();
-    let mut reply: Value = response.json().await.unwrap();
+    let served = Served::start(&[], |_| (schema(), ())).await;
+    let mut reply = served.ask(&json!({ "query": query }), None).await;
     let errors = reply["errors"].as_array().into_iter().flatten();
     let errors = errors.map(|it| format!("{} {}", it["path"], it["message"])).collect();
     (reply["data"].take(), errors)

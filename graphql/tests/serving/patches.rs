@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use freshet_cache::{Cache, Catalog, Options, Redis, Rows};
-use freshet_graphql::{Finder, Keyed, QUERY, Schema, Server, Settings, Type};
-use freshet_testkit::{Database, Engine, eventually};
-use serde_json::{Value, json};
-use tokio::net::TcpListener;
+use freshet_cache::Rows;
+use freshet_graphql::{Finder, Keyed, QUERY, Schema, Type};
+use serde_json::json;
+
+use crate::support::Served;
 
 mod text {
     use sea_orm::entity::prelude::*;
@@ -55,25 +55,13 @@ fn schema(texts: Rows<i64, text::Model>) -> Schema<()> {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_long_field_stays_fresh_beside_a_patch_of_its_row() {
-    let (database, redis) =
-        tokio::join!(Database::start(Engine::Sqlite), freshet_testkit::Redis::start());
-    database.execute("CREATE TABLE texts (id BIGINT PRIMARY KEY, body TEXT NOT NULL)").await;
-    database.execute("INSERT INTO texts VALUES (1, '')").await;
-    let (db, mut catalog) = (database.connect().await, Catalog::new("notes"));
-    let texts = catalog.rows("texts", [text::Column::Id]);
-    catalog.install(&db).await.unwrap();
-    let options = Options::default().redis(Redis::open(&redis.url()).unwrap());
-    let cache = Cache::connect(&catalog, db, options).await.unwrap();
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let origin = format!("http://{}", listener.local_addr().unwrap());
-    let server = Server::new(schema(texts), (), cache.clone(), Settings::default());
-    tokio::spawn(server.serve(listener, std::future::pending()));
-
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
-    let memo_hits = async || {
-        let page = client.get(format!("{origin}/metrics")).send().await.unwrap().text().await;
-        page.unwrap().lines().find(|it| it.contains(r#"outcome="memo""#)).map(str::to_owned)
-    };
+    let tables = [
+        "CREATE TABLE texts (id BIGINT PRIMARY KEY, body TEXT NOT NULL)",
+        "INSERT INTO texts VALUES (1, '')",
+    ];
+    let served =
+        Served::start(&tables, |catalog| (schema(catalog.rows("texts", [text::Column::Id])), ()))
+            .await;
     let mut body = String::new();
     for selection in [
         "found { length body }",
@@ -81,22 +69,13 @@ async fn a_long_field_stays_fresh_beside_a_patch_of_its_row() {
         "made { length body }",
         "made { body length }",
     ] {
-        let ask = async || {
-            let query = json!({ "query": format!("{{ note: {selection} }}") });
-            let response = client.post(format!("{origin}/graphql")).json(&query).send().await;
-            response.unwrap().json::<Value>().await.unwrap()["data"]["note"].take()
-        };
-        let before = memo_hits().await;
-        eventually("the response is remembered", || async {
-            ask().await;
-            memo_hits().await != before
-        })
-        .await;
+        let request = json!({ "query": format!("{{ note: {selection} }}") });
+        served.until_remembered(&request).await;
 
         body.push('x');
-        database.execute(format!("UPDATE texts SET body = '{body}'")).await;
-        cache.settle().await;
+        served.write(&format!("UPDATE texts SET body = '{body}'")).await;
 
-        assert_eq!(ask().await, json!({ "length": body.len(), "body": body }), "{selection}");
+        let note = &served.ask(&request, None).await["data"]["note"];
+        assert_eq!(note, &json!({ "length": body.len(), "body": body }), "{selection}");
     }
 }

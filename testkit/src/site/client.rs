@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-/// One caller of one instance. Clones share their connections.
+/// One caller of one instance, who asks for compression as a browser does. Clones share their connections.
 #[derive(Clone, Debug)]
 pub struct Client {
     http: reqwest::Client,
@@ -29,14 +29,20 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// If no JSON came back within a minute.
+    /// If no whole reply came back within a minute.
     pub async fn try_request(&self, query: &str, variables: Value) -> reqwest::Result<Value> {
         let body = json!({ "query": query, "variables": variables });
         let mut request = self.http.post(&self.endpoint).json(&body);
         if let Some(token) = &self.token {
             request = request.bearer_auth(token);
         }
-        request.send().await?.json().await
+        let response = request.header("accept-encoding", "zstd").send().await?;
+        let is_compressed = response.headers().contains_key("content-encoding");
+        let mut json = response.bytes().await?;
+        if is_compressed {
+            json = zstd::decode_all(&json[..]).expect("the reply is in Zstandard").into();
+        }
+        Ok(serde_json::from_slice(&json).expect("the reply is JSON"))
     }
 
     /// Like [`try_request`](Self::try_request), but panics if no reply came.

@@ -13,21 +13,24 @@ on_every_database!(a_change_made_during_a_sweep_is_not_lost);
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_change_outlives_a_drain_that_fails_to_clear_it() {
-    another_instance_finishes_a_drain_cut_off_at(CLEAR).await;
+    another_instance_finishes_a_drain_cut_off_at(&call_of(CLEAR), 0).await;
 }
 
+/// More keys than one script takes are cleared first, and announced apart.
 #[tokio::test(flavor = "multi_thread")]
 async fn a_change_outlives_a_drain_that_fails_to_announce_it() {
-    another_instance_finishes_a_drain_cut_off_at(ANNOUNCE).await;
+    another_instance_finishes_a_drain_cut_off_at(ANNOUNCE, 600).await;
 }
 
-async fn another_instance_finishes_a_drain_cut_off_at(script: &str) {
+async fn another_instance_finishes_a_drain_cut_off_at(call: &[u8], other_posts: i64) {
     let (blog, [writer, reader]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    blog.publish(4..=4 + other_posts).await;
+    writer.cache.settle().await;
     blog.warm_title(&reader).await;
     let stalled = reader.stall_drain().await;
-    let call = writer.link.hold_request(&call_of(script));
+    let call = writer.link.hold_request(call);
 
-    blog.edit("title = 'new'").await;
+    blog.execute("UPDATE posts SET title = 'new'").await;
     call.reached().await;
     writer.link.cut();
     writer.cache.settle().await;
@@ -69,7 +72,7 @@ async fn an_announced_change_whose_instance_is_cut_off_is_swept_by_another() {
     let (blog, [writer, reader]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
     blog.warm_title(&reader).await;
     let stalled = reader.stall_drain().await;
-    let announcement = writer.link.hold_reply(&call_of(ANNOUNCE));
+    let announcement = writer.link.hold_reply(ANNOUNCE);
     blog.edit("title = 'new'").await;
     announcement.reached().await;
     writer.link.cut();

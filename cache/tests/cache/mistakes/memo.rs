@@ -1,10 +1,10 @@
 //! What the process keeps is served only if nothing that it read was announced since it began.
 
-use freshet_cache::Memo;
+use freshet_cache::{Memo, Returned};
 use freshet_testkit::Engine;
 
 use crate::support::{
-    blog::Blog,
+    blog::{Blog, post},
     site::{CLEAR, Layers, call_of},
 };
 
@@ -84,4 +84,23 @@ async fn a_value_is_served_until_something_that_it_read_changes() {
     app.cache.settle().await;
 
     assert_eq!(memo.get(&app.cached_loader().await, &"page"), None);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_returned_row_is_shown_to_its_writer_and_kept_for_nobody() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::CopiesAndRedis).await;
+    let (memo, posts) = (Memo::new(1 << 20), blog.cached.posts);
+    let first_edit = post::Model { id: 1, author: 1, score: 10, title: "first".into() };
+    blog.edit("title = 'second'").await;
+    app.cache.settle().await;
+
+    let returned = Returned::default().row(posts, &1, Some(first_edit)).row(posts, &2, None);
+    let writer = app.cached_loader().await.starting_from(returned).recording();
+    let found = writer.load_many(posts, &[1, 2, 3]).await.unwrap();
+    memo.keep(&writer, "page", (), 0);
+
+    let titles = Vec::from_iter(found.iter().map(|post| post.as_ref().map(|it| it.title.as_str())));
+    assert_eq!(titles, [Some("first"), None, Some("old")]);
+    assert_eq!(memo.get(&app.cached_loader().await, &"page"), None);
+    assert_eq!(blog.title(&app).await, "second");
 }

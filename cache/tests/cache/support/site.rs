@@ -11,7 +11,8 @@ use super::tap::{Hold, LOG, Tap};
 pub const CLAIM: &str = include_str!("../../../src/store/claim.lua");
 pub const CLEAR: &str = include_str!("../../../src/store/clear.lua");
 pub const WINDOW: &str = include_str!("../../../src/store/window.lua");
-pub const ANNOUNCE: &str = include_str!("../../../src/store/announce.lua");
+/// What a proxy sees of the call of [`CLEAR`] that also announces.
+pub const ANNOUNCE: &[u8] = b"\r\nannounce\r\n";
 
 /// What a proxy sees of a call of this script.
 pub fn call_of(script: &str) -> Vec<u8> {
@@ -44,7 +45,7 @@ impl Site {
     pub async fn start(engine: Engine) -> Self {
         let (database, redis) = tokio::join!(Database::start(engine), Redis::start());
         // So that each call of these crosses a proxy exactly once.
-        for script in [CLAIM, CLEAR, ANNOUNCE] {
+        for script in [CLAIM, CLEAR] {
             redis.command::<String>(&["SCRIPT", "LOAD", script]).await;
         }
         Self { db: database.connect().await, redis, database }

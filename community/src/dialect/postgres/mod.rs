@@ -45,12 +45,13 @@ impl Dialect for Postgres {
         let (step, patience) = (if liked_at.is_some() { 1 } else { -1 }, LOCK_TIMEOUT.as_millis());
         Some(sql!(
             "WITH target AS (
-               SELECT id, EXISTS (SELECT FROM blocks WHERE user_id = author_id AND target_id = " {user_id} ") AS is_blocked
+               SELECT id, like_count, comment_count, repost_count,
+                 EXISTS (SELECT FROM blocks WHERE user_id = author_id AND target_id = " {user_id} ") AS is_blocked
                FROM articles WHERE id = " {article_id} " AND published_at IS NOT NULL
                  AND (SELECT set_config('lock_timeout', '{patience}', true)) <> '' FOR NO KEY UPDATE),
              changed AS (" {change} " RETURNING article_id),
              counted AS (UPDATE articles SET like_count = like_count + {step} FROM changed WHERE id = article_id)
-             SELECT is_blocked FROM target"
+             SELECT is_blocked, EXISTS (SELECT FROM changed), like_count + {step}, comment_count, repost_count FROM target"
         ))
     }
 

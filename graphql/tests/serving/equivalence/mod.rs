@@ -2,20 +2,22 @@
 //! one that plain execution gives.
 //!
 //! A small `forum` is `served` by this crate from a database, and by async-graphql's own `plain` executor from
-//! memory. Both are asked the same random `documents`, by several viewers, between random writes.
+//! memory. Both are asked the same random `documents`, by several viewers and in each encoding,
+//! between random writes.
 
 mod documents;
 mod forum;
 mod plain;
 mod served;
 
-use freshet_testkit::eventually;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::json;
 
 use documents::Document;
 use forum::{AUTHORS, Forum};
-use served::Served;
+pub use served::serve_forum;
+
+use crate::support::ENCODINGS;
 
 const ROUNDS: usize = 12;
 /// Few, so that each is asked again while the memo still has it.
@@ -25,15 +27,11 @@ const REQUESTS_A_WRITE: usize = 12;
 
 async fn compare(seed: u64) {
     let random = &mut StdRng::seed_from_u64(seed);
-    let (served, mut forum) = (Served::start().await, Forum::default());
+    let (served, mut forum) = (serve_forum().await, Forum::default());
     for statement in forum.populate(random) {
         served.write(&statement).await;
     }
-    eventually("the memo is in use", || async {
-        served.ask(&json!({ "query": "{ post(id: 1) { id } }" }), None).await;
-        served.memo_hits().await > 0
-    })
-    .await;
+    served.until_remembered(&json!({ "query": "{ post(id: 1) { id } }" })).await;
 
     for _ in 0..ROUNDS {
         let documents = Vec::from_iter((0..DOCUMENTS_A_ROUND).map(|_| Document::random(random)));
@@ -45,7 +43,8 @@ async fn compare(seed: u64) {
                 let viewer = random.random_bool(0.7).then(|| random.random_range(AUTHORS));
 
                 let expected = plain::ask(&forum, &request, viewer).await;
-                let answer = served.ask(&request, viewer).await;
+                let answer =
+                    served.ask_in(ENCODINGS.choose(random).unwrap(), &request, viewer).await;
                 assert_eq!(answer, expected, "viewer {viewer:?}, after `{statement}`: {request}");
             }
         }

@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
-use freshet_cache::{Cache, Catalog, List, Loader, Options, Redis, Rows};
+use freshet_cache::{Catalog, List, Loader, Rows};
 use freshet_graphql::{
     AnyObject, Arg, Backend, Error, Finder, Interface, Keyed, Personal, QUERY, Result, Schema,
-    Server, Settings, Shape, Shared, Type,
+    Shape, Shared, Type,
 };
-use freshet_testkit::{Database, Engine};
-use serde_json::Value;
-use tokio::net::TcpListener;
 
 use super::forum::TABLES;
+use crate::support::Served;
 
 macro_rules! entity {
     ($module:ident, $table:literal, $($fields:tt)*) => {
@@ -51,7 +49,7 @@ impl Keyed for post::Model {
 }
 
 #[derive(Clone, Copy)]
-struct Cached {
+struct ForumCache {
     authors: Rows<i64, author::Model>,
     posts: Rows<i64, post::Model>,
     details: Rows<i64, details::Model>,
@@ -60,7 +58,7 @@ struct Cached {
 }
 
 /// A token is its holder's id, and a flag asks whether they like a post.
-impl Backend for Cached {
+impl Backend for ForumCache {
     type Declared = ();
     type Viewer = i64;
     type Flag = i64;
@@ -80,7 +78,7 @@ impl Backend for Cached {
     }
 }
 
-impl Cached {
+impl ForumCache {
     fn declare(catalog: &mut Catalog) -> Self {
         Self {
             authors: catalog.rows("authors", [author::Column::Id]),
@@ -155,54 +153,10 @@ impl Cached {
     }
 }
 
-pub struct Served {
-    database: Database,
-    cache: Cache,
-    origin: String,
-    client: reqwest::Client,
-    _redis: freshet_testkit::Redis,
-}
-
-impl Served {
-    pub async fn start() -> Self {
-        let (database, redis) =
-            tokio::join!(Database::start(Engine::Sqlite), freshet_testkit::Redis::start());
-        for table in TABLES {
-            database.execute(table).await;
-        }
-        let (db, mut catalog) = (database.connect().await, Catalog::new("forum"));
-        let cached = Cached::declare(&mut catalog);
-        catalog.install(&db).await.unwrap();
-        let options = Options::default().redis(Redis::open(&redis.url()).unwrap());
-        let cache = Cache::connect(&catalog, db, options).await.unwrap();
-
-        let mut settings = Settings::default();
-        settings.rates.rate_limit = false;
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let origin = format!("http://{}", listener.local_addr().unwrap());
-        let server = Server::new(cached.schema(), cached, cache.clone(), settings);
-        tokio::spawn(server.serve(listener, std::future::pending()));
-        let client = reqwest::Client::builder().no_proxy().build().unwrap();
-        Self { database, cache, origin, client, _redis: redis }
-    }
-
-    pub async fn write(&self, statement: &str) {
-        self.database.execute(statement).await;
-        self.cache.settle().await;
-    }
-
-    pub async fn ask(&self, request: &Value, viewer: Option<i64>) -> Value {
-        let mut request = self.client.post(format!("{}/graphql", self.origin)).json(request);
-        if let Some(viewer) = viewer {
-            request = request.bearer_auth(viewer);
-        }
-        request.send().await.unwrap().json().await.unwrap()
-    }
-
-    pub async fn memo_hits(&self) -> usize {
-        let page = self.client.get(format!("{}/metrics", self.origin)).send().await.unwrap();
-        let page = page.text().await.unwrap();
-        let line = page.lines().find(|it| it.contains(r#"outcome="memo""#));
-        line.and_then(|it| it.rsplit_once(' ')).map_or(0, |(_, hits)| hits.parse().unwrap())
-    }
+pub async fn serve_forum() -> Served {
+    Served::start(&TABLES, |catalog| {
+        let forum = ForumCache::declare(catalog);
+        (forum.schema(), forum)
+    })
+    .await
 }

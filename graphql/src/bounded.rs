@@ -4,25 +4,31 @@ use std::hash::Hash;
 
 use quick_cache::{Equivalent, Weighter, sync::Cache};
 
-const BYTES: u64 = 8 << 20;
+const BYTES: usize = 8 << 20;
 /// The entry and the table's own bookkeeping, roughly.
 const ENTRY_BYTES: u64 = 256;
 
-pub(super) struct Bounded<K, V>(Cache<K, (V, usize), BySize>);
+pub(crate) struct Bounded<K, V>(Cache<K, (V, usize), BySize>);
 
 #[derive(Clone)]
 struct BySize;
 
 impl<K, V> Weighter<K, (V, usize)> for BySize {
     fn weight(&self, _: &K, (_, bytes): &(V, usize)) -> u64 {
-        *bytes as u64 + ENTRY_BYTES
+        // The allocator rounds each block up, and its pages are never all full.
+        (bytes + bytes / 4) as u64 + ENTRY_BYTES
     }
 }
 
 impl<K: Hash + Eq, V: Clone> Bounded<K, V> {
     pub fn new() -> Self {
         // Few items means few shards, and a large document must fit in one.
-        Self(Cache::with_weighter(64, BYTES, BySize))
+        Self::of(BYTES, BYTES / 64)
+    }
+
+    /// Holds up to `bytes`, in entries of about `typical_bytes`.
+    pub fn of(bytes: usize, typical_bytes: usize) -> Self {
+        Self(Cache::with_weighter(bytes / typical_bytes + 1, bytes as u64, BySize))
     }
 
     pub fn get(&self, key: &(impl Hash + Equivalent<K> + ?Sized)) -> Option<V> {
