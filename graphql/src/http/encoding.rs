@@ -2,22 +2,25 @@
 
 use std::{cell::RefCell, io};
 
-use axum::http::{HeaderMap, HeaderValue, header::ACCEPT_ENCODING};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, header::ACCEPT_ENCODING};
 use flate2::{Compress, Compression, FlushCompress, Status};
 use zstd::bulk::Compressor;
 
+/// Browsers send it wherever they offer Zstandard, and the `fetch` of Node and its libraries does not.
+const FETCH_SITE: HeaderName = HeaderName::from_static("sec-fetch-site");
+
 const ZSTD_LEVEL: i32 = 1;
-/// The level below it has fixed codes, and gives pages that are a third larger.
+/// The lowest at which zlib-rs fits its codes to the text.
 const GZIP_LEVEL: u32 = 2;
 const GZIP_WINDOW_BITS: u8 = 15;
 
 thread_local! {
-    // Making either takes longer than compressing a page. Neither carries anything from one to the next.
+    // Kept for the tables that they allocate. Neither carries anything from one reply to the next.
     static ZSTD: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
     static GZIP: RefCell<Option<Compress>> = const { RefCell::new(None) };
 }
 
-/// Brotli is left out. Every browser that has it has gzip, and at a speed like that of gzip it saves nothing.
+/// Brotli is left out, since every browser that has it has gzip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Encoding {
     Zstd,
@@ -25,7 +28,10 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
-    /// The caller's favourite, and of two that they like as much the quicker. `None` is no compression.
+    /// The caller's favourite. `None` is no compression.
+    ///
+    /// Of two that are liked as much, a browser gets the quicker and a program gets gzip. Some programs offer
+    /// Zstandard and then crash on it, as GraphQL Code Generator does on Node 20.
     pub fn accepted(headers: &HeaderMap) -> Option<Self> {
         let (mut zstd, mut gzip, mut identity, mut others) = (None, None, None, None);
         let lines = headers.get_all(ACCEPT_ENCODING).into_iter().filter_map(|it| it.to_str().ok());
@@ -41,7 +47,8 @@ impl Encoding {
         }
         // Many who say that they take anything have never heard of Zstandard.
         let (zstd, gzip) = (zstd.unwrap_or(0.0), gzip.or(others).unwrap_or(0.0));
-        let (best, quality) = if zstd >= gzip { (Self::Zstd, zstd) } else { (Self::Gzip, gzip) };
+        let takes_zstd = zstd > gzip || zstd == gzip && headers.contains_key(FETCH_SITE);
+        let (best, quality) = if takes_zstd { (Self::Zstd, zstd) } else { (Self::Gzip, gzip) };
         (quality > 0.0 && quality >= identity.unwrap_or(0.0)).then_some(best)
     }
 
@@ -94,9 +101,20 @@ mod tests {
     use super::{Encoding::*, *};
 
     #[test]
-    fn the_favourite_is_chosen_and_then_the_quickest() {
+    fn of_equal_offers_only_a_browser_gets_zstandard() {
+        for (offer, expected) in [("gzip, deflate, br, zstd", Zstd), ("gzip, deflate, br", Gzip)] {
+            let mut headers = HeaderMap::from_iter([(ACCEPT_ENCODING, offer.parse().unwrap())]);
+            headers.insert("sec-fetch-mode", "cors".parse().unwrap());
+            assert_eq!(Encoding::accepted(&headers), Some(Gzip));
+            headers.insert(FETCH_SITE, "cross-site".parse().unwrap());
+            assert_eq!(Encoding::accepted(&headers), Some(expected));
+        }
+    }
+
+    #[test]
+    fn the_favourite_is_chosen() {
         for (lines, expected) in [
-            (&["gzip, deflate, br, zstd"][..], Some(Zstd)),
+            (&["gzip;q=0.9, zstd"][..], Some(Zstd)),
             (&["gzip, deflate, br"], Some(Gzip)),
             (&["br", "ZSTD"], Some(Zstd)),
             (&["zstd;q=0.5, gzip"], Some(Gzip)),

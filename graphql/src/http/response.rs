@@ -49,7 +49,7 @@ pub(super) async fn respond(
         }
     } else {
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-        headers.insert(header::VARY, HeaderValue::from_static("accept-encoding"));
+        headers.insert(header::VARY, HeaderValue::from_static("accept-encoding, sec-fetch-site"));
     }
 
     let mut body = json;
@@ -71,8 +71,8 @@ pub(super) async fn respond(
 fn add_validator(request: &HeaderMap, response: &mut HeaderMap, json: &[u8]) -> bool {
     let tag = format!("\"{:032x}\"", xxh3_128(json));
     response.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
-    response
-        .insert(header::VARY, HeaderValue::from_static("authorization, accept, accept-encoding"));
+    let vary = "authorization, accept, accept-encoding, sec-fetch-site";
+    response.insert(header::VARY, HeaderValue::from_static(vary));
     // Weak, because compression changes the bytes.
     response.extend(HeaderValue::try_from(format!("W/{tag}")).map(|tag| (header::ETAG, tag)));
     let mut known = request
