@@ -163,7 +163,7 @@ impl Log {
              UNION ALL SELECT 0, {SERVER_SOURCE}, {lost}, {}, NULL UNION ALL SELECT * FROM \
              (SELECT id, source, changed, old_values, new_values FROM {changes} ORDER BY id LIMIT {}) AS backlog",
             witness::server_name(self.backend),
-            most + 1
+            self.dialect.log_limit(most + 1)
         );
         let (mut epoch, mut server, mut is_whole, mut entries) = (None, None, false, Vec::new());
         for (id, source, changed, old, new) in

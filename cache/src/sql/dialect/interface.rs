@@ -191,6 +191,11 @@ pub(crate) trait Dialect: Sync {
         None
     }
 
+    /// What follows `LIMIT` when a drain reads the log.
+    fn log_limit(&self, rows: usize) -> String {
+        rows.to_string()
+    }
+
     fn vacuuming_log(&self, _tables: &LogTables) -> Option<String> {
         None
     }

@@ -188,6 +188,12 @@ impl Dialect for Postgres {
         Some(format!("INSERT INTO {intact} SELECT WHERE NOT EXISTS (SELECT FROM {intact})"))
     }
 
+    /// A bulk write leaves the log's file long and almost empty. Told that all of its few rows are wanted, the
+    /// planner has each drain scan that file. Under a limit that it cannot see, it takes the index.
+    fn log_limit(&self, rows: usize) -> String {
+        format!("(SELECT {rows})")
+    }
+
     /// The server's own vacuum comes once a minute, and until then each drain would read every dead row.
     fn vacuuming_log(&self, LogTables { changes, .. }: &LogTables) -> Option<String> {
         Some(format!("VACUUM (SKIP_LOCKED, TRUNCATE false, INDEX_CLEANUP ON) {changes}"))

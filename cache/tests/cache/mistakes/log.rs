@@ -1,12 +1,13 @@
 //! A change stays in the log, where every drain sees it, until it is cleared and announced.
 
+use freshet_cache::sql::Sql;
 use freshet_testkit::{Engine, eventually, on_every_database};
 use sea_orm::{ConnectionTrait, TransactionTrait};
 
 use crate::support::{
     blog::Blog,
     site::{ANNOUNCE, CLEAR, Layers, call_of},
-    tap::SWEEP,
+    tap::{LOG, SWEEP},
 };
 
 on_every_database!(a_change_made_during_a_sweep_is_not_lost);
@@ -170,4 +171,22 @@ async fn a_backlog_that_cannot_be_read_in_time_ends_its_epoch() {
     eventually("a new epoch is in use", || async { app.epoch().is_some() && app.epoch() != epoch })
         .await;
     assert_eq!(blog.warm_title(&app).await, "new");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_drain_does_not_scan_the_pages_that_a_bulk_write_has_left_empty() {
+    let (blog, [app]) = Blog::start(Engine::Postgres, Layers::RedisOnly).await;
+    let _stalled = app.stall_drain().await;
+    for statement in [
+        "INSERT INTO blog_changes (source, changed, new_values) SELECT 0, 0, '[1,2]' FROM generate_series(1, 60000)",
+        "DELETE FROM blog_changes WHERE id % 3000 <> 0",
+        "VACUUM (TRUNCATE false) blog_changes",
+    ] {
+        blog.execute(statement).await;
+    }
+
+    let explaining = Sql::text(format!("EXPLAIN {}", app.sql.latest(LOG)));
+    let plan = explaining.all::<String>(&blog.db).await.unwrap().join("\n");
+
+    assert!(plan.contains("Index Scan using blog_changes_pkey"), "{plan}");
 }

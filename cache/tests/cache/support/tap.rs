@@ -56,6 +56,10 @@ impl Tap {
         self.0.lock().statements.iter().filter(|sql| sql.contains(needle)).count()
     }
 
+    pub fn latest(&self, needle: &str) -> String {
+        self.0.lock().statements.iter().rfind(|sql| sql.contains(needle)).unwrap().clone()
+    }
+
     /// How many statements have selected rows or lists.
     pub fn reads(&self) -> usize {
         self.count(ROWS) + self.count(LISTS)
