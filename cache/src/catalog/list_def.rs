@@ -174,6 +174,11 @@ impl ListDef {
         }
     }
 
+    /// Whether a member's position is nothing but its id.
+    pub fn is_ordered_by_id(&self) -> bool {
+        self.id_length == self.order.len() && !self.is_ranked
+    }
+
     pub fn id_order(&self) -> &[(Column, Direction)] {
         &self.order[self.order.len() - self.id_length..]
     }

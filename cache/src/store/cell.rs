@@ -153,7 +153,7 @@ impl Store {
     }
 
     pub async fn swap(&self, swaps: &[Swap]) -> RedisResult<()> {
-        let swapped = self.each::<_, bool>(
+        let swapped = self.each::<_, ()>(
             swaps,
             |swap| &swap.subject,
             |keys, swaps| {

@@ -63,21 +63,21 @@ local function id_length(member)
   return 256 * high + (low or 0)
 end
 
--- Returns whether a member left its position.
-local function move(list, moves)
-  local left, first = false, 1 + list.marks
-  local held = redis.call('ZRANGE', list.key, first, first)
-  -- Where a position is nothing but its id, the members that move are known without reading them all.
-  if held[1] and #held[1] == 3 + id_length(held[1]) then
-    held = {}
-    for id in pairs(moves) do
-      local member = 'p' .. id .. string.char(math.floor(#id / 256), #id % 256)
-      if redis.call('ZSCORE', list.key, member) then held[#held + 1] = member end
-    end
-  else
-    held = redis.call('ZRANGE', list.key, first, -1)
+-- Where a position is nothing but its id, the members that move are known without reading them all.
+local function members_that_may_move(list, moves, is_ordered_by_id)
+  if not is_ordered_by_id then return redis.call('ZRANGE', list.key, 1 + list.marks, -1) end
+  local held = {}
+  for id in pairs(moves) do
+    local member = 'p' .. id .. string.char(math.floor(#id / 256), #id % 256)
+    if redis.call('ZSCORE', list.key, member) then held[#held + 1] = member end
   end
-  for _, member in ipairs(held) do
+  return held
+end
+
+-- Returns whether a member left its position.
+local function move(list, moves, is_ordered_by_id)
+  local left = false
+  for _, member in ipairs(members_that_may_move(list, moves, is_ordered_by_id)) do
     local destination = moves[member:sub(-2 - id_length(member), -3)]
     if destination ~= nil and destination ~= member then
       list.size, left = list.size - redis.call('ZREM', list.key, member), true
@@ -98,10 +98,10 @@ local function trim(list, window)
 end
 
 -- Returns whether the list now has every change that the reader saw marked.
-local function repair(list, repairs, window)
+local function repair(list, repairs, window, is_ordered_by_id)
   local moves, recount, renewed = take_marks(list, repairs)
   if next(moves) then
-    recount = move(list, moves) or recount
+    recount = move(list, moves, is_ordered_by_id) or recount
     if recount and list.rest ~= 'whole' then list.rest = token end
     trim(list, window)
     list.version = token
@@ -136,7 +136,7 @@ end
 local steps = {}
 
 function steps.read(key)
-  local milliseconds, window, repairs = argument(), number(), {}
+  local milliseconds, window, is_ordered_by_id, repairs = argument(), number(), argument() == '1', {}
   for _ = 1, number() do
     local mark = argument()
     repairs[mark] = argument()
@@ -154,7 +154,7 @@ function steps.read(key)
   if list.rest == 'filling' then return reply('filling', list) end
   if next(repairs) then
     -- Other marks are younger than the reader, who need not see their changes.
-    if not repair(list, repairs, window) then return reply('unusable') end
+    if not repair(list, repairs, window, is_ordered_by_id) then return reply('unusable') end
   elseif list.marks > 0 then
     return reply('dirty', list, false, redis.call('ZRANGE', key, 1, list.marks))
   end

@@ -211,8 +211,9 @@ impl Store {
             |read| &read.scan.subject,
             |keys, reads| {
                 reads.fold(step("read", keys), |call, Read { scan, repairs }| {
-                    let window = self.catalog.lists[scan.list()].window;
-                    let call = call.arg(jittered(SHORT_LIFETIME)).arg(window).arg(repairs.len());
+                    let def = &self.catalog.lists[scan.list()];
+                    let call = call.arg(jittered(SHORT_LIFETIME)).arg(def.window);
+                    let call = call.arg(def.is_ordered_by_id()).arg(repairs.len());
                     let call = repairs.iter().fold(call, |call, (mark, member)| {
                         call.arg(&mark.0).arg(member.as_ref().map(member_bytes).unwrap_or_default())
                     });

@@ -1,5 +1,6 @@
 //! Apart from marked ids, a window holds exactly the members up to its last position.
 
+use freshet_cache::Loader;
 use freshet_testkit::Engine;
 
 use crate::support::{
@@ -120,4 +121,24 @@ async fn marks_cannot_be_evicted_apart_from_their_list() {
 
     assert_eq!(kept, 1);
     assert_eq!(blog.warm_top(&app, ADA).await, [2, 1, 3]);
+}
+
+/// The script finds such a list's members by their ids, where it reads any other list whole.
+#[tokio::test(flavor = "multi_thread")]
+async fn in_a_list_ordered_by_id_members_leave_stay_and_enter_in_one_repair() {
+    let (blog, [app]) = Blog::start(Engine::Sqlite, Layers::RedisOnly).await;
+    let feed = async |loader: &Loader| {
+        let total = loader.total(blog.cached.feed, &BEN).get(loader).await.unwrap();
+        (loader.ids(blog.cached.feed, &BEN, 10).await.unwrap(), total)
+    };
+    blog.execute(&format!("INSERT INTO follows VALUES ({BEN}, {ADA})")).await;
+    app.cache.settle().await;
+    blog.swept().await;
+    assert_eq!(app.warm(feed).await, (vec![1, 2, 3], 3));
+
+    blog.execute("DELETE FROM posts WHERE id IN (1, 3)").await;
+    blog.publish([3, 4, 5]).await;
+    app.cache.settle().await;
+
+    assert_eq!(app.warm(feed).await, (vec![2, 3, 4, 5], 4));
 }
