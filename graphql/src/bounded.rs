@@ -15,8 +15,7 @@ struct BySize;
 
 impl<K, V> Weighter<K, (V, usize)> for BySize {
     fn weight(&self, _: &K, (_, bytes): &(V, usize)) -> u64 {
-        // The allocator rounds each block up, and its pages are never all full.
-        (bytes + bytes / 4) as u64 + ENTRY_BYTES
+        *bytes as u64 + ENTRY_BYTES
     }
 }
 

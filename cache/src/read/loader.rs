@@ -19,9 +19,9 @@ use crate::{
     catalog::{Row, Rows},
     engine::Engine,
     error::Result,
-    key::{self, Key},
+    key::Key,
     process::{announcements::Slot, copies::Reads, counters::Origin},
-    store::{Space, Store, Subject},
+    store::{Store, Subject},
 };
 
 /// Reads rows, pages and functions for one request. Clones share their batches.
@@ -72,8 +72,7 @@ impl Loader {
         rows: Rows<K, V>,
         key: &K,
     ) -> Result<Option<Arc<V>>> {
-        let subject = Subject { space: Space::Rows(rows.index), key: key::encode(key) };
-        Ok(self.fetch_one(subject).await?.map(Row::typed))
+        Ok(self.fetch_one(Subject::row(rows, key)).await?.map(Row::typed))
     }
 
     /// Loads rows in the order of their keys.
@@ -82,8 +81,7 @@ impl Loader {
         rows: Rows<K, V>,
         keys: &[K],
     ) -> Result<Vec<Option<Arc<V>>>> {
-        let subject = |key| Subject { space: Space::Rows(rows.index), key: key::encode(key) };
-        let found = self.fetch(keys.iter().map(subject).collect()).await?;
+        let found = self.fetch(keys.iter().map(|key| Subject::row(rows, key)).collect()).await?;
         Ok(found.into_iter().map(|row| row.map(Row::typed)).collect())
     }
 
@@ -102,7 +100,7 @@ impl Loader {
     /// write has returned as they were then, and reads the rest. No [`Memo`](crate::Memo) keeps what is made of them.
     #[must_use]
     pub fn starting_from(self, returned: Returned) -> Self {
-        Self { returned: Some(Arc::new(returned)), ..self }
+        Self { returned: (!returned.is_empty()).then(|| Arc::new(returned)), ..self }
     }
 
     /// What [`load`](Self::load) would give, if that is a row which this loader [started from](Self::starting_from).
@@ -112,12 +110,14 @@ impl Loader {
         key: &K,
     ) -> Option<Option<Arc<V>>> {
         self.returned.as_ref()?;
-        let subject = Subject { space: Space::Rows(rows.index), key: key::encode(key) };
-        Some(self.among_returned(&subject)?.map(Row::typed))
+        Some(self.among_returned(&Subject::row(rows, key))?.map(Row::typed))
     }
 
     fn among_returned<K: Loadable>(&self, wanted: &K) -> Option<K::Answer> {
-        wanted.among(self.returned.as_ref()?).inspect(|_| self.spoil())
+        let answer = wanted.among(self.returned.as_ref()?)?;
+        self.spoil();
+        self.sources().trace_copy(wanted.subject().space);
+        Some(answer)
     }
 
     /// Whether a [`Memo`](crate::Memo) can serve or keep anything for this loader.

@@ -9,12 +9,7 @@
 
 use std::{fmt, sync::Arc};
 
-use crate::{
-    Key, Rows,
-    catalog::Row,
-    key,
-    store::{Space, Subject},
-};
+use crate::{Key, Rows, catalog::Row, store::Subject};
 
 /// Rows as a write has left them, for [`Loader::starting_from`](crate::Loader::starting_from).
 #[derive(Clone, Default)]
@@ -29,9 +24,13 @@ impl Returned {
         key: &K,
         value: Option<V>,
     ) -> Self {
-        let subject = Subject { space: Space::Rows(rows.index), key: key::encode(key) };
-        self.0.push((subject, value.map(|it| Row { value: Arc::new(it), size: 0 })));
+        self.0
+            .push((Subject::row(rows, key), value.map(|it| Row { value: Arc::new(it), size: 0 })));
         self
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(super) fn find(&self, subject: &Subject) -> Option<Option<Row>> {

@@ -9,7 +9,8 @@ use super::batch::Batch;
 use crate::{
     Catalog, Error, Result,
     catalog::Row,
-    process::counters::Origin,
+    engine::Engine,
+    process::{counters::Origin, flight::Ticket},
     sql,
     store::{
         LIFETIME, SHORT_LIFETIME, Space, Store, Subject,
@@ -22,6 +23,16 @@ use crate::{
 struct Miss {
     subject: Subject,
     token: Option<String>,
+    /// Its place among the answers. `None` for a companion that nobody has asked for.
+    place: Option<usize>,
+}
+
+impl Miss {
+    /// A companion has none: nobody waits for it, so it joins no other query.
+    fn ticket(&self) -> Option<Ticket> {
+        let token = self.place.and(self.token.clone())?;
+        Some((self.subject.clone(), token.into()))
+    }
 }
 
 pub(crate) async fn load(batch: &Batch, subjects: &[Subject]) -> Vec<Result<Option<Row>>> {
@@ -53,51 +64,51 @@ async fn load_missing(
 ) -> Vec<Result<(Option<Row>, Origin)>> {
     let (engine, asked) = (batch.engine(), missing.len());
     missing.extend(unasked_companions(&engine.catalog, &missing));
-    let mut answers = vec![Ok((None, Origin::Sql)); asked];
-    let mut misses = Vec::new();
+    let (mut answers, mut misses) = (vec![Ok((None, Origin::Sql)); asked], Vec::new());
     for (at, (subject, lookup)) in claim(&batch, missing).await.into_iter().enumerate() {
-        match lookup {
-            Lookup::Hit(row) if at < asked => answers[at] = Ok((row, Origin::Redis)),
-            Lookup::Hit(_) => {}
-            Lookup::Miss(absence) => {
-                misses.push((at, Miss { subject, token: absence.into_token() }))
+        match (lookup, (at < asked).then_some(at)) {
+            (Lookup::Hit(row), Some(at)) => answers[at] = Ok((row, Origin::Redis)),
+            (Lookup::Hit(_), None) => {}
+            (Lookup::Miss(absence), place) => {
+                misses.push(Miss { subject, token: absence.into_token(), place })
             }
         }
     }
-
-    // Each row comes from its own kind's statement, unless another for its key has all its columns.
-    let mut carriers = HashMap::default();
-    for (_, Miss { subject, .. }) in misses.iter().filter(|(at, _)| *at < asked) {
-        for &covered in &engine.covered_rows[kind_of(subject)] {
-            carriers.insert(beside(subject, covered), kind_of(subject));
-        }
-    }
-    let mut statements = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
-    for (at, miss) in misses {
-        let (kind, token) = match carriers.get(&miss.subject).copied() {
-            carrier if at < asked => {
-                (carrier.unwrap_or(kind_of(&miss.subject)), miss.token.clone())
-            }
-            // Nobody waits for it, so it joins no other query.
-            Some(carrier) if miss.token.is_some() => (carrier, None),
-            _ => continue,
-        };
-        let (places, wanted) = statements.entry(kind).or_default();
-        places.push(at);
-        wanted.push((token.map(|token| (miss.subject.clone(), token.into())), miss));
-    }
-
-    let fills = statements.into_iter().map(async |(kind, (places, wanted))| {
-        let filling = engine.in_flight.rows.share(wanted, |all| fill(batch.clone(), kind, all));
-        (places, filling.await)
+    let fills = by_statement(engine, misses).into_iter().map(async |(kind, misses)| {
+        let places: Vec<_> = misses.iter().map(|miss| miss.place).collect();
+        let wanted = misses.into_iter().map(|miss| (miss.ticket(), miss)).collect();
+        (places, engine.in_flight.rows.share(wanted, |all| fill(batch.clone(), kind, all)).await)
     });
     for (places, rows) in join_all(fills).await {
-        for (nth, at) in places.into_iter().enumerate().filter(|(_, at)| *at < asked) {
+        for (nth, place) in places.into_iter().enumerate() {
+            let Some(at) = place else { continue };
             let row = rows.as_ref().map_err(Clone::clone).and_then(|rows| rows[nth].clone());
             answers[at] = row.map(|row| (row, Origin::Sql));
         }
     }
     answers
+}
+
+/// Groups rows by the kind whose statement selects them. That is their own, unless another that is asked for by
+/// the same key has all their columns. A companion gets no statement of its own.
+fn by_statement(engine: &Engine, misses: Vec<Miss>) -> BTreeMap<usize, Vec<Miss>> {
+    let mut carriers = HashMap::default();
+    for Miss { subject, .. } in misses.iter().filter(|miss| miss.place.is_some()) {
+        for &covered in &engine.covered_rows[kind_of(subject)] {
+            carriers.insert(beside(subject, covered), kind_of(subject));
+        }
+    }
+    let mut statements = BTreeMap::<_, Vec<_>>::new();
+    for miss in misses {
+        let kind = match (carriers.get(&miss.subject), miss.place) {
+            (Some(&carrier), Some(_)) => carrier,
+            (Some(&carrier), None) if miss.token.is_some() => carrier,
+            (None, Some(_)) => kind_of(&miss.subject),
+            (_, None) => continue,
+        };
+        statements.entry(kind).or_default().push(miss);
+    }
+    statements
 }
 
 /// Those that are to be filled with the missing rows. Each needs a token of its own:
@@ -178,7 +189,7 @@ async fn select(
         let columns = places.iter().map(|&at| fetched[at].clone()).collect();
         let built = sql::rows::build(&engine.catalog.rows[kind], &columns).await?;
         for (at, built) in places.into_iter().zip(built) {
-            let Miss { subject, token } = &misses[at];
+            let Miss { subject, token, .. } = &misses[at];
             rows[at] = built.map_err(Error::from).map(|found| {
                 let (row, payload) = found.unzip();
                 swaps.extend(token.as_ref().map(|token| swap(subject.clone(), token, payload)));

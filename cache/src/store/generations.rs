@@ -50,7 +50,7 @@ impl Store {
     }
 
     fn generations_key(&self) -> String {
-        format!("{}{{0}}:generations", self.prefix)
+        format!("{}{{{}}}:generations", self.prefix, stream::SHARD)
     }
 
     async fn read_generations(

@@ -8,8 +8,8 @@ use freshet_redis::Call;
 
 use super::{LIFETIME, RedisResult, Store, clearing::Clearing, jittered, keys::KEYS_PER_CALL};
 
-/// The hash tag of the stream.
-const SHARD: u64 = 0;
+/// The hash tag of the stream, and of the keys that a script changes with it.
+pub(super) const SHARD: u64 = 0;
 const NONCE_BYTES: usize = 8;
 const ENTRIES_KEPT: usize = 2048;
 const DIGESTS_PER_ENTRY: usize = 4096;

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Catalog, encoding::Encoded};
+use crate::{Catalog, Key, Rows, encoding::Encoded, key};
 
 /// A declaration, by its place in the catalog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,6 +49,10 @@ impl Space {
 }
 
 impl Subject {
+    pub fn row<K: Key, V>(rows: Rows<K, V>, key: &K) -> Self {
+        Self { space: Space::Rows(rows.index), key: key::encode(key) }
+    }
+
     /// The same on every instance that has the same declarations.
     pub fn digest(&self) -> u64 {
         xxh3_64_with_seed(&self.key, self.space.number())

@@ -9,7 +9,7 @@ use super::{
     cached::ReactionCache,
     rules,
     rules::{
-        Reaction,
+        LikeChanged, Reaction,
         Reaction::{Bookmark, Like, Repost},
     },
 };
@@ -92,14 +92,10 @@ async fn react(
     wanted: bool,
 ) -> Result<Arc<i64>> {
     let (app, caller, id) = article_writer(&cx, &id).await?;
-    if let Some(counts) = rules::react(app, &caller, reaction, id, wanted).await? {
-        let relation = match reaction {
-            Like => reactions.likes,
-            Bookmark => reactions.bookmarks,
-            Repost => reactions.reposts,
-        };
+    if let Some(LikeChanged(counts)) = rules::react(app, &caller, reaction, id, wanted).await? {
         let returned = Returned::default().row(articles.counts, &id, Some(counts));
-        cx.answer_from(returned.row(relation.pairs, &(caller.user_id, id), wanted.then_some(())));
+        let like = wanted.then_some(());
+        cx.answer_from(returned.row(reactions.likes.pairs, &(caller.user_id, id), like));
     }
     Ok(Arc::new(id))
 }

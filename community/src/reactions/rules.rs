@@ -32,15 +32,17 @@ impl Reaction {
     }
 }
 
-/// Adds a reaction to a published article, or with `wanted` false takes it back. It gives the article's new counts
-/// if it has changed them, and has them at hand.
+/// The article's counts just after a like was added or taken back, where one statement does that and returns them.
+pub struct LikeChanged(pub ArticleCounts);
+
+/// Adds a reaction to a published article, or with `wanted` false takes it back.
 pub async fn react(
     app: &App,
     caller: &Caller,
     reaction: Reaction,
     article_id: i64,
     wanted: bool,
-) -> Result<Option<ArticleCounts>> {
+) -> Result<Option<LikeChanged>> {
     let toggle = Toggle { reaction, user_id: caller.user_id, article_id, wanted };
 
     // One statement cannot choose its isolation level, so if the server's own fails it, the long way follows.
@@ -106,7 +108,7 @@ impl Toggle {
 
     /// The lock gives the article's latest counts. A like that is there may be unseen by the statement, if it
     /// committed during the wait for that lock, so only a change proves what the caller's like now is.
-    async fn run(self, statement: Sql, db: &Pool) -> Result<Option<ArticleCounts>> {
+    async fn run(self, statement: Sql, db: &Pool) -> Result<Option<LikeChanged>> {
         let row = statement.one(db).await.map_err(Error::of_commit)?.ok_or(NO_ARTICLE)?;
         let (is_blocked, has_changed, like_count, comment_count, repost_count): (
             bool,
@@ -118,6 +120,7 @@ impl Toggle {
         if self.wanted && is_blocked {
             return Err(blocking::BLOCKED);
         }
-        Ok(has_changed.then_some(ArticleCounts { like_count, comment_count, repost_count }))
+        let counts = ArticleCounts { like_count, comment_count, repost_count };
+        Ok(has_changed.then_some(LikeChanged(counts)))
     }
 }

@@ -36,6 +36,11 @@ impl Variant {
     }
 }
 
+/// For bytes that are kept, since a memo counts only their length. Shrinking in place may keep up to twice that.
+pub(super) fn without_spare_room(json: &[u8]) -> Vec<u8> {
+    json.to_vec()
+}
+
 fn new_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     NEXT.fetch_add(1, Relaxed)
@@ -108,7 +113,7 @@ impl<B: Backend> Response<B> {
         // A row holds several counts, and the one that has changed may be one that is not shown.
         let (id, json) = match self.json == json {
             true => (self.id, self.json.clone()),
-            false => (new_id(), json.into_boxed_slice().into()),
+            false => (new_id(), without_spare_room(&json).into()),
         };
         Ok(Self { id, json, holes, flags, patches, sources, ..*self })
     }

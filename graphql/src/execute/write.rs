@@ -9,7 +9,7 @@ use async_graphql::{
 
 use super::{
     patches::Patch,
-    response::{FALSE, Response},
+    response::{FALSE, Response, without_spare_room},
 };
 use crate::{
     Backend, Code, Error,
@@ -101,8 +101,7 @@ impl<'a, B: Backend> Writer<'a, B> {
         }
         self.json.push(b'}');
         if self.leaves_holes {
-            // A memo counts only the length. Shrinking in place may keep up to twice that.
-            self.json = self.json.to_vec();
+            self.json = without_spare_room(&self.json);
         }
         self.client.spend_long_bytes(self.long_bytes);
         let Self { json, holes, flags, patches, errors, long_bytes, .. } = self;

@@ -74,8 +74,8 @@ impl<B: Backend> Server<B> {
             settings.cache_trace.get_or_insert(false);
         }
 
-        // A page shrinks to about a third.
-        let (plain_bytes, compressed_bytes) = (memo_bytes / 4 * 3, memo_bytes / 4);
+        // A page shrinks to about a third. What is left over goes to the allocator's rounding of the copies.
+        let (plain_bytes, compressed_bytes) = (memo_bytes / 4 * 3, memo_bytes / 5);
         let edition_of = |offer| Edition::new(offer, &settings, redis.clone(), plain_bytes);
         let http =
             Http::new(edition_of(offer), settings.clone(), Compression::new(compressed_bytes));

@@ -1,7 +1,6 @@
 //! Answers one operation, whichever transport it came by.
 
 mod answering;
-
 mod live;
 mod memo;
 mod parameters;

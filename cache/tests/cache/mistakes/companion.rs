@@ -11,7 +11,7 @@ use crate::support::{
     tap::ROWS,
 };
 
-on_every_database!(one_statement_fills_both);
+on_every_database!(one_statement_fills_both, a_wider_row_carries_one_that_is_asked_for_with_it);
 
 #[derive(DerivePartialModel, Serialize, Deserialize)]
 #[sea_orm(entity = "post::Entity")]
@@ -24,6 +24,14 @@ struct Title {
 #[sea_orm(entity = "post::Entity")]
 struct Score {
     id: i64,
+    score: i64,
+}
+
+#[derive(DerivePartialModel, Serialize, Deserialize)]
+#[sea_orm(entity = "post::Entity")]
+struct TitleAndScore {
+    id: i64,
+    title: String,
     score: i64,
 }
 
@@ -54,6 +62,20 @@ async fn one_statement_fills_both(engine: Engine) {
     let ids: Vec<_> = titles.iter().map(|it| Some(it.as_ref()?.id)).collect();
     let scores: Vec<_> = scores.iter().map(|it| Some(it.as_ref()?.score)).collect();
     assert_eq!((ids, scores), (vec![Some(2), None, Some(1)], vec![Some(10), Some(20), None]));
+    assert_eq!(app.sql.reads() - before, 1);
+}
+
+async fn a_wider_row_carries_one_that_is_asked_for_with_it(engine: Engine) {
+    let (blog, mut catalog) = (Blog::install(engine).await, Catalog::new("blog"));
+    let posts = catalog.rows::<i64, TitleAndScore>("posts", [post::Column::Id]);
+    let scores = catalog.rows::<i64, Score>("scores", [post::Column::Id]);
+    Box::pin(catalog.install(&blog.db)).await.unwrap();
+    let app = blog.instance(&catalog, Layers::RedisOnly).await;
+    let (loader, before) = (app.cached_loader().await, app.sql.reads());
+
+    let (post, score) = tokio::join!(loader.load(posts, &2), loader.load(scores, &2));
+
+    assert_eq!((&*post.unwrap().unwrap().title, score.unwrap().unwrap().score), ("old", 20));
     assert_eq!(app.sql.reads() - before, 1);
 }
 
