@@ -1,6 +1,10 @@
 //! The commands for another application's database: `reflect`, `uninstall`, and others with `--tables`.
 
-use std::{convert::Infallible, io::Write, path::Path};
+use std::{
+    convert::Infallible,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use clap::{
@@ -27,6 +31,14 @@ pub struct Reflect {
     /// Describe only these tables and the public ones, with commas between
     #[arg(long, env = "FRESHET_ONLY", value_name = "TABLES")]
     only: Option<String>,
+
+    /// Leave these starts of tables' names, such as tracker_, out of the names in GraphQL, with commas between
+    #[arg(long, env = "FRESHET_STRIP_PREFIX", value_name = "PREFIXES")]
+    strip_prefix: Option<String>,
+
+    /// Add to this file the tables and columns that it lacks, closed, in place of printing a new one
+    #[arg(long, env = "FRESHET_UPDATE", value_name = "FILE", conflicts_with = "public")]
+    update: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -38,9 +50,20 @@ pub struct Review {
 
 impl Reflect {
     pub async fn run(self, storage: &Storage) -> Result<()> {
-        let only = labels(self.only.as_deref().unwrap_or_default());
-        let scope = Scope { only, public: self.public.unwrap_or(Public::Tables(Vec::new())) };
-        let reflection = reflect(&open(storage, Purpose::Reading).await?, scope).await?;
+        let [only, prefixes] =
+            [self.only, self.strip_prefix].map(|it| labels(&it.unwrap_or_default()));
+        let scope =
+            Scope { only, public: self.public.unwrap_or(Public::Tables(Vec::new())), prefixes };
+        let db = open(storage, Purpose::Reading).await?;
+        if let Some(path) = &self.update {
+            let news = freshet_tables::update(&db, path, scope).await?;
+            return print(&if news.is_empty() {
+                "Nothing is new.\n".to_owned()
+            } else {
+                news.join("\n") + "\n"
+            });
+        }
+        let reflection = reflect(&db, scope).await?;
         reflection.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         print(&reflection.toml)
     }

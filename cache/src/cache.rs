@@ -1,6 +1,9 @@
 //! The handle that an application holds.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
 use sea_orm::DatabaseConnection;
 use tokio::{
@@ -109,7 +112,9 @@ impl Cache {
     }
 
     /// Like [`loader`](Self::loader), and can tell what has changed even if the process keeps no copies.
+    /// While such loaders are being made, a guest looks for changes three times as often.
     pub async fn watching_loader(&self) -> Loader {
+        self.0.engine.is_watched.store(true, Relaxed);
         self.open(None, true).await
     }
 

@@ -1,17 +1,14 @@
 //! The state that one instance's tasks and loaders share.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::{Arc, atomic::AtomicBool};
 
 use freshet_redis::Redis;
 use smallvec::SmallVec;
-use tokio::{
-    sync::{Semaphore, SemaphorePermit},
-    time::timeout,
-};
 
 use crate::{
-    Catalog, Error, Pool, Result,
+    Catalog, Pool,
     log::install::INSTALLING_ADVICE,
+    planner::Windows,
     process::{
         announced::AnnouncedChanges,
         announcements::{Announcements, Slot},
@@ -20,15 +17,13 @@ use crate::{
         flight::InFlight,
         health::Health,
         lease::Lease,
+        turns::Turns,
     },
     sql::Renderer,
     store::{Homes, Subject, generations::table_digest},
     tracking,
     tracking::Tracked,
 };
-
-/// How long a read waits for its turn at the database.
-const PATIENCE: Duration = Duration::from_secs(1);
 
 /// How a [`Cache`](crate::Cache) runs. By default it has no Redis, so every read goes to the database.
 #[derive(Clone, Debug)]
@@ -68,7 +63,7 @@ impl Options {
 
     /// Bounds the reads that run SQL at once: 8 by default. Others wait a second and then fail with
     /// [`Error::Overloaded`](crate::Error::Overloaded). Keep it two below the size of the connection
-    /// pool, so that the change log can always be drained.
+    /// pool, so that the change log can always be drained. Queries that no declaration covers take half at most.
     #[must_use]
     pub fn sql_concurrency(self, reads: usize) -> Self {
         Self { sql_concurrency: reads.max(1), ..self }
@@ -82,7 +77,6 @@ impl Options {
 
     /// For a cache that replaces another in a process that is serving. It is ready at once, and reads from
     /// the database until its first drain.
-    #[doc(hidden)]
     #[must_use]
     pub fn taking_over(self) -> Self {
         Self { takes_over: true, ..self }
@@ -94,6 +88,7 @@ pub(crate) struct Engine {
     pub tables: Vec<Tracked>,
     /// See [`Catalog::covered_rows`].
     pub covered_rows: Vec<Vec<usize>>,
+    pub windows: Windows,
     /// `Some` if its tables have generations, as a guest's do.
     pub homes: Option<Arc<Homes>>,
     pub variant: String,
@@ -107,12 +102,14 @@ pub(crate) struct Engine {
     pub lease: Lease,
     pub announced_changes: AnnouncedChanges,
     pub health: Health,
+    /// Whether a watching loader has been made since the last drain.
+    pub is_watched: AtomicBool,
 
     pub announcements: Announcements,
     pub copies: Option<Copies>,
     pub in_flight: InFlight,
     pub counters: Counters,
-    turns: Semaphore,
+    pub turns: Turns,
 }
 
 impl Engine {
@@ -121,6 +118,7 @@ impl Engine {
         Self {
             homes: catalog.is_guest.then(|| Arc::new(tracking::homes(&catalog, &tables))),
             covered_rows: catalog.covered_rows(),
+            windows: Windows::of(&catalog),
             variant: catalog.variant(),
             takes_over: options.takes_over,
             tables,
@@ -130,11 +128,12 @@ impl Engine {
             lease: Lease::new(),
             announced_changes: AnnouncedChanges::default(),
             health: if options.takes_over { Health::started() } else { Health::default() },
+            is_watched: AtomicBool::new(false),
             announcements: Announcements::new(),
             copies: (options.copy_bytes > 0).then(|| Copies::new(options.copy_bytes)),
             in_flight: InFlight::new(&catalog),
             counters: Counters::default(),
-            turns: Semaphore::new(options.sql_concurrency),
+            turns: Turns::new(options.sql_concurrency),
             catalog,
         }
     }
@@ -144,14 +143,5 @@ impl Engine {
         let table = self.homes.as_ref().and_then(|homes| homes.of(subject.space));
         let of_table = table.map(|table| Slot::of_digest(table_digest(table)));
         [Slot::of(subject)].into_iter().chain(of_table).collect()
-    }
-
-    /// Bounds the reads that reach the database, which matters most when Redis is gone.
-    pub async fn turn(&self) -> Result<SemaphorePermit<'_>> {
-        timeout(PATIENCE, self.turns.acquire())
-            .await
-            .ok()
-            .and_then(Result::ok)
-            .ok_or(Error::Overloaded)
     }
 }

@@ -144,7 +144,7 @@ impl<T: OutputType> TypeName for Edge<T> {
     }
 }
 
-/// Sets `extensions.code` to `BAD_USER_INPUT` (with `extensions.field`), `UNAVAILABLE` or
+/// Sets `extensions.code` to `BAD_USER_INPUT` (with `extensions.field`), `QUERY_TOO_COMPLEX`, `UNAVAILABLE` or
 /// `INTERNAL_SERVER_ERROR`. The database's own words go to the log, and never to the client.
 impl ErrorExtensions for Error {
     fn extend(&self) -> async_graphql::Error {
@@ -156,6 +156,7 @@ impl ErrorExtensions for Error {
                 extensions.set("code", "BAD_USER_INPUT");
                 extensions.set("field", *name);
             }
+            Self::TooSlow => extensions.set("code", "QUERY_TOO_COMPLEX"),
             _ if self.is_transient() => extensions.set("code", "UNAVAILABLE"),
             _ => extensions.set("code", "INTERNAL_SERVER_ERROR"),
         })

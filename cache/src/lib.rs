@@ -6,11 +6,12 @@
 //!
 //! | module | job |
 //! | --- | --- |
-//! | `runtime`, `graphql` | caching another application's tables, and connections for async-graphql |
+//! | `guest`, `graphql` | caching another application's tables, and connections for async-graphql |
 //! | `cache`, `check` | the handle and the audit |
 //! | `read` | loaders: batches, fills, repairs and pages |
 //! | `write` | the drain, which carries changes to Redis and to every instance |
 //! | `engine` | the state that those share |
+//! | `planner` | chooses how a query is kept, and what it must watch |
 //! | `log` | the change log and the epoch, and installing them |
 //! | `process` | the lease, copies in the process, and the announcements that end them |
 //! | `sql`, `pool` | the queries and triggers for each database, and connections with deadlines |
@@ -18,6 +19,7 @@
 //! | `store` | the keys, values and scripts in Redis |
 //! | `source` | what the drain asks of wherever changes come from |
 //! | `catalog` | what an application declares |
+//! | `query` | columns, conditions and orders, as data |
 
 mod cache;
 mod catalog;
@@ -27,14 +29,15 @@ mod engine;
 mod error;
 #[cfg(feature = "async-graphql")]
 pub mod graphql;
+pub mod guest;
 mod key;
 mod log;
+mod planner;
 mod pool;
 mod process;
+pub mod query;
 mod read;
 mod rounds;
-#[doc(hidden)]
-pub mod runtime;
 mod scalar;
 mod source;
 pub mod sql;
@@ -43,7 +46,7 @@ mod tracking;
 mod write;
 
 pub use cache::{Cache, Status};
-pub use catalog::{Catalog, EntityColumn, Function, FunctionBuilder, List, ListBuilder, Rows};
+pub use catalog::{Catalog, Function, FunctionBuilder, List, ListBuilder, Rows};
 pub use check::Audit;
 pub use engine::Options;
 pub use error::{Error, Result};
@@ -51,18 +54,9 @@ pub use freshet_redis::Redis;
 pub use key::Key;
 pub use pool::Pool;
 pub use process::{copies::Reads, counters::Origin, lease::LEASE};
+pub use query::{Cursor, EntityColumn};
 pub use read::{
-    Cursor,
-    loader::Loader,
-    memo::Memo,
-    page::{Page, Total},
-    paging::PageArgs,
-    returned::Returned,
-    trace::Trace,
-};
-#[doc(hidden)]
-pub use read::{
-    function::Terms,
-    ranking::{KeysetRange, Ranking},
+    function::Terms, loader::Loader, memo::Memo, page::Page, paging::PageArgs, ranking::Ranking,
+    returned::Returned, total::Total, trace::Trace,
 };
 pub use sql::witness::is_primary;

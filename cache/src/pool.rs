@@ -4,9 +4,16 @@
 //! it for ever, even to take it back, and so runs out of connections. So a statement that misses its
 //! deadline ends the whole pool, and a new one finds where the address leads now.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{
+    pin::pin,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::RwLock;
 use sea_orm::{
     ConnAcquireErr, ConnectionTrait, DatabaseConnection, DbBackend, DbErr, ExecResult, QueryResult,
@@ -20,12 +27,18 @@ use crate::error::Error;
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(60);
 /// Keeps a lasting fault from opening connections without pause.
 const SHORTEST_LIFE: Duration = Duration::from_millis(250);
+/// Each connection keeps its last statements prepared, however long they are, and the database keeps many times
+/// their length. So after this many bytes of long statements that callers have made up, the connections are replaced.
+const MOST_MADE_UP_BYTES: usize = 8 << 20;
+const LONG_STATEMENT_BYTES: usize = 4 << 10;
 
+type Selecting = BoxFuture<'static, Result<Vec<QueryResult>, DbErr>>;
+type Interrupt = dyn Fn(DatabaseConnection, Statement, Duration) -> Selecting + Send + Sync;
 type Open = dyn Fn() -> DatabaseConnection + Send + Sync;
 
 /// A connection pool that is replaced when it goes silent or leads to the wrong server. Clones share it.
 ///
-/// Statements that are sent through it have a deadline. One made [`From`] a [`DatabaseConnection`] has
+/// Statements that are sent through it have a deadline, and queries that no declaration covers half of that. One made [`From`] a [`DatabaseConnection`] has
 /// a deadline of a minute, and is never replaced.
 #[derive(Clone)]
 pub struct Pool(Arc<Shared>);
@@ -34,16 +47,18 @@ struct Shared {
     current: RwLock<Current>,
     open: Option<Box<Open>>,
     deadline: Duration,
+    interrupt: OnceLock<Box<Interrupt>>,
 }
 
 struct Current {
     connection: DatabaseConnection,
     opened: Instant,
+    made_up_bytes: AtomicUsize,
 }
 
 impl Current {
     fn new(connection: DatabaseConnection) -> Self {
-        Self { connection, opened: Instant::now() }
+        Self { connection, opened: Instant::now(), made_up_bytes: AtomicUsize::new(0) }
     }
 }
 
@@ -57,7 +72,43 @@ impl Pool {
     }
 
     fn with(first: DatabaseConnection, open: Option<Box<Open>>, deadline: Duration) -> Self {
-        Self(Arc::new(Shared { current: RwLock::new(Current::new(first)), open, deadline }))
+        let (current, interrupt) = (RwLock::new(Current::new(first)), OnceLock::new());
+        Self(Arc::new(Shared { current, open, deadline, interrupt }))
+    }
+
+    /// Gives a deadline to queries on SQLite, where only the driver can enforce one. `select` runs a statement, and
+    /// has it fail once it has taken that long.
+    #[must_use]
+    pub fn interrupting_with(
+        self,
+        select: impl Fn(DatabaseConnection, Statement, Duration) -> Selecting + Send + Sync + 'static,
+    ) -> Self {
+        self.0.interrupt.get_or_init(|| Box::new(select));
+        self
+    }
+
+    /// That of a query which no declaration covers. The database gives up well before the pool would.
+    pub(crate) fn query_deadline(&self) -> Duration {
+        self.0.deadline / 2
+    }
+
+    pub(crate) async fn query_interruptibly(
+        &self,
+        statement: Statement,
+    ) -> Result<Vec<QueryResult>, DbErr> {
+        match self.0.interrupt.get() {
+            Some(select) => {
+                self.send(|db| select(db, statement.clone(), self.query_deadline())).await
+            }
+            None => self.query_all_raw(statement).await,
+        }
+    }
+
+    pub(crate) fn note_made_up_statement(&self, bytes: usize) {
+        let count = || self.0.current.read().made_up_bytes.fetch_add(bytes, Relaxed) + bytes;
+        if bytes > LONG_STATEMENT_BYTES && count() > MOST_MADE_UP_BYTES {
+            self.reconnect();
+        }
     }
 
     /// The present pool, whose statements have no deadline. Ask again for each piece of work.
@@ -122,7 +173,10 @@ impl Pool {
         }
     }
 
-    async fn send<T, F>(&self, send: impl Fn(DatabaseConnection) -> F) -> Result<T, DbErr>
+    pub(crate) async fn send<T, F>(
+        &self,
+        send: impl Fn(DatabaseConnection) -> F,
+    ) -> Result<T, DbErr>
     where
         F: Future<Output = Result<T, DbErr>>,
     {

@@ -23,17 +23,28 @@ pub enum Kind {
     Instant = 9,
 }
 
+/// A value as the cache has read it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scalar {
+    /// No value.
     Null,
+    /// Any integer that 64 bits hold.
     Int(i64),
+    /// Text. On SQLite, days and times come as the text that it keeps.
     Text(String),
+    /// A UUID.
     Uuid(Uuid),
+    /// True or false.
     Bool(bool),
+    /// A decimal number.
     Decimal(Decimal),
+    /// A binary fraction.
     Double(f64),
+    /// A day.
     Date(NaiveDate),
+    /// A day and a time in no zone.
     DateTime(NaiveDateTime),
+    /// A moment.
     Instant(DateTime<Utc>),
 }
 
@@ -70,6 +81,20 @@ impl Scalar {
             Self::Date(_) => Kind::Date,
             Self::DateTime(_) => Kind::DateTime,
             Self::Instant(_) => Kind::Instant,
+        })
+    }
+
+    /// `None` for null, and for a type that is no key's.
+    pub(crate) fn of(value: &Value) -> Option<Self> {
+        Some(match value {
+            Value::SmallInt(number) => Self::Int((*number)?.into()),
+            Value::Int(number) => Self::Int((*number)?.into()),
+            Value::Unsigned(number) => Self::Int((*number)?.into()),
+            Value::BigInt(number) => Self::Int((*number)?),
+            Value::String(text) => Self::Text(text.clone()?),
+            Value::Uuid(id) => Self::Uuid((*id)?),
+            Value::Bool(flag) => Self::Bool((*flag)?),
+            _ => return None,
         })
     }
 

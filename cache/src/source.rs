@@ -61,7 +61,7 @@ pub enum Report {
 /// What is to be cleared, and where.
 #[derive(Debug)]
 pub struct Backlog {
-    /// The server that answered, as [`server_name`](crate::runtime::server_name) gives it.
+    /// The server that answered, as [`server_name`](crate::guest::server_name) gives it.
     pub server: String,
     /// The same on all instances of one database, and never on a copy or after a restore.
     pub incarnation: u64,

@@ -2,7 +2,8 @@
 
 use crate::{
     Catalog,
-    catalog::{Column, Condition, FunctionDef, ListDef, Table},
+    catalog::{FunctionDef, ListDef, VersionedTable},
+    query::{Column, Condition, Table},
     source::{LAST_BIT, Mask, bit},
     store::{Homes, Space},
 };
@@ -42,6 +43,18 @@ pub(crate) enum Reaction {
         partition: PartitionSource,
         id: Option<Vec<usize>>,
     },
+    /// Ends versions of this versioned table.
+    EndVersions {
+        table: usize,
+        /// For each of its columns, the bit that tells of a change.
+        bits: Vec<Mask>,
+        anchors: Vec<usize>,
+    },
+    /// Ends the generation of the view at this place among the tracked tables.
+    EndView {
+        view: usize,
+        mask: Mask,
+    },
 }
 
 /// How to find the partitions that a changed row belongs to.
@@ -55,7 +68,7 @@ pub(crate) enum PartitionSource {
 pub(crate) fn track(catalog: &Catalog) -> Vec<Tracked> {
     let mut tables = Vec::new();
     for (index, def) in catalog.rows.iter().enumerate() {
-        let tracked = entry(&mut tables, &def.key[0].table);
+        let tracked = entry(&mut tables, def.table());
         let mask = if catalog.is_guest { ANY_UPDATE } else { tracked.compare(&def.sources) };
         tracked.delete(Space::Rows(index), mask, &def.key);
     }
@@ -67,11 +80,32 @@ pub(crate) fn track(catalog: &Catalog) -> Vec<Tracked> {
         }
     }
     for (index, def) in catalog.lists.iter().enumerate() {
-        for table in def.tables().filter(|_| def.generation.is_none()) {
+        for table in def.tables() {
             entry(&mut tables, table).mark(index, def, catalog.is_guest);
         }
     }
+    for (index, def) in catalog.versioned.iter().enumerate() {
+        entry(&mut tables, &def.table).end_versions(index, def);
+    }
+    add_views(catalog, &mut tables);
     tables
+}
+
+/// Views come last, so that the places of the other tables are those that a source knows them by.
+fn add_views(catalog: &Catalog, tables: &mut Vec<Tracked>) {
+    let reads =
+        catalog.views.iter().flat_map(|view| view.reads.iter().flatten().map(move |it| (view, it)));
+    for (view, (table, _)) in reads.clone() {
+        entry(tables, &view.table);
+        entry(tables, table);
+    }
+    tables.sort_by_key(|it| catalog.view_of(&it.table).is_some());
+    for (view, (table, columns)) in reads {
+        let view = tables.iter().take_while(|it| it.table != view.table).count();
+        let tracked = entry(tables, table);
+        let mask = tracked.compare(columns);
+        tracked.reactions.push(Reaction::EndView { view, mask });
+    }
 }
 
 pub(crate) fn homes(catalog: &Catalog, tables: &[Tracked]) -> Homes {
@@ -81,9 +115,10 @@ pub(crate) fn homes(catalog: &Catalog, tables: &[Tracked]) -> Homes {
     let watched =
         |def: &FunctionDef| def.watches.iter().map(|it| place(&it.columns[0].table)).collect();
     Homes {
-        rows: catalog.rows.iter().map(|def| place(&def.key[0].table)).collect(),
+        rows: catalog.rows.iter().map(|def| place(def.table())).collect(),
         lists: catalog.lists.iter().map(|def| place(def.table())).collect(),
         watches: catalog.functions.iter().map(watched).collect(),
+        versioned: catalog.versioned.iter().map(|def| place(&def.table)).collect(),
     }
 }
 
@@ -122,6 +157,12 @@ impl Tracked {
         self.reactions.push(Reaction::Delete { space, mask, key });
     }
 
+    fn end_versions(&mut self, table: usize, def: &VersionedTable) {
+        let bits = def.columns.iter().map(|column| self.compare([column])).collect();
+        let anchors = def.anchors.iter().map(|column| self.log(column)).collect();
+        self.reactions.push(Reaction::EndVersions { table, bits, anchors });
+    }
+
     fn mark(&mut self, list: usize, def: &ListDef, is_guest: bool) {
         let joined = || def.join.iter().flat_map(|(near, far)| [near, far]);
         let own_join = joined().find(|column| column.table == self.table);
@@ -151,7 +192,7 @@ impl Tracked {
             let columns: Vec<_> = columns.map(own).collect::<Option<_>>()?;
             Some(columns.iter().map(|column| self.log(column)).collect())
         };
-        let id = if def.is_ranked { None } else { log_all(&mut def.id_columns()) };
+        let id = log_all(&mut def.id_columns());
         let partition = match (log_all(&mut def.partition_columns().iter()), own_join) {
             (None, Some(column)) => PartitionSource::Joined(self.log(column)),
             (own, _) => PartitionSource::Own(own.unwrap_or_default()),

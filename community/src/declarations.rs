@@ -60,7 +60,7 @@ impl Caches {
             notifications: lasting(NotificationCache::declare(catalog)),
             feed: lasting(FeedCache::declare(catalog)),
             archive,
-            listing: lasting(ListingCache::declare(catalog, articles, tags, &lists)),
+            listing: lasting(ListingCache::declare(catalog, articles, tags)),
             trending: lasting(TrendingCache::declare(catalog, articles, archive)),
             search: lasting(SearchCache::declare(catalog, articles, &searches)),
             user_search: lasting(UserSearchCache::declare(catalog, &lists)),

@@ -138,6 +138,7 @@ impl From<freshet_cache::Error> for Error {
         }
         match error {
             freshet_cache::Error::Argument { name, problem } => Self::invalid(name, problem),
+            freshet_cache::Error::TooSlow => Self::too_complex(error.to_string()),
             _ if error.is_transient() => Self::new(Code::Unavailable, error.to_string()),
             _ => Self::new(Code::InternalServerError, error.to_string()),
         }

@@ -35,18 +35,17 @@ mod services;
 pub use backend::Backend;
 pub use context::{Changes, Context, Personal, Shared, Subscribing, Timed, Writing};
 pub use error::{Code, Error, Result};
-#[doc(hidden)]
-pub use http::Offer;
-pub use http::{Server, Settings};
+pub use http::{Offer, Server, Settings};
 pub use limits::{Limits, rate::Rates};
-#[doc(hidden)]
-pub use schema::runtime;
 pub use schema::{
     Schema, SchemaBuilder,
     arguments::{Arg, Arguments},
+    connection::{Connection, PageRequest},
+    dynamic,
     field::{Field, Keyed, Pure},
     object::ObjectBuilder,
     relation::Finder,
     resolvers::{MUTATION, Mutation, QUERY, Query, SUBSCRIPTION, Subscription},
+    selected::Selected,
     shape::{AnyObject, Interface, Scalar, Shape, Type},
 };

@@ -3,7 +3,7 @@
 use freshet_graphql::Code;
 use sea_orm::{DbErr, SqlErr};
 
-use crate::dialect::Failure;
+use crate::dialect::{Failure, refuses_a_value};
 
 /// Why an operation failed. `Display` is what the client reads, so it never has the database's words.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -143,6 +143,10 @@ impl From<Error> for freshet_graphql::Error {
             }
 
             Error::Storage(_) if is_passing => Self::new(Code::Unavailable, message),
+            Error::Storage(freshet_cache::Error::Database(cause)) if refuses_a_value(&cause) => {
+                tracing::debug!(error = %cause, "the database refused a value");
+                Self::new(Code::BadUserInput, "a value in this request is not of its column's type")
+            }
             Error::Storage(cause) => cause.into(),
             Error::Request(error) => error,
         }

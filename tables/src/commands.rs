@@ -1,6 +1,9 @@
 //! What the commands of `--tables` do.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use freshet_cache::{Audit, Redis};
@@ -27,6 +30,33 @@ pub struct TablesFile {
 /// Writes a first file for a database. This only reads.
 pub async fn reflect(db: &Database, scope: Scope) -> Result<Reflection> {
     crate::reflect::reflect(db.pool(), &databases::read_structure(db).await?, scope).await
+}
+
+/// Adds to a file the tables and columns that the database has gained, all closed, and says what they are. The file is
+/// replaced whole or not at all.
+pub async fn update(db: &Database, path: &Path, scope: Scope) -> Result<Vec<String>> {
+    let (file, structure) = (File::read(path)?, databases::read_structure(db).await?);
+    let Reflection { toml, warnings } =
+        crate::reflect::update(db.pool(), &structure, &file, scope).await?;
+    if toml != file.text {
+        // Some ways to write a file, such as `tables = { … }`, leave no place for more.
+        let is_valid = toml.parse::<toml::Table>();
+        is_valid.with_context(|| {
+            format!("cannot add to {}; give each table a `[tables.NAME]` section", file.path)
+        })?;
+        replace(&path.canonicalize()?, &toml)
+            .with_context(|| format!("cannot write {}", file.path))?;
+    }
+    Ok(warnings)
+}
+
+fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+    let mut next = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    next.write_all(text.as_bytes())?;
+    next.as_file().set_permissions(path.metadata()?.permissions())?;
+    next.as_file().sync_all()?;
+    next.persist(path)?;
+    Ok(())
 }
 
 /// Abandons all that the instances have cached.

@@ -46,7 +46,7 @@ pub fn warnings(model: &Model) -> Vec<String> {
     warnings
 }
 
-/// A table with owners that this one refers to, perhaps through others, whether they are served or not.
+/// A table with owners that this one refers to or reads, perhaps through others, whether they are served or not.
 fn owned_parent<'a>(model: &'a Model, start: &'a TableConfig) -> Option<&'a str> {
     let mut waiting = vec![start.table.label.as_str()];
     let mut seen = BTreeSet::from_iter(waiting.clone());
@@ -58,6 +58,9 @@ fn owned_parent<'a>(model: &'a Model, start: &'a TableConfig) -> Option<&'a str>
         let keys = model.structure.table(label).into_iter().flat_map(|it| &it.foreign_keys);
         let relations = config.into_iter().flat_map(|it| &it.relations);
         let related = relations.map(|it| model.tables[it.target].table.label.as_str());
+        let view = model.structure.table(label).and_then(|it| it.view.as_ref());
+        let related =
+            related.chain(view.into_iter().flat_map(|it| it.tables.keys().map(String::as_str)));
         waiting
             .extend(keys.map(|it| it.target.as_str()).chain(related).filter(|it| seen.insert(it)));
     }

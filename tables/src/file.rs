@@ -23,11 +23,14 @@ pub struct File {
     /// No model has been made of it yet.
     pub is_new: bool,
     pub tables: BTreeMap<Name, Entry>,
+    /// The text of the file that its `tour` names.
+    pub tour: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Contents {
+    tour: Option<Name>,
     #[serde(default)]
     tables: BTreeMap<Name, Entry>,
 }
@@ -39,7 +42,10 @@ pub struct Entry {
     pub owner: Option<Owner>,
     #[serde(rename = "type")]
     pub type_name: Option<Name>,
+    /// Only a view has one.
+    pub key: Vec<Name>,
     pub columns: Vec<Name>,
+    pub queryable: Vec<Name>,
     /// What each column's field was when the file was written.
     pub types: BTreeMap<Name, FieldType>,
     pub rename: BTreeMap<Name, Name>,
@@ -98,26 +104,26 @@ impl File {
     pub fn read(path: &Path) -> Result<Self> {
         let mut file = Self {
             path: path.display().to_string(),
-            text: String::new(),
+            text: read_text(path)
+                .with_context(|| format!("cannot read {}; correct --tables", path.display()))?,
             is_new: true,
             tables: BTreeMap::new(),
+            tour: None,
         };
-        let opened = std::fs::File::open(path)
-            .with_context(|| format!("cannot read {}; correct --tables", file.path))?;
-        let mut text = encoding_rs_io::DecodeReaderBytes::new(opened).take(LONGEST_FILE);
-        text.read_to_string(&mut file.text)
-            .with_context(|| format!("cannot read {}", file.path))?;
-        anyhow::ensure!(text.limit() > 0, "{} is longer than 8 MiB", file.path);
         let contents = toml::from_str::<Contents>(&file.text);
-        file.tables = contents
-            .map_err(|error| {
-                let span = error.span().unwrap_or_default();
-                let line = file.text.lines().nth(file.line_at(&span) - 1).unwrap_or_default();
-                let unseen =
-                    invisible::explain(line).map(|it| format!("; {it}")).unwrap_or_default();
-                file.mistake_in(span, advice(error.message()) + &unseen)
-            })?
-            .tables;
+        let Contents { tour, tables } = contents.map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let line = file.text.lines().nth(file.line_at(&span) - 1).unwrap_or_default();
+            let unseen = invisible::explain(line).map(|it| format!("; {it}")).unwrap_or_default();
+            file.mistake_in(span, advice(error.message()) + &unseen)
+        })?;
+        let read_tour = |name: Name| {
+            let text = read_text(&path.with_file_name(name.get_ref()));
+            text.map_err(|error| {
+                file.mistake(&name, format!("cannot read the tour `{name}`: {error}"))
+            })
+        };
+        (file.tour, file.tables) = (tour.map(read_tour).transpose()?, tables);
         Ok(file)
     }
 
@@ -135,7 +141,15 @@ impl File {
         let tested =
             entry.where_null.iter().chain(&entry.where_not_null).chain(entry.where_equal.keys());
         let owner = entry.owner.iter().map(|it| &it.column);
-        entry.columns.iter().chain(owner).chain(tested).chain(own).chain(keys).collect()
+        entry
+            .columns
+            .iter()
+            .chain(&entry.key)
+            .chain(owner)
+            .chain(tested)
+            .chain(own)
+            .chain(keys)
+            .collect()
     }
 
     pub fn mistake(&self, at: &Name, problem: impl std::fmt::Display) -> Error {
@@ -160,6 +174,15 @@ impl File {
     fn line_at(&self, span: &Range<usize>) -> usize {
         1 + self.text.bytes().take(span.start).filter(|c| *c == b'\n').count()
     }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let mut reader =
+        encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?).take(LONGEST_FILE);
+    let mut text = String::new();
+    reader.read_to_string(&mut text)?;
+    anyhow::ensure!(reader.limit() > 0, "it is longer than 8 MiB");
+    Ok(text)
 }
 
 /// Serde quotes an unknown key or word, and then all that it knows.

@@ -9,7 +9,8 @@ use super::{
 
 /// A `CREATE INDEX` for each.
 pub fn wanted(model: &Model) -> BTreeSet<String> {
-    model.tables.iter().flat_map(|config| wanted_by(model, config)).collect()
+    let tables = model.tables.iter().filter(|config| config.table.view.is_none());
+    tables.flat_map(|config| wanted_by(model, config)).collect()
 }
 
 fn wanted_by(model: &Model, config: &TableConfig) -> Vec<String> {

@@ -11,10 +11,10 @@
 //! | `postgres`, `mysql`, `sqlite` | all that differs by database: its catalog, its types, and how it is followed |
 //! | `follow` | what their sources of changes share |
 //! | `api` | the GraphQL schema, and who may read what |
-//! | `cached` | declares the rows and lists |
+//! | `cached` | declares the rows, the lists, and what queries may use |
 //! | `exposure`, `indexes` | what start-up says of the open tables; the indexes that the lists want |
 //! | `model` | the file checked against the database |
-//! | `reflect`, `credentials` | writes a first file; finds the tables that it must not open |
+//! | `reflect`, `credentials` | writes a first file, or adds to one; finds the tables that it must not open |
 //! | `file`, `names` | reads a file; GraphQL's names for the database's |
 //! | `structure` | what the database has |
 //! | `types`, `own_names` | how each type of column is read, shown and used as a key; the names of Freshet's own |
@@ -41,7 +41,7 @@ mod structure;
 mod types;
 mod upgrade;
 
-pub use commands::{TablesFile, reflect, reset_cache};
+pub use commands::{TablesFile, reflect, reset_cache, update};
 pub use install::Installation;
 pub use reflect::{Public, Reflection, Scope};
 pub use serving::Service;

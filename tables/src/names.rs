@@ -28,6 +28,13 @@ impl Taken {
         Self::by_the_api(built_in.into_iter().chain(Scalar::own_names()))
     }
 
+    /// Adds the inputs that compare each scalar, which only a `queryable` table needs.
+    pub fn take_comparisons(&mut self) -> Result<(), String> {
+        let scalars =
+            ["Int", "Float", "Boolean", "String", "Label"].into_iter().chain(Scalar::own_names());
+        self.take(&Vec::from_iter(scalars.map(|it| format!("{it}Comparison"))), "the API itself")
+    }
+
     pub fn in_query() -> Self {
         Self::by_the_api(["node", "nodes"])
     }
@@ -53,6 +60,20 @@ impl Taken {
 /// A type's name, and those of the types that come with it.
 pub fn family(type_name: &str) -> Vec<String> {
     ["", "Connection", "Edge", "Order"].map(|suffix| format!("{type_name}{suffix}")).into()
+}
+
+/// The further types that come with one whose table is `queryable`. Their endings are unlike any table's name.
+pub fn query_family(type_name: &str) -> Vec<String> {
+    let aggregates =
+        ["", "Group", "Key", "Sum", "Avg", "Extreme"].map(|it| format!("Aggregate{it}"));
+    let suffixes =
+        ["Where", "ManyWhere", "GroupBy"].into_iter().chain(aggregates.iter().map(String::as_str));
+    suffixes.map(|suffix| format!("{type_name}{suffix}")).collect()
+}
+
+/// `LAST_NAME` for the field `lastName`.
+pub fn of_enum_value(field: &str) -> String {
+    format!("{}{}", if field.starts_with('_') { "_" } else { "" }, words(field).to_uppercase())
 }
 
 pub fn is_valid(name: &str) -> bool {

@@ -141,7 +141,7 @@ impl Reloader {
             .start(&catalog, options, plan, vetting, &self.settings)
             .await?;
         let backend = Tables { model, db, verifier: self.verifier.clone() };
-        Ok(Offer { schema, backend, cache, tabs: api::tour(model).into_iter().collect() })
+        Ok(Offer { schema, backend, cache, tabs: api::tour(model) })
     }
 
     async fn reload_when_asked(&self, serving: &mut Serving) -> Result<()> {
@@ -162,7 +162,7 @@ impl Reloader {
     async fn read_again(&self, former: &Model, cache: &Cache) -> Result<Option<Service>> {
         let (mut file, structure) =
             (File::read(&self.path)?, databases::read_structure(&self.settings.db).await?);
-        if file.text == former.file.text {
+        if (&file.text, &file.tour) == (&former.file.text, &former.file.tour) {
             // Log rotation sends the signal too, and that should cost no socket and no cache.
             if former.fits(&structure) && cache.status().epoch.is_some() {
                 tracing::info!("{} has not changed", self.path.display());
@@ -206,6 +206,9 @@ impl Reloader {
 fn log_advice(model: &Model) {
     for warning in exposure::warnings(model) {
         tracing::warn!("{warning}");
+    }
+    for note in model.notes_on_views() {
+        tracing::warn!("{note}");
     }
     for statement in indexes::wanted(model) {
         tracing::warn!("a list has no index, and wants: {statement}");

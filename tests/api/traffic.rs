@@ -148,8 +148,9 @@ async fn ever_new_filters_replace_each_other_in_redis() {
         }
     }
 
-    let keys: Vec<Vec<u8>> = site.redis().command(&["KEYS", "*:filtered_total:*"]).await;
-    assert!((900..1000).contains(&keys.len()), "{} keys", keys.len());
+    let keys: Vec<Vec<u8>> = site.redis().command(&["KEYS", "*:.selected*"]).await;
+    // Each list has a page, and those that are not empty a total. A few of the 1,500 fall on one key.
+    assert!((1400..1500).contains(&keys.len()), "{} keys", keys.len());
 }
 
 #[tokio::test]

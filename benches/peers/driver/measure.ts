@@ -9,7 +9,7 @@ const WARM_SLICES = 12;
 const SLICE_SECONDS = 2;
 // Each turn has the same requests for every server, and none that have warmed it or were in another turn.
 const TIMED_FROM = 500_000;
-const TURN_REQUESTS = 250_000;
+export const TURN_REQUESTS = 250_000;
 
 export type Figures = ReturnType<typeof summarise>;
 type Turn = Awaited<ReturnType<typeof time>>;

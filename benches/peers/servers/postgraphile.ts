@@ -7,10 +7,13 @@ import { compressing } from "./compression.js";
 import { openPool } from "./database.js";
 import type { Setup } from "./store.js";
 
-export async function serve({ databaseUrl, host, port }: Setup) {
+export async function serve(
+  { databaseUrl, host, port }: Setup,
+  presets: GraphileConfig.Preset[] = [],
+) {
   // Without `pgSettings` a request needs no transaction, and statements stay prepared.
   const instance = postgraphile({
-    extends: [PostGraphileAmberPreset],
+    extends: [PostGraphileAmberPreset, ...presets],
     pgServices: [makePgService({ pool: openPool(databaseUrl), pubsub: false })],
     grafserv: { graphiql: false, websockets: false, watch: false },
   });

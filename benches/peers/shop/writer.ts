@@ -1,5 +1,5 @@
-import pg from "pg";
 import { seeded, weighted } from "../driver/random.js";
+import { createPacedWriter } from "../driver/writer.js";
 import { zipfIds } from "./reads.js";
 
 const STATEMENTS = {
@@ -9,9 +9,8 @@ const STATEMENTS = {
     INSERT INTO item (purchase_id, product_id, quantity) SELECT id, $1, 1 FROM made`,
 };
 
-/** The shop's own application. It writes straight to PostgreSQL, and most to the rows that are read most. */
+/** The shop's own application. It writes most to the rows that are read most. */
 export function createWriter(connectionString: string) {
-  const pool = new pg.Pool({ connectionString, max: 8 });
   const random = seeded(2);
   const [product, customer] = [zipfIds(random, 50_000), zipfIds(random, 100_000)];
   const kind = weighted<keyof typeof STATEMENTS>(random, [
@@ -19,23 +18,8 @@ export function createWriter(connectionString: string) {
     [1, "review"],
     [1, "purchase"],
   ]);
-  const counts = { asked: 0, committed: 0 };
-  const writes: Promise<unknown>[] = [];
-  return {
-    write() {
-      const name = kind();
-      const query = { name, text: STATEMENTS[name], values: [product(), customer()] };
-      counts.asked++;
-      writes.push(pool.query(query).then(() => counts.committed++));
-    },
-
-    /** Fails if the writes have not kept up with the reads, which would flatter a cache. */
-    async finish() {
-      const { asked, committed } = counts;
-      await Promise.all(writes);
-      await pool.end();
-      if (committed === 0 || committed < 0.95 * asked)
-        throw new Error(`only ${committed} of ${asked} writes kept up`);
-    },
-  };
+  return createPacedWriter(connectionString, () => {
+    const name = kind();
+    return { name, text: STATEMENTS[name], values: [product(), customer()] };
+  });
 }

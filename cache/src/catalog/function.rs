@@ -5,10 +5,11 @@ use std::{any::Any, marker::PhantomData, sync::Arc, time::Duration};
 use sea_orm::EntityTrait;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    Catalog, Column, EntityColumn, Function, FunctionDef, Watch, column::check_key, verdict::ensure,
+use super::{Catalog, Function, FunctionDef, Watch, check_key, verdict::ensure};
+use crate::{
+    Key, key,
+    query::{Column, EntityColumn},
 };
-use crate::{Key, key};
 
 /// Describes a memoised function. See [`Catalog::function`].
 #[must_use = "end the declaration with `declare`"]

@@ -2,8 +2,7 @@
 
 use std::{any::Any, sync::Arc, time::Duration};
 
-use super::Column;
-use crate::encoding::Encoded;
+use crate::{encoding::Encoded, query::Column};
 
 #[derive(Clone)]
 pub(crate) struct FunctionDef {

@@ -4,8 +4,12 @@ use std::{ops::Range, sync::Arc};
 
 use sea_orm::Value;
 
-use super::{Catalog, Column, Condition, EntityColumn, List, ListDef, Partition, Test};
-use crate::{Key, encoding::Direction};
+use super::{Catalog, List, ListDef, Partition};
+use crate::{
+    Key,
+    encoding::Direction,
+    query::{Column, Comparison, Condition, EntityColumn, Test},
+};
 
 /// Describes a list. See [`Catalog::list`].
 #[must_use = "end the declaration with `declare`"]
@@ -69,12 +73,12 @@ impl ListBuilder<'_> {
 
     /// Keeps the rows where `column` equals `value`.
     pub fn where_eq(self, column: impl EntityColumn, value: impl Into<Value>) -> Self {
-        self.filter(column, Test::Compare("=", value.into()))
+        self.filter(column, Test::Compare(Comparison::Equal, value.into()))
     }
 
     /// Keeps the rows where `column` is greater than `value`.
     pub fn where_gt(self, column: impl EntityColumn, value: impl Into<Value>) -> Self {
-        self.filter(column, Test::Compare(">", value.into()))
+        self.filter(column, Test::Compare(Comparison::Greater, value.into()))
     }
 
     fn filter(mut self, column: impl EntityColumn, test: Test) -> Self {

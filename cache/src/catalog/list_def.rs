@@ -2,16 +2,15 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{Column, Condition, Function, Table, Test, column::check_key, verdict::ensure};
+use super::{check_key, verdict::ensure};
 use crate::{
     Key, encoding,
     encoding::{Direction, Encoded},
+    query::{Column, Condition, Table, sorting},
     scalar::{Kind, Scalar, Values},
 };
 
 const DEFAULT_WINDOW: usize = 1000;
-
-const RANK_BYTES: usize = size_of::<u32>();
 
 #[derive(Clone)]
 pub(crate) enum Partition {
@@ -36,13 +35,6 @@ pub(crate) struct ListDef {
     pub window: usize,
     /// A column whose sum is the list's length.
     pub tally: Option<Column>,
-    /// Only the database knows its order, so each position starts with its rank. See `read::ranked`.
-    pub is_ranked: bool,
-    /// `Some` if no change can name the partitions that it reaches. Each partition's key then ends in
-    /// this function's result, which any change replaces.
-    pub generation: Option<Function<(), i64>>,
-    /// A further table that each member must have a row in, as pairs of equal columns. It takes a generation.
-    pub through: Vec<(Column, Column)>,
 }
 
 impl ListDef {
@@ -56,9 +48,6 @@ impl ListDef {
             id_length: 0,
             window: DEFAULT_WINDOW,
             tally: None,
-            is_ranked: false,
-            generation: None,
-            through: Vec::new(),
         }
     }
 
@@ -176,7 +165,7 @@ impl ListDef {
 
     /// Whether a member's position is nothing but its id.
     pub fn is_ordered_by_id(&self) -> bool {
-        self.id_length == self.order.len() && !self.is_ranked
+        self.id_length == self.order.len()
     }
 
     pub fn id_order(&self) -> &[(Column, Direction)] {
@@ -188,36 +177,19 @@ impl ListDef {
     }
 
     pub fn may_be_null(&self, column: &Column) -> bool {
-        column.nullable
-            && !self.filter.iter().any(|it| it.column == *column && it.test != Test::Null)
+        column.nullable && !self.filter.iter().any(|it| it.excludes_null_in(column))
     }
 
     /// Encodes the values of the order's last columns: all for a position, `id_length` for an id.
     pub fn encode(&self, values: &[Scalar]) -> Encoded {
-        let order = &self.order[self.order.len() - values.len()..];
-        encoding::encode(values.iter().zip(order.iter().map(|(_, direction)| *direction)))
-    }
-
-    /// A member's position, from the values of its order. Only a ranked list uses `rank`.
-    pub fn position(&self, rank: u32, values: &[Scalar]) -> Encoded {
-        let mut position = self.encode(values);
-        if self.is_ranked {
-            position.insert_from_slice(0, &rank.to_be_bytes());
-        }
-        position
-    }
-
-    /// How many of a position's first bytes are its rank.
-    pub fn rank_bytes(&self) -> usize {
-        if self.is_ranked { RANK_BYTES } else { 0 }
+        sorting::encode(&self.order[self.order.len() - values.len()..], values)
     }
 
     pub fn decode_position(&self, position: &[u8]) -> Option<Values> {
-        let values = position.get(self.rank_bytes()..)?;
-        encoding::decode(values, self.order.iter().map(|(_, direction)| *direction))
+        sorting::decode(&self.order, position)
     }
 
     pub fn decode_id(&self, id: &[u8]) -> Option<Values> {
-        encoding::decode(id, self.id_order().iter().map(|(_, direction)| *direction))
+        sorting::decode(self.id_order(), id)
     }
 }

@@ -1,10 +1,10 @@
 //! Holds the declarations, and the first mistake among them.
 
 use super::{
-    FunctionDef, ListDef, RowsDef,
+    FunctionDef, ListDef, RowsDef, VersionedTable, ViewDef,
     verdict::{check_name, ensure},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, query::Table};
 
 /// An application's cached rows, lists and functions.
 ///
@@ -16,6 +16,8 @@ pub struct Catalog {
     pub(crate) rows: Vec<RowsDef>,
     pub(crate) lists: Vec<ListDef>,
     pub(crate) functions: Vec<FunctionDef>,
+    pub(crate) versioned: Vec<VersionedTable>,
+    pub(crate) views: Vec<ViewDef>,
     /// The tables are another application's.
     pub(crate) is_guest: bool,
     names: Vec<String>,
@@ -31,6 +33,8 @@ impl Catalog {
             rows: Vec::new(),
             lists: Vec::new(),
             functions: Vec::new(),
+            versioned: Vec::new(),
+            views: Vec::new(),
             is_guest: false,
             names: Vec::new(),
             first_mistake: None,
@@ -39,8 +43,7 @@ impl Catalog {
         catalog
     }
 
-    /// Starts a catalog of another application's tables.
-    #[doc(hidden)]
+    /// Starts a catalog of another application's tables: a [guest](crate::guest).
     pub fn guest(application: &str) -> Self {
         Self { is_guest: true, ..Self::new(application) }
     }
@@ -62,6 +65,15 @@ impl Catalog {
 
     pub(crate) fn validate(&self) -> Result<()> {
         self.first_mistake.clone().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn view_of(&self, table: &Table) -> Option<&ViewDef> {
+        self.views.iter().find(|view| view.table == *table)
+    }
+
+    /// Whether nothing tells when it changes, so that nothing of it may be kept.
+    pub(crate) fn is_unfollowed(&self, table: &Table) -> bool {
+        self.view_of(table).is_some_and(|view| view.reads.is_none())
     }
 
     /// The settings that shape cached lists without shaping the triggers, such as a time zone.

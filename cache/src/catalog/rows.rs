@@ -5,10 +5,11 @@ use std::sync::Arc;
 use sea_orm::{DbBackend, EntityTrait, PartialModelTrait, QuerySelect, QueryTrait};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    Catalog, Column, EntityColumn, Row, Rows, RowsDef, column::check_key, verdict::ensure,
+use super::{Catalog, Row, Rows, RowsDef, check_key, verdict::ensure};
+use crate::{
+    Key,
+    query::{Column, EntityColumn},
 };
-use crate::Key;
 
 impl Catalog {
     /// Caches a model, or a `DerivePartialModel` of some of its columns, by its primary key or by a

@@ -8,7 +8,7 @@ use sea_orm::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Column, Condition};
+use crate::query::{Column, Condition, Table};
 
 /// A value of some declaration's `V`, and the length of its JSON as a measure of its size.
 #[derive(Clone)]
@@ -38,6 +38,10 @@ pub(crate) struct RowsDef {
 }
 
 impl RowsDef {
+    pub fn table(&self) -> &Table {
+        &self.key[0].table
+    }
+
     /// What its statement selects.
     pub fn selected(&self) -> Vec<SelectExpr> {
         let mut selected = Vec::new();

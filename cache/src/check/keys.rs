@@ -2,8 +2,8 @@
 
 use crate::{
     Result,
-    catalog::Column,
     engine::Engine,
+    query::Column,
     scalar::{Kind, Scalar},
     sql,
     sql::{Sql, comparable, join},

@@ -78,7 +78,6 @@ impl Catalog {
 
     /// The same for a guest, whose source gives the epoch and the recorded address. `None` if no instance
     /// is draining in that epoch and Redis.
-    #[doc(hidden)]
     pub async fn check_guest(
         &self,
         db: Pool,
@@ -132,16 +131,17 @@ impl Auditor<'_> {
     async fn run(mut self) -> Result<Audit> {
         let engine = self.engine;
         for (index, def) in engine.catalog.rows.iter().enumerate() {
+            // Walking a view could take as long as running it once for each batch of keys.
+            if engine.catalog.view_of(def.table()).is_some() {
+                continue;
+            }
             let mut keys = Keys::of(&def.key);
             while let Some(keys) = keys.next(engine).await? {
                 self.rows(def, subjects(Space::Rows(index), keys.iter().map(encoding::encode_key)))
                     .await?;
             }
         }
-        // The keys of a list with generations cannot be found from the tables.
-        for (index, def) in
-            engine.catalog.lists.iter().enumerate().filter(|(_, it)| it.generation.is_none())
-        {
+        for (index, def) in engine.catalog.lists.iter().enumerate() {
             let (mut keys, mut last) = (Keys::of(def.partition_columns()), None);
             while let Some(keys) = keys.next(engine).await? {
                 // Values come in order, so those of one range are together.

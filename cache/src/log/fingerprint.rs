@@ -9,9 +9,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{
     Catalog,
-    catalog::{Column, Condition, FunctionDef, ListDef, Partition, RowsDef},
+    catalog::{FunctionDef, ListDef, Partition, RowsDef, VersionedTable, ViewDef},
     encoding::Direction,
     process::lease::LEASE,
+    query::{Column, Condition},
     sql::Renderer,
     tracking::Tracked,
 };
@@ -21,13 +22,16 @@ const PROTOCOL: u32 = 3;
 
 pub(crate) fn of(catalog: &Catalog, tables: &[Tracked], backend: DbBackend) -> String {
     let renderer = &Renderer::new(backend);
+    let dependents = (catalog.functions.iter().map(function))
+        .chain(catalog.versioned.iter().map(versioned))
+        .chain(catalog.views.iter().map(view));
     let form = json!([
         PROTOCOL,
         LEASE.as_millis(),
         Vec::from_iter(tables.iter().map(table)),
         Vec::from_iter(catalog.rows.iter().map(|def| rows(renderer, def))),
         Vec::from_iter(catalog.lists.iter().map(|def| list(renderer, def))),
-        Vec::from_iter(catalog.functions.iter().map(function)),
+        Vec::from_iter(dependents),
     ]);
     format!("{:032x}", xxh3_128(form.to_string().as_bytes()))
 }
@@ -54,7 +58,8 @@ fn list(renderer: &Renderer, def: &ListDef) -> Value {
     json!([
         def.name,
         def.join.as_ref().map(pair),
-        Vec::from_iter(def.through.iter().map(pair)),
+        // Without it, each application with a list would have to install its triggers again.
+        [],
         columns(def.partition_columns()),
         matches!(def.partition, Partition::Ranges { .. }),
         filter(renderer, &def.filter),
@@ -69,6 +74,19 @@ fn function(def: &FunctionDef) -> Value {
     json!([def.name, def.lifetime.map(|it| it.as_millis().to_string()), Vec::from_iter(watches)])
 }
 
+fn versioned(def: &VersionedTable) -> Value {
+    json!([columns(&def.columns), columns(&def.anchors)])
+}
+
+fn view(ViewDef { table, reads }: &ViewDef) -> Value {
+    let reads = reads.as_ref().map(|reads| {
+        Vec::from_iter(
+            reads.iter().map(|(table, it)| json!([table.schema, table.name, columns(it)])),
+        )
+    });
+    json!([table.schema, table.name, reads])
+}
+
 fn filter(renderer: &Renderer, conditions: &[Condition]) -> Value {
     conditions.iter().map(|it| json!([column(&it.column), renderer.condition(it, "")])).collect()
 }
@@ -81,7 +99,7 @@ fn column(it: &Column) -> Value {
     let codec = it
         .codec
         .as_ref()
-        .map(|it| json!([it.read, it.bound, it.matched, it.keeps_order, it.equality as u8]));
+        .map(|it| json!([it.read, it.bound, it.matched, it.sorting as u8, it.equality as u8]));
     json!([
         it.table.schema,
         it.table.name,

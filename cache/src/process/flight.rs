@@ -20,6 +20,8 @@ use super::{counters::Origin, gathering::Gathering};
 use crate::{
     Catalog, Error, Result,
     catalog::Row,
+    encoding::Encoded,
+    source::Mask,
     store::{
         Subject,
         cell::{Absence, Lookup},
@@ -41,6 +43,7 @@ type SharedAnswer<T> = (Flight<T>, usize);
 type Filled = (Option<Row>, Origin);
 
 /// The work that an instance's readers share.
+#[derive(Default)]
 pub(crate) struct InFlight {
     /// One row that cannot be read fails only those who want it.
     pub rows: Flights<Result<Option<Row>>>,
@@ -48,21 +51,23 @@ pub(crate) struct InFlight {
     pub fills: Flights<Option<Arc<[Member]>>>,
     pub members: Flights<Arc<[Member]>>,
     pub counts: Flights<u64>,
+    pub selections: Flights<Arc<Vec<Encoded>>>,
     pub calls: Calls,
 
     pub lookups: Gathering<Subject, Lookup>,
     pub missing_rows: Gathering<(Subject, Absence), Result<Filled>>,
     pub scans: Gathering<Scan, Reply>,
+    pub versions: Gathering<(Subject, Mask), Vec<u8>>,
+    /// The members of each sorted set.
+    pub results: Gathering<Subject, Arc<Vec<Vec<u8>>>>,
     /// For each list of the catalog, the scans whose window must be filled or repaired first.
     pub unready_scans: Vec<Gathering<(Scan, Reply), Result<Reply>>>,
 }
 
 impl InFlight {
     pub fn new(catalog: &Catalog) -> Self {
-        let (rows, fills, members, counts, calls, lookups, missing_rows, scans) =
-            Default::default();
         let unready_scans = catalog.lists.iter().map(|_| Gathering::default()).collect();
-        Self { rows, fills, members, counts, calls, lookups, missing_rows, scans, unready_scans }
+        Self { unready_scans, ..Self::default() }
     }
 }
 

@@ -15,7 +15,11 @@ use super::trace::{Sources, Trace};
 use crate::{
     Error, Result,
     engine::Engine,
-    process::{counters::Origin, gathering::Gathering},
+    process::{
+        counters::Origin,
+        gathering::Gathering,
+        turns::{Effort, Permits},
+    },
     sql::witness::Primary,
     store::{Space, Store},
 };
@@ -27,9 +31,21 @@ pub(crate) struct Batch {
     round_trips: Arc<AtomicU32>,
 }
 
+pub(crate) struct DatabaseTurn<'a> {
+    pub primary: Primary<'a>,
+    _turn: Permits<'a>,
+}
+
+impl DatabaseTurn<'_> {
+    pub async fn end(self) -> Result<()> {
+        Ok(self.primary.end().await?)
+    }
+}
+
 impl Sources {
     pub fn batch(&self) -> Batch {
-        Batch { sources: self.clone(), started: Instant::now(), round_trips: Arc::default() }
+        let (started, round_trips) = (Instant::now(), Arc::default());
+        Batch { sources: self.clone(), started, round_trips }
     }
 }
 
@@ -40,7 +56,7 @@ impl Batch {
 
     pub fn primary(&self) -> Primary<'_> {
         let expected = self.sources.store.as_ref().map(|store| store.server.as_str());
-        Primary { pool: &self.engine().db, expected }
+        Primary::new(&self.engine().db, expected)
     }
 
     /// Makes one round trip. `None` stands for any fault of Redis, which is the drain's to report.
@@ -105,9 +121,22 @@ impl Batch {
         &self,
         query: impl Future<Output = Result<T, impl Into<E>>>,
     ) -> Result<T, E> {
-        let _turn = self.engine().turn().await?;
-        self.sources.trace.iter().for_each(Trace::count_statement);
+        let _turn = self.engine().turns.take(Effort::Indexed).await?;
+        self.count_statement();
         query.await.map_err(Into::into)
+    }
+
+    /// Waits for a turn, for statements that may take this much.
+    pub async fn turn(&self, effort: Effort) -> Result<DatabaseTurn<'_>> {
+        let (turn, mut primary) = (self.engine().turns.take(effort).await?, self.primary());
+        if effort != Effort::Indexed {
+            primary.begin_deadlines().await?;
+        }
+        Ok(DatabaseTurn { primary, _turn: turn })
+    }
+
+    pub fn count_statement(&self) {
+        self.sources.trace.iter().for_each(Trace::count_statement);
     }
 
     pub fn finish(&self, answers: impl IntoIterator<Item = (Space, Origin)>) {

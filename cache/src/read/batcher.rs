@@ -13,7 +13,7 @@ use std::{
 use dataloader::{BatchFn, cached};
 use parking_lot::Mutex;
 
-use super::{lists, returned::Returned, rows, trace::Sources};
+use super::{lists, returned::Returned, rows, selections, selections::Planned, trace::Sources};
 use crate::{
     catalog::Row,
     encoding::Encoded,
@@ -25,45 +25,49 @@ use crate::{
     },
 };
 
-/// What rows and scans have in common, so that both take one way through the layers.
-pub(crate) trait Loadable: Clone + Eq + Hash + Send + Sync + Sized {
+/// What is loaded in batches.
+pub(crate) trait Batched: Clone + Eq + Hash + Send + Sync + Sized {
     type Answer: Clone + Send + Sync;
 
-    fn subject(&self) -> &Subject;
-    fn heap_bytes(&self, answer: &Self::Answer) -> usize;
-    fn copies(copies: &Copies) -> &Kept<Self, Self::Answer>;
     fn batcher(batchers: &Batchers) -> &Batcher<Self>;
-    fn among(&self, _: &Returned) -> Option<Self::Answer> {
-        None
-    }
-
     fn load(
         sources: &Sources,
         batch: &[Self],
     ) -> impl Future<Output = Vec<Result<Self::Answer>>> + Send;
 }
 
-/// Made on demand, for a request that a memo answers needs neither.
+/// What rows and scans have in common, so that both take one way through the layers.
+pub(crate) trait Loadable: Batched {
+    fn subject(&self) -> &Subject;
+    fn heap_bytes(&self, answer: &Self::Answer) -> usize;
+    fn copies(copies: &Copies) -> &Kept<Self, Self::Answer>;
+    fn among(&self, _: &Returned) -> Option<Self::Answer> {
+        None
+    }
+}
+
+/// Made on demand, for a request that a memo answers needs none.
 #[derive(Default)]
 pub(crate) struct Batchers {
     rows: OnceLock<Batcher<Subject>>,
     slices: OnceLock<Batcher<Scan>>,
+    selections: OnceLock<Batcher<Planned>>,
 }
 
-type Answers<K> = Arc<Mutex<foldhash::HashMap<K, <K as Loadable>::Answer>>>;
+type Answers<K> = Arc<Mutex<foldhash::HashMap<K, <K as Batched>::Answer>>>;
 
-pub(crate) struct Batcher<K: Loadable> {
+pub(crate) struct Batcher<K: Batched> {
     answers: Answers<K>,
     dataloader: OnceLock<cached::Loader<Demand<K>, Result<()>, Dispatch<K>>>,
 }
 
-impl<K: Loadable> Default for Batcher<K> {
+impl<K: Batched> Default for Batcher<K> {
     fn default() -> Self {
         Self { answers: Answers::default(), dataloader: OnceLock::new() }
     }
 }
 
-impl<K: Loadable> Batcher<K> {
+impl<K: Batched> Batcher<K> {
     pub async fn load(&self, sources: &Sources, wanted: &Arc<Vec<K>>) -> Result<Vec<K::Answer>> {
         let dataloader = || {
             let dispatch = Dispatch { sources: sources.clone(), answers: self.answers.clone() };
@@ -110,12 +114,12 @@ impl<K> Debug for Demand<K> {
     }
 }
 
-struct Dispatch<K: Loadable> {
+struct Dispatch<K: Batched> {
     sources: Sources,
     answers: Answers<K>,
 }
 
-impl<K: Loadable> BatchFn<Demand<K>, Result<()>> for Dispatch<K> {
+impl<K: Batched> BatchFn<Demand<K>, Result<()>> for Dispatch<K> {
     async fn load(&mut self, demands: &[Demand<K>]) -> HashMap<Demand<K>, Result<()>> {
         let batch: Vec<K> = {
             let (answers, mut seen) = (self.answers.lock(), foldhash::HashSet::default());
@@ -145,13 +149,23 @@ impl<K: Loadable> BatchFn<Demand<K>, Result<()>> for Dispatch<K> {
     }
 }
 
-fn heap_bytes(encoded: &Encoded) -> usize {
+pub(super) fn heap_bytes(encoded: &Encoded) -> usize {
     if encoded.spilled() { encoded.capacity() } else { 0 }
 }
 
-impl Loadable for Subject {
+impl Batched for Subject {
     type Answer = Option<Row>;
 
+    fn batcher(batchers: &Batchers) -> &Batcher<Self> {
+        batchers.rows.get_or_init(Batcher::default)
+    }
+
+    async fn load(sources: &Sources, batch: &[Self]) -> Vec<Result<Option<Row>>> {
+        rows::load(&sources.batch(), batch).await
+    }
+}
+
+impl Loadable for Subject {
     fn subject(&self) -> &Subject {
         self
     }
@@ -164,22 +178,24 @@ impl Loadable for Subject {
         &copies.rows
     }
 
-    fn batcher(batchers: &Batchers) -> &Batcher<Self> {
-        batchers.rows.get_or_init(Batcher::default)
-    }
-
     fn among(&self, returned: &Returned) -> Option<Option<Row>> {
         returned.find(self)
     }
+}
 
-    async fn load(sources: &Sources, batch: &[Self]) -> Vec<Result<Option<Row>>> {
-        rows::load(&sources.batch(), batch).await
+impl Batched for Scan {
+    type Answer = Arc<Slice>;
+
+    fn batcher(batchers: &Batchers) -> &Batcher<Self> {
+        batchers.slices.get_or_init(Batcher::default)
+    }
+
+    async fn load(sources: &Sources, batch: &[Self]) -> Vec<Result<Arc<Slice>>> {
+        lists::scan(&sources.batch(), batch).await
     }
 }
 
 impl Loadable for Scan {
-    type Answer = Arc<Slice>;
-
     fn subject(&self) -> &Subject {
         &self.subject
     }
@@ -194,12 +210,16 @@ impl Loadable for Scan {
     fn copies(copies: &Copies) -> &Kept<Self, Arc<Slice>> {
         &copies.slices
     }
+}
+
+impl Batched for Planned {
+    type Answer = Arc<Vec<Encoded>>;
 
     fn batcher(batchers: &Batchers) -> &Batcher<Self> {
-        batchers.slices.get_or_init(Batcher::default)
+        batchers.selections.get_or_init(Batcher::default)
     }
 
-    async fn load(sources: &Sources, batch: &[Self]) -> Vec<Result<Arc<Slice>>> {
-        lists::scan(&sources.batch(), batch).await
+    async fn load(sources: &Sources, batch: &[Self]) -> Vec<Result<Self::Answer>> {
+        selections::load(&sources.batch(), batch).await
     }
 }

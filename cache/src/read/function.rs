@@ -34,7 +34,6 @@ const POLL: Duration = Duration::from_millis(20);
 const RESULT_LIFETIME: Duration = Duration::from_secs(600);
 
 /// What [`Loader::call_on_terms`] asks of a call.
-#[doc(hidden)]
 pub struct Terms<'a, V, Permit> {
     /// Redis keeps the result under this, in place of the arguments. Calls that share it replace each
     /// other's results, so `accept` must tell them apart.
@@ -70,7 +69,6 @@ impl Loader {
     }
 
     /// Like [`call`](Self::call), for a caller who can tell whether a stored result is still good.
-    #[doc(hidden)]
     pub async fn call_on_terms<A, V, E, F, Held>(
         &self,
         function: Function<A, V>,

@@ -14,7 +14,7 @@ use crate::{
     process::{counters::Origin, flight::Ticket},
     sql::lists::{self as sql, ListQuery, Segment},
     store::{
-        Store, Subject,
+        Ending, Store, Subject,
         window::{Length, Member, Read, Reply, Scan, SeenMark, Slice},
     },
 };
@@ -31,14 +31,6 @@ pub(crate) async fn scan(batch: &Batch, scans: &[Scan]) -> Vec<Result<Arc<Slice>
     let asking = batch.shared_redis(&batch.engine().in_flight.scans, scans, read);
     let mut replies = asking.await.unwrap_or_default();
     replies.resize_with(scans.len(), || Reply::Unusable);
-    for (scan, reply) in scans.iter().zip(&mut replies) {
-        // Redis cannot tell where a cursor of a ranked list belongs.
-        if batch.engine().catalog.lists[scan.list()].is_ranked
-            && (scan.from.is_some() || scan.until.is_some())
-        {
-            *reply = Reply::Unusable;
-        }
-    }
 
     let origin = |(scan, reply): (&Scan, &Reply)| match reply {
         Reply::Served { length, .. } if scan.limit > 0 || length.known().is_some() => {
@@ -81,7 +73,7 @@ impl Group<'_> {
             let def = &self.batch.engine().catalog.lists[self.index];
             let is_noise = |position: &Encoded| def.decode_position(position).is_none();
             if matches!(reply, Reply::Corrupt) || slices[at].positions.iter().any(is_noise) {
-                let corrupt = [(scan.subject.clone(), Vec::new())];
+                let corrupt = [(scan.subject.clone(), Ending::Whole)];
                 self.batch.redis(|store| store.clear(&corrupt)).await;
                 (slices[at], *reply) = (Slice::default(), Reply::Unusable);
             }
@@ -204,7 +196,7 @@ impl Group<'_> {
             let ahead =
                 Segment { from: scan.from.clone(), backward: scan.backward, ..whole.clone() };
             let behind = Segment { backward: !scan.backward, inclusive: true, ..ahead.clone() };
-            want(false, Segment { until: scan.until.clone(), ..ahead }, scan.offset, scan.limit);
+            want(false, ahead, scan.offset, scan.limit);
             if scan.offset > 0 {
                 want(true, whole, 0, 1);
             } else if scan.from.is_some() {

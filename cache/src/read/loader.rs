@@ -11,7 +11,7 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{
-    batcher::{Batchers, Loadable},
+    batcher::{Batched, Batchers, Loadable},
     returned::Returned,
     trace::{Sources, Trace},
 };
@@ -187,9 +187,16 @@ impl Loader {
     }
 
     async fn fetch_missing<K: Loadable>(&self, missing: Vec<K>) -> Result<Vec<K::Answer>> {
+        let catalog = &self.engine().catalog;
+        let is_unfollowed =
+            |it: &K| it.subject().space.table(catalog).is_some_and(|it| catalog.is_unfollowed(it));
+        if missing.first().is_some_and(is_unfollowed) {
+            self.spoil();
+            let sources = Sources { store: None, ..self.sources().clone() };
+            return Box::pin(K::load(&sources, &missing)).await.into_iter().collect();
+        }
         let missing = Arc::new(missing);
-        let loading = K::batcher(&self.request.batchers).load(self.sources(), &missing);
-        let answers = loading.await.inspect_err(|_| self.spoil())?;
+        let answers = self.load_in_batch(&missing).await?;
         if self.round().is_some() {
             for (wanted, answer) in missing.iter().zip(&answers) {
                 let slots = self.engine().slots_of(wanted.subject());
@@ -198,6 +205,14 @@ impl Loader {
             }
         }
         Ok(answers)
+    }
+
+    pub(super) async fn load_in_batch<K: Batched>(
+        &self,
+        wanted: &Arc<Vec<K>>,
+    ) -> Result<Vec<K::Answer>> {
+        let loading = K::batcher(&self.request.batchers).load(self.sources(), wanted);
+        loading.await.inspect_err(|_| self.spoil())
     }
 
     pub(crate) fn keep_copy<K: Loadable>(&self, wanted: &K, answer: &K::Answer, slots: &[Slot]) {

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::{
-    cursor::{Cursor, ListTag},
-    paging::{PageArgs, Paging, Selection},
+    paging::{PageArgs, PagePositions, Paging},
+    total::Total,
 };
 use crate::{
     Key, List, Loader, Result,
-    catalog::{Column, ListDef, Partition},
-    encoding::Encoded,
+    catalog::{ListDef, Partition},
+    encoding::{Direction, Encoded},
     key,
+    query::{Column, Cursor, CursorTag, sorting},
     scalar::Scalar,
     store::{
         Space, Subject,
@@ -31,61 +32,6 @@ pub struct Page<K> {
     pub total: Total,
 }
 
-/// The length of a list, which is counted only if it is asked for.
-#[derive(Clone, Debug, Default)]
-pub struct Total {
-    counted: u64,
-    uncounted: Vec<Subject>,
-}
-
-impl Total {
-    /// Usually this came with the page. It needs SQL once for a list that is longer than its window,
-    /// and again after any change there but an insertion into the window.
-    pub async fn get(&self, loader: &Loader) -> Result<u64> {
-        let ask = |subject: &Subject| Scan {
-            subject: subject.clone(),
-            from: None,
-            until: None,
-            backward: false,
-            offset: 0,
-            limit: 0,
-        };
-        if self.uncounted.is_empty() {
-            return Ok(self.counted);
-        }
-        let slices = loader.fetch(self.uncounted.iter().map(ask).collect()).await?;
-        Ok(self.counted + slices.iter().filter_map(|slice| slice.length).sum::<u64>())
-    }
-
-    /// Adds up the lists, of which the first were scanned and gave `slices`.
-    pub(super) fn of(subjects: Vec<Subject>, slices: &[Arc<Slice>]) -> Self {
-        let mut total = Self::default();
-        for (at, subject) in subjects.into_iter().enumerate() {
-            match slices.get(at).and_then(|slice| slice.length) {
-                Some(length) => total.counted += length,
-                None => total.uncounted.push(subject),
-            }
-        }
-        total
-    }
-}
-
-impl From<u64> for Total {
-    fn from(counted: u64) -> Self {
-        Self { counted, uncounted: Vec::new() }
-    }
-}
-
-impl std::iter::Sum for Total {
-    fn sum<I: Iterator<Item = Self>>(totals: I) -> Self {
-        totals.fold(Self::default(), |mut sum, total| {
-            sum.counted += total.counted;
-            sum.uncounted.extend(total.uncounted);
-            sum
-        })
-    }
-}
-
 impl<K: Key> Page<K> {
     /// The page's ids.
     pub fn ids(&self) -> Vec<K> {
@@ -93,13 +39,13 @@ impl<K: Key> Page<K> {
     }
 
     pub(super) fn new(
-        selection: Selection,
-        list: ListTag,
+        selection: PagePositions,
+        list: CursorTag,
         total: Total,
         id_at: impl Fn(&[u8]) -> Option<K>,
     ) -> Self {
         let edge = |position: Encoded| id_at(&position).map(|id| (Cursor { list, position }, id));
-        let Selection { positions, has_previous, has_next } = selection;
+        let PagePositions { positions, has_previous, has_next } = selection;
         Self {
             edges: positions.into_iter().filter_map(edge).collect(),
             has_previous,
@@ -221,7 +167,6 @@ impl Loader {
         let scan = Scan {
             subject: self.subject(list, partition),
             from: None,
-            until: None,
             backward: false,
             offset: 0,
             limit: limit as usize,
@@ -263,41 +208,50 @@ impl Loader {
         Ok(slices)
     }
 
-    pub(super) fn subject<P: Key, K>(&self, list: List<P, K>, partition: &P) -> Subject {
+    fn subject<P: Key, K>(&self, list: List<P, K>, partition: &P) -> Subject {
         let key = self.engine().catalog.lists[list.index].partition_key(&key::values(partition));
         Subject { space: Space::List(list.index), key }
     }
 
-    pub(super) fn prepare<P, K>(
+    fn prepare<P, K>(
         &self,
         list: List<P, K>,
         subject: Option<&Subject>,
         args: &PageArgs,
-    ) -> Result<(&ListDef, ListTag, Paging)> {
-        let (def, renderer) = (&self.engine().catalog.lists[list.index], &self.engine().renderer);
+    ) -> Result<(&ListDef, CursorTag, Paging)> {
+        let def = &self.engine().catalog.lists[list.index];
         let tag = tag_of(def, subject);
+        let is_position = |it: &[u8]| self.is_position(&def.order, |it| def.may_be_null(it), it);
+        Ok((def, tag, Paging::new(args, tag, is_position)?))
+    }
 
+    /// Whether a cursor's bytes are those of some values that the order's columns can have.
+    pub(super) fn is_position(
+        &self,
+        order: &[(Column, Direction)],
+        may_be_null: impl Fn(&Column) -> bool,
+        position: &[u8],
+    ) -> bool {
+        let renderer = &self.engine().renderer;
         let fits = |(value, (column, _)): (&Scalar, &(Column, _))| match value.kind() {
             Some(kind) => kind == renderer.stored_kind(column) && renderer.can_hold(value),
-            None => def.may_be_null(column),
+            None => may_be_null(column),
         };
-        let is_position = |position: &[u8]| {
-            // Other bytes for the same values, such as those of -0, would sort elsewhere in Redis than in SQL.
-            def.decode_position(position).is_some_and(|values| {
-                values.iter().zip(&def.order).all(fits) && def.position(0, &values)[..] == *position
-            })
-        };
-        Ok((def, tag, Paging::new(args, tag, is_position)?))
+        // Other bytes for the same values, such as those of -0, would sort elsewhere in Redis than in SQL.
+        sorting::decode_plain(order, position).is_some_and(|values| {
+            values.iter().zip(order).all(fits)
+                && sorting::encode_plain(order, &values)[..] == *position
+        })
     }
 }
 
-fn tag_of(def: &ListDef, subject: Option<&Subject>) -> ListTag {
+fn tag_of(def: &ListDef, subject: Option<&Subject>) -> CursorTag {
     // A reader of "this week" keeps their cursor when the week turns.
     let partition = subject.filter(|_| def.variant().is_none());
-    ListTag::new(&def.name, partition.map_or(&[], |subject| &subject.key))
+    CursorTag::of_encoded(&def.name, partition.map_or(&[], |subject| &subject.key))
 }
 
-pub(super) fn id_at<K: Key>(def: &ListDef, position: &[u8]) -> Option<K> {
+fn id_at<K: Key>(def: &ListDef, position: &[u8]) -> Option<K> {
     K::take(&mut def.decode_position(position)?.into_iter().skip(def.order.len() - def.id_length))
 }
 

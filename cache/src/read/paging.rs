@@ -1,9 +1,9 @@
 //! The five paging arguments: how they are checked, and which members and flags they select.
 
-use super::cursor::ListTag;
 use crate::{
     Error, Result,
     encoding::Encoded,
+    query::CursorTag,
     store::{
         Subject,
         window::{Scan, Slice},
@@ -51,7 +51,7 @@ pub(super) struct Paging {
 }
 
 /// The members of a page, in the list's order, and whether the list has others on each side.
-pub(super) struct Selection {
+pub(super) struct PagePositions {
     pub positions: Vec<Encoded>,
     pub has_previous: bool,
     pub has_next: bool,
@@ -60,7 +60,7 @@ pub(super) struct Selection {
 impl Paging {
     pub fn new(
         args: &PageArgs,
-        list: ListTag,
+        list: CursorTag,
         is_position: impl Fn(&[u8]) -> bool,
     ) -> Result<Self> {
         let within = |name, value: i32, most, problem| {
@@ -108,7 +108,6 @@ impl Paging {
         Scan {
             subject,
             from: self.from.clone(),
-            until: None,
             backward: self.backward,
             offset,
             limit: self.span() - offset,
@@ -120,7 +119,7 @@ impl Paging {
         &self,
         slices: impl IntoIterator<Item = &'a Slice>,
         offset: usize,
-    ) -> Selection {
+    ) -> PagePositions {
         let (mut ahead, mut behind) = (Vec::new(), false);
         for slice in slices {
             ahead.extend(&slice.positions);
@@ -138,6 +137,17 @@ impl Paging {
         let in_range = ahead.partition_point(|position| {
             self.until.as_ref().is_none_or(|until| is_short_of(until, position))
         });
+        self.take(&ahead, in_range, behind, offset)
+    }
+
+    /// Takes the page from the members `ahead`, in the order of reading. The first `in_range` are short of the far cursor.
+    pub fn take(
+        &self,
+        ahead: &[&Encoded],
+        in_range: usize,
+        behind: bool,
+        offset: usize,
+    ) -> PagePositions {
         let start = (self.skip - offset).min(in_range);
         let end = (start + self.size).min(in_range);
         let (behind, beyond) = (behind || start > 0, end < ahead.len());
@@ -145,9 +155,9 @@ impl Paging {
         let mut positions: Vec<_> = ahead[start..end].iter().copied().cloned().collect();
         if self.backward {
             positions.reverse();
-            Selection { positions, has_previous: beyond, has_next: behind }
+            PagePositions { positions, has_previous: beyond, has_next: behind }
         } else {
-            Selection { positions, has_previous: behind, has_next: beyond }
+            PagePositions { positions, has_previous: behind, has_next: beyond }
         }
     }
 }

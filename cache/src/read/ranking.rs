@@ -3,7 +3,6 @@
 use std::marker::PhantomData;
 
 use super::{
-    cursor::{Cursor, ListTag},
     page::Page,
     paging::{PageArgs, Paging},
 };
@@ -11,31 +10,23 @@ use crate::{
     Key, Result, encoding,
     encoding::{Direction, Encoded},
     key,
+    query::{Cursor, CursorTag},
     store::window::Slice,
 };
 
-/// An order of keys, largest first unless it is told otherwise.
-#[doc(hidden)]
+/// An order of keys that you find and hold yourself, largest first unless it is told otherwise.
 #[derive(Debug)]
 pub struct Ranking<K> {
-    tag: ListTag,
+    tag: CursorTag,
     directions: Vec<Direction>,
     keys: PhantomData<fn(K) -> K>,
-}
-
-/// The keys that decide a page: `count` beyond `from`, and any one that is not beyond it.
-#[doc(hidden)]
-pub struct KeysetRange<K> {
-    pub from: Option<K>,
-    pub is_backward: bool,
-    pub count: usize,
 }
 
 impl<K: Key> Ranking<K> {
     /// `name` tells its cursors from those of other lists.
     pub fn new(name: &str) -> Self {
         let directions = vec![Direction::Descending; K::kinds().len()];
-        Self { tag: ListTag::new(name, &[]), directions, keys: PhantomData }
+        Self { tag: CursorTag::new(name, &()), directions, keys: PhantomData }
     }
 
     /// Turns round one part of the key.
@@ -45,6 +36,7 @@ impl<K: Key> Ranking<K> {
         self
     }
 
+    /// The cursor of a key.
     pub fn cursor(&self, key: &K) -> Cursor {
         Cursor { list: self.tag, position: self.encode(key) }
     }
@@ -54,13 +46,12 @@ impl<K: Key> Ranking<K> {
         self.decode(&self.tag.position_in(cursor)?)
     }
 
-    pub fn keyset_range(&self, args: &PageArgs) -> Result<KeysetRange<K>> {
-        let paging = self.paging(args)?;
-        let from = paging.from.as_ref().and_then(|it| self.decode(it));
-        Ok(KeysetRange { from, is_backward: paging.backward, count: paging.span() })
+    /// Fails as [`page`](Self::page) would, so that the keys need not be found first.
+    pub fn check(&self, args: &PageArgs) -> Result<()> {
+        self.paging(args).map(drop)
     }
 
-    /// `keys` are all of them, or those of the [`keyset_range`](Self::keyset_range), in any order.
+    /// `keys` are all of them, in any order.
     pub fn page(&self, keys: &[K], args: &PageArgs) -> Result<Page<K>> {
         let paging = self.paging(args)?;
         let is_ahead = |position: &Encoded| {

@@ -10,12 +10,12 @@ use crate::{
     Catalog, Error, Result,
     catalog::Row,
     engine::Engine,
-    process::{counters::Origin, flight::Ticket},
-    sql,
+    process::{counters::Origin, flight::Ticket, turns::Effort},
+    sql::{self, witness::Primary},
     store::{
-        LIFETIME, SHORT_LIFETIME, Space, Store, Subject,
+        SHORT_LIFETIME, Space, Store, Subject,
         cell::{Absence, Cell, Lookup, Swap},
-        jittered, new_token,
+        jittered, lifetime_in, new_token,
     },
 };
 
@@ -30,7 +30,7 @@ struct Miss {
 impl Miss {
     /// A companion has none: nobody waits for it, so it joins no other query.
     fn ticket(&self) -> Option<Ticket> {
-        let token = self.place.and(self.token.clone())?;
+        let token = self.place.and(self.token.as_deref())?;
         Some((self.subject.clone(), token.into()))
     }
 }
@@ -161,8 +161,13 @@ fn beside(subject: &Subject, kind: usize) -> Subject {
 }
 
 async fn fill(batch: Batch, kind: usize, misses: Vec<Miss>) -> Result<Vec<Result<Option<Row>>>> {
+    let catalog = &batch.engine().catalog;
+    let is_view = catalog.view_of(catalog.rows[kind].table()).is_some();
+    let effort = if is_view { Effort::Pinned } else { Effort::Indexed };
     // Building counts as part of the query, since a computed row may cost more than selecting it.
-    let (rows, swaps) = batch.sql::<_, Error>(select(&batch, kind, &misses)).await?;
+    let db = batch.turn(effort).await?;
+    let (rows, swaps) = select(&batch, &db.primary, kind, &misses).await?;
+    db.end().await?;
     if !swaps.is_empty() {
         batch.redis(|store| store.swap(&swaps)).await;
     }
@@ -172,13 +177,14 @@ async fn fill(batch: Batch, kind: usize, misses: Vec<Miss>) -> Result<Vec<Result
 /// Runs the statement of `kind`, and gives each miss's row and what to store of them.
 async fn select(
     batch: &Batch,
+    db: &Primary<'_>,
     kind: usize,
     misses: &[Miss],
 ) -> Result<(Vec<Result<Option<Row>>>, Vec<Swap>)> {
-    let (engine, db) = (batch.engine(), batch.primary());
+    let engine = batch.engine();
+    batch.count_statement();
     let keys: Vec<_> = misses.iter().map(|miss| miss.subject.key.clone()).collect();
-    let fetched =
-        sql::rows::fetch(&db, &engine.renderer, &engine.catalog.rows[kind], &keys).await?;
+    let fetched = sql::rows::fetch(db, &engine.renderer, &engine.catalog.rows[kind], &keys).await?;
 
     let mut by_kind = BTreeMap::<_, Vec<_>>::new();
     for (at, miss) in misses.iter().enumerate() {
@@ -192,7 +198,9 @@ async fn select(
             let Miss { subject, token, .. } = &misses[at];
             rows[at] = built.map_err(Error::from).map(|found| {
                 let (row, payload) = found.unzip();
-                swaps.extend(token.as_ref().map(|token| swap(subject.clone(), token, payload)));
+                swaps.extend(
+                    token.as_ref().map(|token| swap(engine, subject.clone(), token, payload)),
+                );
                 row
             });
         }
@@ -200,9 +208,10 @@ async fn select(
     Ok((rows, swaps))
 }
 
-fn swap(subject: Subject, token: &str, payload: Option<Vec<u8>>) -> Swap {
+fn swap(engine: &Engine, subject: Subject, token: &str, payload: Option<Vec<u8>>) -> Swap {
     // Anyone can ask for keys that do not exist, so those must not stay long.
-    let milliseconds = jittered(if payload.is_some() { LIFETIME } else { SHORT_LIFETIME });
+    let lifetime = payload.as_ref().map(|_| lifetime_in(&engine.catalog, subject.space));
+    let milliseconds = jittered(lifetime.unwrap_or(SHORT_LIFETIME));
     let with = Cell::Value { fill: token.to_owned(), payload: payload.unwrap_or_default() };
     Swap { subject, token: token.to_owned(), with, milliseconds }
 }

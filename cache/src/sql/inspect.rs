@@ -12,9 +12,8 @@ use super::{
     rows, triggers,
 };
 use crate::{
-    Catalog, Error, Result,
-    catalog::{Column, Table},
-    encoding,
+    Catalog, Error, Result, encoding,
+    query::{Column, Table},
     scalar::{Kind, Scalar},
     tracking::Tracked,
 };
@@ -91,15 +90,18 @@ pub(crate) async fn verify(
                 .map_err(|error| mismatch(&def.name, error))?;
         }
     }
-    for def in &catalog.functions {
-        // A trigger that names a missing column can be created, and then fails every write.
-        for watch in &def.watches {
-            let columns = join(watch.columns.iter().map(|column| renderer.column(column)), ", ");
-            let table = renderer.table(&watch.columns[0].table);
-            db.execute_unprepared(&format!("SELECT {columns} FROM {table} LIMIT 0"))
-                .await
-                .map_err(|error| mismatch(&def.name, error))?;
-        }
+    // A trigger that names a missing column can be created, and then fails every write.
+    let of_functions = catalog
+        .functions
+        .iter()
+        .flat_map(|def| def.watches.iter().map(|it| (&*def.name, &it.columns)));
+    let of_queries = catalog.versioned.iter().map(|def| (def.table.name, &def.columns));
+    for (name, columns) in Vec::from_iter(of_functions.chain(of_queries)) {
+        let table = renderer.table(&columns[0].table);
+        let columns = join(columns.iter().map(|column| renderer.column(column)), ", ");
+        db.execute_unprepared(&format!("SELECT {columns} FROM {table} LIMIT 0"))
+            .await
+            .map_err(|error| mismatch(name, error))?;
     }
     Ok(renderer)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use sea_orm::{DbBackend, DbErr, QueryResult};
+use sea_orm::{DbBackend, DbErr, QueryResult, Value};
 
 use super::{
     Part, Sql, dialect,
@@ -10,8 +10,8 @@ use super::{
     quote,
 };
 use crate::{
-    catalog::{Column, ColumnCodec, Condition, Table, Test},
     encoding,
+    query::{Column, ColumnCodec, Condition, Equality, Table, Test},
     scalar::{Kind, Scalar},
     sql,
 };
@@ -75,7 +75,19 @@ impl Renderer {
 
     /// The column as it sorts in Redis.
     pub fn sortable(&self, column: &Column) -> String {
-        let name = self.column(column);
+        self.sortable_as(column, self.column(column))
+    }
+
+    /// The same, and still as a type that it can be read as.
+    pub fn sortable_text(&self, column: &Column) -> String {
+        match column.is_plain_text() {
+            true => self.dialect.as_bytewise_text(&self.column(column)),
+            false => self.column(column),
+        }
+    }
+
+    /// The same as [`sortable`](Self::sortable), for a column that goes by another name.
+    pub fn sortable_as(&self, column: &Column, name: String) -> String {
         match self.collations.get(column) {
             Some(collation) => ColumnCodec::apply(collation.sortable, &name),
             None if column.is_plain_text() => self.dialect.as_bytes(&name),
@@ -88,7 +100,11 @@ impl Renderer {
         match &condition.test {
             Test::Null => format!("{subject} IS NULL"),
             Test::NotNull => format!("{subject} IS NOT NULL"),
-            Test::Compare(operator, value) => {
+            Test::Among(_) | Test::Text(..) => {
+                unreachable!("a declaration's conditions are simple")
+            }
+            Test::Compare(comparison, value) => {
+                let operator = comparison.operator();
                 let value =
                     ColumnCodec::apply(equatable(&condition.column), &self.dialect.literal(value));
                 format!("{subject} {operator} {value}")
@@ -102,11 +118,30 @@ impl Renderer {
         let mut seen = HashSet::new();
         let values = values.into_iter().filter(|value| self.can_hold(value));
         let values = values.filter(|value| seen.insert(encoding::encode_key([*value])));
-        let values: Vec<_> = values.map(Scalar::to_value).collect();
-        let name = match column.is_plain_text() {
-            true => self.dialect.as_comparable_text(&self.column(column)),
-            false => self.column(column),
+        self.indexed_match(column, self.column(column), values.map(Scalar::to_value).collect())
+    }
+
+    /// Like [`any_of`](Self::any_of), and compares bytes too where the column must.
+    pub fn equal_to_any(&self, column: &Column, name: String, values: &[Value]) -> Sql {
+        let can_hold =
+            |it: &&Value| !matches!(it, Value::String(Some(it)) if !self.dialect.can_hold(it));
+        let values: Vec<_> = values.iter().filter(can_hold).cloned().collect();
+        let bytes = match column.equality() {
+            None if column.is_plain_text() && self.dialect.may_equate_texts() => {
+                self.sortable_as(column, name.clone())
+            }
+            Some(Equality::Strict) => {
+                self.dialect.as_bytes(&self.readable_as(column, name.clone()))
+            }
+            _ => return self.indexed_match(column, name, values),
         };
+        let exactly = is_among(&bytes, &values);
+        sql!({self.indexed_match(column, name, values)} " AND " {exactly})
+    }
+
+    fn indexed_match(&self, column: &Column, name: String, values: Vec<Value>) -> Sql {
+        let name =
+            if column.is_plain_text() { self.dialect.as_comparable_text(&name) } else { name };
         match self.collations.get(column).map_or(equatable(column), |it| &it.bound) {
             AS_IT_IS => is_among(&name, &values),
             bound => is_among(
@@ -136,7 +171,7 @@ impl Renderer {
         (first..).zip(columns).map(|(at, column)| self.read_one(row, at, column)).collect()
     }
 
-    fn read_one(&self, row: &QueryResult, at: usize, column: &Column) -> Result<Scalar, DbErr> {
+    pub fn read_one(&self, row: &QueryResult, at: usize, column: &Column) -> Result<Scalar, DbErr> {
         macro_rules! get {
             ($variant:ident) => {
                 row.try_get_by_index::<Option<_>>(at)?.map(Scalar::$variant)
@@ -159,7 +194,11 @@ impl Renderer {
 
 /// A bound value, as it can be ordered against `column`.
 pub(crate) fn comparable(column: &Column, value: &Scalar) -> Sql {
-    sql!({ value.to_value() }).within(column.codec.as_ref().map_or(AS_IT_IS, |it| &it.bound))
+    bound(column, value.to_value())
+}
+
+pub(super) fn bound(column: &Column, value: Value) -> Sql {
+    sql!({ value }).within(column.codec.as_ref().map_or(AS_IT_IS, |it| &it.bound))
 }
 
 /// The template that lets a value be tested for equality with `column`.

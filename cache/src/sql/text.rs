@@ -87,6 +87,11 @@ impl Sql {
         if all.text.is_empty() { Self::text("1 = 1") } else { all }
     }
 
+    /// How many values it binds.
+    pub(super) fn values(&self) -> usize {
+        self.values.len()
+    }
+
     /// `template`, with this in place of each `{}`.
     pub(crate) fn within(&self, template: &str) -> Self {
         let mut sql = Self::default();

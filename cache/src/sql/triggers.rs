@@ -6,7 +6,7 @@ use super::{
     join,
 };
 use crate::{
-    catalog::Column,
+    query::Column,
     scalar::Kind,
     source::{EVERY_COLUMN, bit},
     tracking::{Logged, Tracked},

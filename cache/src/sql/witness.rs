@@ -8,7 +8,7 @@
 
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult, RuntimeErr, Statement};
 
-use super::dialect;
+use super::{deadline::Deadlines, dialect};
 use crate::Pool;
 
 pub(crate) const NOT_PRIMARY: &str =
@@ -54,18 +54,41 @@ impl<C: ConnectionTrait> Select for C {
 
 /// The database, as long as the right server answers.
 pub(crate) struct Primary<'a> {
-    pub pool: &'a Pool,
+    pool: &'a Pool,
     /// The server that the answer will be cached for. Without one, any primary will do.
-    pub expected: Option<&'a str>,
+    expected: Option<&'a str>,
+    deadlines: Option<Box<Deadlines>>,
 }
 
-impl Primary<'_> {
+impl<'a> Primary<'a> {
+    pub fn new(pool: &'a Pool, expected: Option<&'a str>) -> Self {
+        Self { pool, expected, deadlines: None }
+    }
+
+    /// Has the database give each statement a deadline, until the [`end`](Self::end).
+    pub async fn begin_deadlines(&mut self) -> Result<(), DbErr> {
+        self.deadlines = Some(Box::new(Deadlines::begin(self.pool).await?));
+        Ok(())
+    }
+
+    pub async fn end(self) -> Result<(), DbErr> {
+        let Some(deadlines) = self.deadlines else { return Ok(()) };
+        deadlines.end(self.pool).await
+    }
+
     /// For statements that are not ours to change. It proves less, as another connection may answer.
     pub async fn confirm(&self) -> Result<(), DbErr> {
         if has_server(self.pool.get_database_backend()) {
             self.judge(ask(self.pool).await?)
         } else {
             Ok(())
+        }
+    }
+
+    async fn send(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        match &self.deadlines {
+            Some(deadlines) => Box::pin(deadlines.select(self.pool, statement)).await,
+            None => self.pool.query_all_raw(statement).await,
         }
     }
 
@@ -83,7 +106,7 @@ impl Primary<'_> {
 impl Select for Primary<'_> {
     async fn select(&self, mut statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
         if !has_server(statement.db_backend) {
-            return self.pool.query_all_raw(statement).await;
+            return self.send(statement).await;
         }
         // The outer join keeps the server's name in an answer that is otherwise empty.
         statement.sql = format!(
@@ -92,7 +115,7 @@ impl Select for Primary<'_> {
             server_name(statement.db_backend),
             statement.sql
         );
-        let rows = self.pool.query_all_raw(statement).await?;
+        let rows = self.send(statement).await?;
         self.judge(rows.first().map_or(Ok(None), |row| row.try_get("", "freshet_server"))?)?;
         Ok(rows)
     }

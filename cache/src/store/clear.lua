@@ -1,6 +1,6 @@
 -- Deletes keys, or marks members of the lists among them as dirty. See window.rs for the format.
 -- ARGV[1] is `clear` or `announce`. Then for each key, ARGV has the most marks that it may hold, the number of
--- new marks (0: delete), and those.
+-- new marks (0: delete), and those. For a hash of versions the first is 0, and the marks are fields to delete.
 --
 -- To announce, the last key is the stream, and ARGV ends with the entries that it keeps, a new entry's name and
 -- value, and its milliseconds. A clear that fails ends the script before that.
@@ -22,6 +22,8 @@ for index = 1, announces and #KEYS - 1 or #KEYS do
   if kind == 'zset' then
     for offset = 2, count + 1 do mark(key, ARGV[at + offset]) end
     if redis.call('ZLEXCOUNT', key, '[m', '(n') > most then redis.call('DEL', key) end
+  elseif kind == 'hash' and most == 0 then
+    redis.call('HDEL', key, unpack(ARGV, at + 2, at + 1 + count))
   elseif kind ~= 'none' then
     redis.call('DEL', key)
   end

@@ -9,6 +9,7 @@ pub(crate) struct Homes {
     pub rows: Vec<usize>,
     pub lists: Vec<usize>,
     pub watches: Vec<Vec<usize>>,
+    pub versioned: Vec<usize>,
 }
 
 pub(super) struct Generations {
@@ -18,13 +19,14 @@ pub(super) struct Generations {
 }
 
 impl Homes {
-    /// A function's results have none, since the versions in their keys have.
+    /// Results have none, since the versions that they are kept under have.
     pub fn of(&self, space: Space) -> Option<usize> {
         match space {
             Space::Rows(index) => Some(self.rows[index]),
             Space::List(index) => Some(self.lists[index]),
             Space::Watch { function, watch } => Some(self.watches[function][watch]),
-            Space::Results(_) => None,
+            Space::Versions(index) => Some(self.versioned[index]),
+            Space::Results(_) | Space::Selected(_) => None,
         }
     }
 }

@@ -36,12 +36,17 @@ impl Store {
 
     /// Redis takes the first braces as the hash tag, so those in a user's text cannot move a key.
     pub(super) fn key(&self, shard: u64, subject: &Subject) -> Vec<u8> {
-        let name = subject.space.name(&self.catalog);
+        // A table's name may have any characters, and no declaration's has a dot.
+        let name = match subject.space {
+            Space::Versions(_) => ".versions",
+            Space::Selected(_) => ".selected",
+            space => space.name(&self.catalog),
+        };
         let mut key =
             String::with_capacity(self.prefix.len() + name.len() + subject.key.len() + 32);
         key.extend([&self.prefix, "{", itoa::Buffer::new().format(shard), "}:", name]);
-        if let Space::Watch { watch, .. } = subject.space {
-            let _ = write!(key, ".{watch}");
+        if let Space::Watch { watch: number, .. } | Space::Versions(number) = subject.space {
+            let _ = write!(key, ".{number}");
         }
         if let Some(generation) = self.generations.as_ref().and_then(|it| it.of(subject.space)) {
             key.extend(["@", generation]);

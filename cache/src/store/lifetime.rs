@@ -2,10 +2,19 @@
 
 use std::time::Duration;
 
+use super::Space;
+use crate::Catalog;
+
 pub(crate) const LIFETIME: Duration = Duration::from_secs(3600);
 
 /// Also the life of a fill token, so the longest that a query may take and still be stored.
 pub(crate) const SHORT_LIFETIME: Duration = Duration::from_secs(30);
+
+/// Each change of a view abandons all its keys, which only their expiry removes.
+pub(crate) fn lifetime_in(catalog: &Catalog, space: Space) -> Duration {
+    let is_of_view = space.table(catalog).is_some_and(|table| catalog.view_of(table).is_some());
+    if is_of_view { SHORT_LIFETIME } else { LIFETIME }
+}
 
 /// Milliseconds within a fifth of `lifetime`, so that keys filled together do not expire together.
 pub(crate) fn jittered(lifetime: Duration) -> u64 {

@@ -55,7 +55,7 @@ impl Store {
         changes: &[i64],
     ) -> RedisResult<()> {
         let is_beside_the_stream = |(it, _): &Clearing| self.link.shard(it.digest()) == SHARD;
-        if digests.len() > KEYS_PER_CALL || !clearings.iter().all(is_beside_the_stream) {
+        if clearings.len() > KEYS_PER_CALL || !clearings.iter().all(is_beside_the_stream) {
             self.clear(std::mem::take(&mut clearings)).await?;
         }
         let mut chunks = digests.chunks(DIGESTS_PER_ENTRY);

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Catalog, Key, Rows, encoding::Encoded, key};
+use crate::{Catalog, Key, Rows, encoding::Encoded, key, query::Table};
 
 /// A declaration, by its place in the catalog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,6 +17,10 @@ pub(crate) enum Space {
         watch: usize,
     },
     Results(usize),
+    /// Those of a versioned table.
+    Versions(usize),
+    /// The results of queries over a versioned table.
+    Selected(usize),
 }
 
 /// One cached thing, in any epoch.
@@ -34,11 +38,23 @@ impl Space {
             Self::Watch { function, .. } | Self::Results(function) => {
                 &catalog.functions[function].name
             }
+            Self::Versions(index) | Self::Selected(index) => catalog.versioned[index].table.name,
+        }
+    }
+
+    /// The table that it is of, if that may be a view.
+    pub fn table(self, catalog: &Catalog) -> Option<&Table> {
+        match self {
+            Self::Rows(index) => Some(catalog.rows[index].table()),
+            Self::Versions(index) => Some(&catalog.versioned[index].table),
+            _ => None,
         }
     }
 
     fn number(self) -> u64 {
         let number = match self {
+            Self::Versions(index) => return !Self::Rows(index).number(),
+            Self::Selected(index) => return !Self::List(index).number(),
             Self::Rows(index) => index << 2,
             Self::List(index) => index << 2 | 1,
             Self::Watch { function, watch } => (function << 8 | watch) << 2 | 2,

@@ -54,8 +54,6 @@ pub(crate) struct Scan {
     pub subject: Subject,
     /// The position to start beyond. `None` is the list's start, or its end when reading backward.
     pub from: Option<Encoded>,
-    /// The position to stop short of. Only a ranked list has one.
-    pub until: Option<Encoded>,
     pub backward: bool,
     pub offset: usize,
     pub limit: usize,

@@ -2,7 +2,7 @@
 
 use std::{
     mem::{Discriminant, discriminant},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
@@ -171,7 +171,10 @@ pub(crate) async fn run(
                 sleep(RETRY_DELAY).await;
             }
         }
-        let _ = timeout(INTERVAL, writers.wanted()).await;
+        // Most of a guest's writers settle nothing, so a live query hears of them only from these drains.
+        let is_watched =
+            drain.engine.is_watched.swap(false, Relaxed) && drain.engine.catalog.is_guest;
+        let _ = timeout(if is_watched { INTERVAL / 3 } else { INTERVAL }, writers.wanted()).await;
     }
 }
 

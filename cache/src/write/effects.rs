@@ -1,4 +1,6 @@
-//! Turns changes into the keys to delete and the ids to mark.
+//! Turns changes into the keys to delete, the ids to mark and the versions to end.
+
+use std::ops::BitOr;
 
 use foldhash::{HashMap, HashSet};
 use sea_orm::{ConnectionTrait, DbErr};
@@ -7,9 +9,13 @@ use crate::{
     encoding::{self, Encoded},
     engine::Engine,
     scalar::{Kind, Scalar},
-    source::{Change, Mask},
+    source::{Change, Mask, bit},
     sql::lists,
-    store::{RedisResult, Space, Store, Subject, generations, window::Mark},
+    store::{
+        Ending, RedisResult, Space, Store, Subject, generations,
+        versions::{ROWS, Scope},
+        window::Mark,
+    },
     tracking::{ANY_UPDATE, Logged, PartitionSource, Reaction, Tracked},
 };
 
@@ -29,6 +35,7 @@ pub(crate) struct Effects {
     deleted: HashSet<Subject>,
     /// For each marked id, whether it was a member before.
     marked: HashMap<Subject, HashMap<Encoded, bool>>,
+    versions: HashMap<Scope, Mask>,
     /// Changes whose partitions are in another table: by list, whether that table is the ordered one,
     /// and join value.
     joined: HashMap<(usize, bool), MarksByValue>,
@@ -41,11 +48,9 @@ impl Effects {
             Self { changes: changes.iter().map(|it| it.id).collect(), ..Self::default() };
         for change in changes.iter().filter(|it| it.row.is_none()) {
             engine.homes.as_ref()?;
-            effects.ended.push(change.table);
+            effects.end(change.table);
         }
         effects.changes.dedup();
-        effects.ended.sort_unstable();
-        effects.ended.dedup();
 
         let is_guest = engine.catalog.is_guest;
         for Change { table, row, .. } in changes {
@@ -58,6 +63,13 @@ impl Effects {
             let changed = if is_guest { row.changed | ANY_UPDATE } else { row.changed };
             for reaction in &tracked.reactions {
                 effects.react(engine, tracked, reaction, changed, [old.as_deref(), new.as_deref()]);
+            }
+        }
+        for &table in &effects.ended.clone() {
+            for reaction in &engine.tables.get(table)?.reactions {
+                if let Reaction::EndView { view, .. } = reaction {
+                    effects.end(*view);
+                }
             }
         }
         Some(effects)
@@ -80,7 +92,15 @@ impl Effects {
                     rows.into_iter().flatten().map(|row| encoding::encode_key(&pick(row, key)));
                 self.deleted.extend(keys.map(|key| Subject { space: *space, key }));
             }
-            Reaction::Delete { .. } => {}
+            Reaction::EndView { view, mask } if changed & mask != 0 || rows.contains(&None) => {
+                self.end(*view);
+            }
+            Reaction::Delete { .. } | Reaction::EndView { .. } => {}
+            Reaction::EndVersions { table, bits, anchors } => {
+                let has_changed = |(_, it): &(_, &Mask)| changed & **it != 0;
+                let columns = bits.iter().enumerate().filter(has_changed).map(|(at, _)| bit(at));
+                self.end_versions(*table, columns.fold(0, BitOr::bitor), anchors, rows);
+            }
             Reaction::Mark { list, mask, passes, partition, id } => {
                 let [old, new] =
                     rows.map(|row| row.filter(|row| row[*passes] == Scalar::Bool(true)));
@@ -110,6 +130,35 @@ impl Effects {
                         }
                     }
                 }
+            }
+        }
+    }
+
+    fn end(&mut self, table: usize) {
+        if !self.ended.contains(&table) {
+            self.ended.push(table);
+        }
+    }
+
+    /// A row that enters or leaves a scope changes its set of rows. One that stays changes only some `columns`.
+    fn end_versions(
+        &mut self,
+        table: usize,
+        columns: Mask,
+        anchors: &[usize],
+        rows: [Option<&[Scalar]>; 2],
+    ) {
+        let mut end = |anchor, stays| {
+            let versions = if stays { columns } else { ROWS };
+            if versions != 0 {
+                *self.versions.entry(Scope { table, anchor }).or_default() |= versions;
+            }
+        };
+        end(None, !rows.contains(&None));
+        for (anchor, &at) in anchors.iter().enumerate() {
+            let [old, new] = rows.map(|row| Some(&row?[at]).filter(|it| **it != Scalar::Null));
+            for value in [old, new].into_iter().flatten() {
+                end(Some((anchor, encoding::encode_key([value]))), old == new);
             }
         }
     }
@@ -164,7 +213,7 @@ impl Effects {
     }
 
     pub async fn apply(self, engine: &Engine, store: &Store) -> RedisResult<()> {
-        let Self { changes, ended, deleted, mut marked, .. } = self;
+        let Self { changes, ended, deleted, mut marked, versions, .. } = self;
         // A later generation than these has only fills that began after the changes had committed.
         let in_generations = match &engine.homes {
             Some(homes) => Some(store.after_ending(homes, &ended).await?),
@@ -172,19 +221,27 @@ impl Effects {
         };
         marked.retain(|subject, _| !deleted.contains(subject));
         let marks = |ids: HashMap<_, _>| {
-            ids.into_iter().map(|(id, was_member)| Mark { id, was_member }).collect()
+            Ending::Marks(ids.into_iter().map(|(id, was_member)| Mark { id, was_member }).collect())
         };
         let mut subjects: Vec<_> =
             marked.into_iter().map(|(subject, ids)| (subject, marks(ids))).collect();
-        subjects.extend(deleted.into_iter().map(|subject| (subject, Vec::new())));
-        if subjects.is_empty() && ended.is_empty() {
-            return if in_generations.is_some() { Ok(()) } else { store.probe().await };
-        }
+        subjects.extend(deleted.into_iter().map(|subject| (subject, Ending::Whole)));
 
         // Absent keys are announced too: an instance may still hold a copy of what Redis has evicted.
-        let digests = subjects.iter().map(|(subject, _)| subject.digest() as u32);
-        let digests: Vec<_> =
-            digests.chain(ended.into_iter().map(generations::table_digest)).collect();
+        let mut digests: Vec<_> = subjects.iter().map(|(it, _)| it.digest() as u32).collect();
+        digests.extend(ended.into_iter().map(generations::table_digest));
+        for (scope, ended) in versions {
+            let (ended, ending) = if ended & ROWS != 0 {
+                (ROWS, Ending::Whole)
+            } else {
+                (ended, Ending::Versions(ended))
+            };
+            digests.extend(scope.announcements(ended).map(|it| it.digest() as u32));
+            subjects.push((scope.subject(), ending));
+        }
+        if digests.is_empty() {
+            return if in_generations.is_some() { Ok(()) } else { store.probe().await };
+        }
         let store = in_generations.as_ref().unwrap_or(store);
         store.clear_and_announce(&subjects, &digests, &changes).await
     }

@@ -7,5 +7,6 @@ mod graphql;
 mod installation;
 mod mistakes;
 mod paging;
+mod queries;
 mod shielding;
 mod support;

@@ -31,18 +31,18 @@ impl Filter {
         }
     }
 
-    /// SQL over the columns `id` and `published_at`, and over `articles`.
-    pub fn condition(&self, [id, published_at]: [&str; 2]) -> Sql {
+    /// SQL over `articles`, for a search's own statement.
+    pub fn condition(&self) -> Sql {
         let has_tag = |tag| {
             sql!(
                 "EXISTS (SELECT 1 FROM article_tags other_tag \
-                 WHERE other_tag.article_id = {id} AND other_tag.tag = " {tag} ")"
+                 WHERE other_tag.article_id = articles.id AND other_tag.tag = " {tag} ")"
             )
         };
         let tests = [
-            Some(sql!("{published_at} IS NOT NULL")),
-            self.from.map(|from| sql!("{published_at} >= " {from})),
-            self.before.map(|before| sql!("{published_at} < " {before})),
+            Some(sql!("articles.published_at IS NOT NULL")),
+            self.from.map(|from| sql!("articles.published_at >= " {from})),
+            self.before.map(|before| sql!("articles.published_at < " {before})),
             self.author_id.map(|id| sql!("articles.author_id = " {id})),
         ];
         Sql::all_of(tests.into_iter().flatten().chain(self.tags.iter().map(has_tag)))

@@ -4,6 +4,6 @@ mod cached;
 mod fields;
 mod filter;
 
-pub use cached::{ListingCache, Order};
+pub use cached::ListingCache;
 pub use fields::{ArticleFilter, define, filter_argument, read_filter};
 pub use filter::Filter;

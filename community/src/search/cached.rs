@@ -92,7 +92,7 @@ impl SearchCache {
             clause::name(clauses),
             filter.name()
         ));
-        ranking.keyset_range(args)?;
+        ranking.check(args)?;
         if clauses.is_empty() {
             return Ok(with_ids(ranking.page(&[], args)?, |(.., id): Hit| id));
         }

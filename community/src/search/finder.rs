@@ -52,7 +52,7 @@ async fn select_hits(
     let presort = if !rarities.is_empty() && *filter == Filter::default() { presort } else { "" };
     let query = sql!(
         "SELECT score, published_at, articles.id FROM (" {scored(dialect, clauses, rarities)} " {presort}) AS scored \
-         {join} articles ON articles.id = scored.id WHERE " {filter.condition(["articles.id", "articles.published_at"])} " \
+         {join} articles ON articles.id = scored.id WHERE " {filter.condition()} " \
          ORDER BY score DESC, published_at DESC, articles.id DESC LIMIT {MOST_RESULTS}"
     );
     Ok(query.all(db).await?)

@@ -9,7 +9,7 @@ use crate::{
     api::{DateTime, SchemaBuilder, Timed},
     articles::{ARTICLE, ArticleCache},
     calendar::Calendar,
-    listing::{Filter, ListingCache, Order},
+    listing::{Filter, ListingCache},
     tags::{TAG, Tag},
 };
 
@@ -56,5 +56,5 @@ async fn in_tag(
     let range = periods::read(&cx, calendar, period)?.map(|it| it.range(calendar));
     let (from, before) = range.map(|it| (it.start, it.end)).unzip();
     let filter = Filter { tags: [tag.name.clone()].into(), author_id: None, from, before };
-    listing.page(cx.loader(), &filter, Order::Hottest, &args).await
+    listing.hottest(cx.loader(), &filter, &args).await
 }

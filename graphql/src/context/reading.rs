@@ -83,7 +83,6 @@ impl<B: Backend> Shared<B> {
     }
 
     /// Fails once the rows of this response, with `bytes` more, are past the limit on what it may load.
-    #[doc(hidden)]
     pub fn count_loaded(&self, bytes: usize) -> Result<()> {
         self.0.count_loaded(bytes)
     }

@@ -68,7 +68,9 @@ impl<B: Backend> Execution<'_, B> {
             Resolver::Column(resolver) => {
                 let (given, ahead) = (field.given(self.variables), field.ahead.as_deref());
                 one_each(
-                    resolver.resolve(Call { run, parents, given, ahead }).await?,
+                    resolver
+                        .resolve(Call { run, parents, given, selected: &field.selected, ahead })
+                        .await?,
                     parents.len(),
                 )
             }

@@ -60,7 +60,6 @@ impl<B: Backend> Server<B> {
     }
 
     /// Serves each of these in place of the one before. Open sockets are then told to reconnect.
-    #[doc(hidden)]
     pub fn succeeded_by(self, successors: mpsc::Receiver<Offer<B>>) -> Self {
         Self { successors, ..self }
     }

@@ -45,7 +45,9 @@ fn of_field<B: Backend>(field: &Planned<B>, variables: &Variables, page: usize) 
     let each = field.below.iter().map(|selection| of_selection(selection, variables, size)).max();
     let each = each.unwrap_or_else(|| introspection::cost(&field.introspection));
     let bytes: usize = field.arguments.iter().map(|(_, value)| bytes(&value.node, variables)).sum();
-    times.saturating_mul(each).saturating_add(own + bytes / ARGUMENT_BYTES_PER_POINT)
+    let weighed = options.weighed.as_ref().and_then(|name| given.find(name));
+    let weight = weighed.map_or(0, |value| parts(value, variables));
+    times.saturating_mul(each).saturating_add(own + weight + bytes / ARGUMENT_BYTES_PER_POINT)
 }
 
 fn length(list: Option<&Value>, variables: &Variables) -> usize {
@@ -56,6 +58,24 @@ fn length(list: Option<&Value>, variables: &Variables) -> usize {
             _ => 1,
         },
         _ => 1,
+    }
+}
+
+/// How many fields and items it has, at any depth.
+fn parts(value: &Value, variables: &Variables) -> usize {
+    match value {
+        Value::Variable(name) => variables.get(name).map_or(0, constant_parts),
+        Value::List(items) => items.iter().map(|item| 1 + parts(item, variables)).sum(),
+        Value::Object(fields) => fields.values().map(|field| 1 + parts(field, variables)).sum(),
+        _ => 0,
+    }
+}
+
+fn constant_parts(value: &Constant) -> usize {
+    match value {
+        Constant::List(items) => items.iter().map(|item| 1 + constant_parts(item)).sum(),
+        Constant::Object(fields) => fields.values().map(|field| 1 + constant_parts(field)).sum(),
+        _ => 0,
     }
 }
 

@@ -17,6 +17,7 @@ use crate::{
     schema::{
         LIVE,
         definition::{Ahead, FieldDef, ObjectDef, Resolver},
+        selected::Selected,
         shape::name_in,
     },
 };
@@ -96,6 +97,7 @@ impl<'a, B: Backend> Planner<'a, B> {
         }
         Ok(Planned {
             ahead: ahead(&def, &below),
+            selected: selected(&below, def.options.levels_ahead),
             label: format!("{}\"{key}\":", if is_first { "" } else { "," }).into_bytes().into(),
             position: field.pos,
             arguments: field.node.arguments.clone(),
@@ -106,6 +108,12 @@ impl<'a, B: Backend> Planner<'a, B> {
             below,
         })
     }
+}
+
+fn selected<B: Backend>(below: &[Selection<B>], levels: usize) -> Selected {
+    let Some(further) = levels.checked_sub(1) else { return Selected::default() };
+    let fields = below.iter().flat_map(|selection| &selection.fields);
+    Selected::new(fields.map(|it| (it.def.name.clone(), selected(&it.below, further))))
 }
 
 fn share_a_load<B: Backend>(one: &FieldDef<B>, other: &FieldDef<B>) -> bool {

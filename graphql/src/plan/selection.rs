@@ -13,6 +13,7 @@ use crate::{
     schema::{
         arguments::Given,
         definition::{Ahead, FieldDef},
+        selected::Selected,
     },
 };
 
@@ -45,6 +46,8 @@ pub(crate) struct Planned<B: Backend> {
     /// One for each type that its objects can have.
     pub below: Vec<Selection<B>>,
     pub ahead: Option<Vec<Ahead<B>>>,
+    /// As many levels of `below` as its resolver is told of.
+    pub selected: Selected,
     /// What is asked of `__schema` or `__type`.
     pub introspection: SelectionSet,
 }

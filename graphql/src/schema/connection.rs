@@ -20,15 +20,50 @@ use crate::{Backend, Context, Result, Shared, context::run::Run};
 const DEFAULT_SIZE: usize = 20;
 const LARGEST_SIZE: usize = 100;
 const LARGEST_SKIP: usize = 10_000;
+const OF_MEMBERS: [&str; 3] = ["edges", "nodes", "pageInfo"];
 const PAGE_INFO: Type<Connection> = Type::named("PageInfo");
 
-struct Connection {
+/// A page of a list, as the parent of a connection's fields. See [`Type::connection`].
+pub struct Connection {
     edges: Vec<Arc<Edge>>,
     has_previous: bool,
     has_next: bool,
     /// Those of the page of keys, so that paging goes on even if all its items have just been deleted.
     ends: Option<[Cursor; 2]>,
     total: Total,
+    source: Option<Object>,
+}
+
+/// What a document asks of a connection.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PageRequest {
+    /// Its paging arguments.
+    pub args: PageArgs,
+    /// Whether it has `edges`, `nodes` or `pageInfo`. Otherwise no member need be read.
+    pub wants_members: bool,
+    /// Whether it has `totalCount`.
+    pub wants_total: bool,
+    /// Whether it has any field that the application has added to the connection.
+    pub wants_source: bool,
+}
+
+/// A page, and what the application's own fields of its connection need.
+type Sourced<K> = (Page<K>, Option<Object>);
+
+impl Connection {
+    /// What [`Field::paged_all`] has given with the page.
+    pub fn source<S: Any>(&self) -> Option<&S> {
+        self.source.as_deref()?.downcast_ref()
+    }
+}
+
+impl<T> Type<T> {
+    /// The type of the connections to these objects. [Extend](crate::SchemaBuilder::extend) it, once a field has given
+    /// one, to add fields beside `totalCount`.
+    pub fn connection(&self) -> Type<Connection> {
+        Type::new(format!("{}Connection", self.0))
+    }
 }
 
 struct Edge {
@@ -100,7 +135,8 @@ impl<B: Backend, T: Any + Send + Sync, A: Arguments> Field<'_, B, T, A> {
                     let lists: Vec<_> = call.parents().map(|it| list(it, &values)).collect();
                     let pages =
                         call.run.loader.pages(lists, &args).await.map_err(Run::<B>::explain)?;
-                    let pages = pages.into_iter().map(|page| page.map_err(Run::<B>::explain));
+                    let pages =
+                        pages.into_iter().map(|page| Ok((page.map_err(Run::<B>::explain)?, None)));
                     connect(&call, finder, pages.collect()).await
                 })
             })
@@ -124,7 +160,48 @@ impl<B: Backend, T: Any + Send + Sync, A: Arguments> Field<'_, B, T, A> {
                     let read =
                         |it| page(C::of(call.run), typed_arc(it), values.clone(), args.clone());
                     let pages = join_all(call.parents.iter().map(read)).await;
-                    let pages = pages.into_iter().map(|page| page.map_err(Into::into)).collect();
+                    let pages = pages
+                        .into_iter()
+                        .map(|page| Ok((page.map_err(Into::into)?, None)))
+                        .collect();
+                    connect(&call, finder, pages).await
+                })
+            })
+        });
+    }
+
+    /// A connection whose pages are read for all the parents at once. Each page may come with a *source*, for the fields
+    /// that the application has added to the [connection's type](Type::connection).
+    pub fn paged_all<C: Context<B>, K, U, S, F>(
+        mut self,
+        finder: &Finder<B, K, U>,
+        pages: impl Fn(C, Vec<Arc<T>>, A::Values, PageRequest) -> F + Pure,
+    ) where
+        K: Clone + Send + Sync + 'static,
+        U: Any + Send + Sync,
+        S: Any + Send + Sync,
+        F: Future<Output = Result<Vec<Result<(Page<K>, Option<S>), B::Error>>, B::Error>>
+            + Send
+            + 'static,
+    {
+        self.untyped.options.levels_ahead = 1;
+        self.paging(finder.ty.clone(), |arguments| {
+            Resolver::column((arguments, finder.clone()), move |(arguments, finder), call| {
+                Box::pin(async move {
+                    let (values, args) = arguments.read(call.given)?;
+                    let request = PageRequest {
+                        args,
+                        wants_members: OF_MEMBERS.iter().any(|name| call.selected.has(name)),
+                        wants_total: call.selected.has("totalCount"),
+                        wants_source: call.selected.names().any(|name| !is_built_in(name)),
+                    };
+                    let parents = call.parents.iter().map(typed_arc).collect();
+                    let pages = pages(C::of(call.run), parents, values, request).await;
+                    let erase = |it: Result<(_, Option<S>), B::Error>| {
+                        let (page, source) = it.map_err(Into::into)?;
+                        Ok((page, source.map(|it| Arc::new(it) as Object)))
+                    };
+                    let pages = pages.map_err(Into::into)?.into_iter().map(erase).collect();
                     connect(&call, finder, pages).await
                 })
             })
@@ -144,22 +221,30 @@ impl<B: Backend, T: Any + Send + Sync, A: Arguments> Field<'_, B, T, A> {
     }
 }
 
+fn is_built_in(field: &str) -> bool {
+    OF_MEMBERS.contains(&field) || ["totalCount", "__typename"].contains(&field)
+}
+
 /// Finds the nodes of all the pages at once. One that has just been deleted is left out.
 async fn connect<B: Backend, K: Clone + Send + Sync + 'static, U: Any + Send + Sync>(
     call: &Call<'_, B>,
     finder: &Finder<B, K, U>,
-    pages: Vec<Result<Page<K>>>,
+    pages: Vec<Result<Sourced<K>>>,
 ) -> Result<Vec<Value>> {
-    let keys: Vec<_> =
-        pages.iter().flatten().flat_map(|page| &page.edges).map(|(_, key)| key.clone()).collect();
+    let keys: Vec<_> = pages
+        .iter()
+        .flatten()
+        .flat_map(|(page, _)| &page.edges)
+        .map(|(_, key)| key.clone())
+        .collect();
     let mut nodes = finder.find(call, keys.into()).await?;
-    let mut connection = |Page { edges, has_previous, has_next, total }: Page<K>| {
+    let mut connection = |(Page { edges, has_previous, has_next, total }, source): Sourced<K>| {
         let ends =
             edges.first().zip(edges.last()).map(|(first, last)| [first.0.clone(), last.0.clone()]);
         let edge =
             |((cursor, _), node): (_, Option<_>)| Some(Arc::new(Edge { cursor, node: node? }));
         let edges = edges.into_iter().zip(&mut nodes).filter_map(edge).collect();
-        Value::Object(Arc::new(Connection { edges, has_previous, has_next, ends, total }))
+        Value::Object(Arc::new(Connection { edges, has_previous, has_next, ends, total, source }))
     };
     Ok(pages.into_iter().map(|page| page.map_or_else(Value::from, &mut connection)).collect())
 }
@@ -169,7 +254,7 @@ fn define_types<B: Backend, U: Any + Send + Sync>(
     draft: &mut Draft<B>,
     node: Type<U>,
 ) -> Type<Connection> {
-    let connection_type = Type::new(format!("{}Connection", node.0));
+    let connection_type = node.connection();
     let edge_type = Type::<Edge>::new(format!("{}Edge", node.0));
     if draft.objects.contains_key(&*connection_type.0) {
         return connection_type;

@@ -10,7 +10,7 @@ use async_graphql::{indexmap::IndexMap, parser::types::Type, registry::MetaInput
 use freshet_cache::Loader;
 use futures_util::{future::BoxFuture, stream::BoxStream};
 
-use super::arguments::Given;
+use super::{arguments::Given, selected::Selected};
 use crate::{
     Backend,
     context::{Subscribing, Writing, run::Run},
@@ -72,6 +72,10 @@ pub(crate) struct FieldOptions {
     /// In place of 1.
     pub cost: Option<usize>,
     pub repeats: Repeats,
+    /// The argument whose every field and item adds one to the cost.
+    pub weighed: Option<String>,
+    /// How many levels of the fields below it its resolver is told of.
+    pub levels_ahead: usize,
     /// It takes the paging arguments, and gives a connection.
     pub is_paged: bool,
     /// Its text counts against the limit on an answer's bytes.
@@ -151,6 +155,7 @@ pub(crate) struct Call<'a, B: Backend> {
     pub run: &'a Arc<Run<B>>,
     pub parents: &'a [Object],
     pub given: Given<'a>,
+    pub selected: &'a Selected,
     /// `None` if the document does not look at the objects that this field finds.
     pub ahead: Option<&'a [Ahead<B>]>,
 }

@@ -98,6 +98,12 @@ impl<'s, B: Backend, T, A> Field<'s, B, T, A> {
         self
     }
 
+    /// Adds one to its cost for each field and item in an argument, for an input that becomes work, such as a filter.
+    pub fn weighing(mut self, argument: impl Into<String>) -> Self {
+        self.untyped.options.weighed = Some(argument.into());
+        self
+    }
+
     /// Counts its text against the limit on an answer's bytes.
     pub fn long(mut self) -> Self {
         self.untyped.options.is_long = true;

@@ -4,13 +4,14 @@ pub(crate) mod arguments;
 pub(crate) mod connection;
 pub(crate) mod definition;
 mod draft;
+pub mod dynamic;
 pub(crate) mod field;
 pub(crate) mod inputs;
 mod mirror;
 pub(crate) mod object;
 pub(crate) mod relation;
 pub(crate) mod resolvers;
-pub mod runtime;
+pub(crate) mod selected;
 pub(crate) mod shape;
 mod soundness;
 

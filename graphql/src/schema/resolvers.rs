@@ -9,6 +9,7 @@ use super::{
     definition::{Resolver, Value, one_each, typed_arc},
     field::{Field, Pure},
     relation::Finder,
+    selected::Selected,
     shape::{Shape, Type},
 };
 use crate::{Backend, Context, Personal, Result, Subscribing, Writing};
@@ -49,6 +50,29 @@ impl<B: Backend, T: Any + Send + Sync, A: Arguments> Field<'_, B, T, A> {
             })
         });
         self.untyped.define(|named| shape.describe(named), resolver);
+    }
+
+    /// The same, where `resolve` is told what is [`Selected`] of its objects, and each parent can fail by itself.
+    pub fn resolve_selected<S: Shape, C: Context<B>, F>(
+        self,
+        shape: S,
+        resolve: impl Fn(C, Vec<Arc<T>>, A::Values, Selected) -> F + Pure,
+    ) where
+        F: Future<Output = Result<Vec<Result<S::Value, B::Error>>, B::Error>> + Send + 'static,
+    {
+        let resolver = Resolver::column(self.arguments, move |arguments, call| {
+            Box::pin(async move {
+                let parents = call.parents.iter().map(typed_arc).collect();
+                let (given, selected) = (arguments.read(call.given)?, call.selected.clone());
+                let values = resolve(C::of(call.run), parents, given, selected).await;
+                let erase =
+                    |it: Result<_, B::Error>| it.map_or_else(|it| it.into().into(), S::erase);
+                Ok(values.map_err(Into::into)?.into_iter().map(erase).collect())
+            })
+        });
+        let mut untyped = self.untyped;
+        untyped.options.levels_ahead = usize::MAX;
+        untyped.define(|named| shape.describe(named), resolver);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Finds the mistakes in a schema's definitions that Rust's types cannot.
 
+use async_graphql::registry::{MetaType, MetaTypeName};
+
 use super::{definition::ObjectDef, draft::Draft};
 use crate::Backend;
 
@@ -35,9 +37,23 @@ pub(super) fn problems<B: Backend>(draft: &Draft<B>) -> Vec<String> {
             }
         }
     }
+    problems.extend(undefined_inputs(draft).map(|name| format!("{name} is not defined")));
     problems.sort();
     problems.dedup();
     problems
+}
+
+fn undefined_inputs<B: Backend>(draft: &Draft<B>) -> impl Iterator<Item = &str> {
+    let types = &draft.named.registry.types;
+    let of_inputs = types.values().filter_map(|ty| match ty {
+        MetaType::InputObject { input_fields, .. } => Some(input_fields.values()),
+        _ => None,
+    });
+    let fields = draft.objects.values().flat_map(|object| object.fields.values());
+    let values = fields.flat_map(|field| &field.arguments).chain(of_inputs.flatten());
+    values
+        .map(|it| MetaTypeName::concrete_typename(&it.ty))
+        .filter(|name| !types.contains_key(*name))
 }
 
 fn names<B: Backend>(object: &ObjectDef<B>) -> impl Iterator<Item = &String> {

@@ -5,12 +5,12 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Result, anyhow, bail};
 use freshet_cache::Pool;
-use sea_orm::{ConnectionTrait, DatabaseConnection, DbErr, metric::Info};
+use sea_orm::{ConnectionTrait, DatabaseConnection, DbErr, Statement, metric::Info};
 
 use super::DatabaseUrl;
 use crate::dialect::{Failure, Purpose, sqlx_error};
@@ -28,7 +28,16 @@ pub async fn open(
     let size = (readers + writers + SPARE_CONNECTIONS).try_into()?;
     let open = url.dialect().opener(url.expose(), size, purpose);
     let open = open.map_err(|error| anyhow!("--database-url is not valid: {error}"))?;
-    let pool = Pool::new(purpose.deadline(), move || observed(open(), statements.clone()));
+    let (dialect, counted) = (url.dialect(), statements.clone());
+    let pool = Pool::new(purpose.deadline(), move || observed(open(), counted.clone()));
+    let pool = pool.interrupting_with(move |db, statement, deadline| {
+        let (statements, started) = (statements.clone(), Instant::now());
+        Box::pin(async move {
+            let rows = dialect.select_interruptibly(&db, &statement, deadline).await;
+            observe(&statements, &statement, started.elapsed());
+            rows
+        })
+    });
 
     greet(&pool).await.map_err(|error| {
         let cause = match sqlx_error(&error) {
@@ -47,13 +56,17 @@ pub async fn open(
 
 fn observed(mut connection: DatabaseConnection, statements: Arc<AtomicU64>) -> DatabaseConnection {
     connection.set_metric_callback(move |Info { statement, elapsed, .. }| {
-        statements.fetch_add(1, Relaxed);
-        // The values of other statements may be drafts or the hashes of passwords.
-        if statement.sql.starts_with("SELECT") {
-            tracing::trace!(target: "freshet::sql", statement = statement.to_string(), ?elapsed);
-        }
+        observe(&statements, statement, *elapsed);
     });
     connection
+}
+
+fn observe(statements: &AtomicU64, statement: &Statement, elapsed: Duration) {
+    statements.fetch_add(1, Relaxed);
+    // The values of other statements may be drafts or the hashes of passwords. A query's deadline may be a comment.
+    if statement.sql.starts_with("SELECT") || statement.sql.starts_with("/*") {
+        tracing::trace!(target: "freshet::sql", statement = statement.to_string(), ?elapsed);
+    }
 }
 
 /// SQLite does not wait for its lock while another instance is switching a new file to WAL.

@@ -43,3 +43,10 @@ pub fn sqlx_error(error: &DbErr) -> Option<&sqlx::Error> {
         _ => None,
     }
 }
+
+/// Whether the database could not make one of a statement's values into the type that it needed.
+pub fn refuses_a_value(error: &DbErr) -> bool {
+    let state = sqlx_error(error).and_then(|it| it.as_database_error()?.code());
+    // Text that is no value of the type, and numbers, times, zones and intervals that are out of range.
+    state.is_some_and(|it| ["22P02", "22003", "22007", "22008", "22009", "22015"].contains(&&*it))
+}

@@ -1,7 +1,12 @@
 //! What each database must say. A method has a body where two of them agree.
 
+use std::time::Duration;
+
 use freshet_cache::Pool;
-use sea_orm::{DbErr, prelude::async_trait::async_trait};
+use sea_orm::{
+    ConnectionTrait, DatabaseConnection, DbErr, QueryResult, Statement,
+    prelude::async_trait::async_trait,
+};
 use sqlx::error::DatabaseError;
 use url::Url;
 
@@ -20,6 +25,16 @@ pub trait Dialect: Sync {
 
     /// `None` if the refusal is another database's.
     fn diagnose(&self, refusal: &dyn DatabaseError) -> Option<Failure>;
+
+    /// Runs a query, and has the driver stop it at the deadline, where SQL cannot tell the database to.
+    async fn select_interruptibly(
+        &self,
+        db: &DatabaseConnection,
+        statement: &Statement,
+        _deadline: Duration,
+    ) -> Result<Vec<QueryResult>, DbErr> {
+        db.query_all_raw(statement.clone()).await
+    }
 
     /// Whether one write shuts out all others.
     fn has_one_writer(&self) -> bool {

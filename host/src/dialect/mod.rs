@@ -9,7 +9,7 @@ mod postgres;
 mod selection;
 mod sqlite;
 
-pub use diagnosis::{failure_of_query, sqlx_error};
+pub use diagnosis::{failure_of_query, refuses_a_value, sqlx_error};
 pub use failure::{Failure, READ_ONLY};
 pub use interface::Dialect;
 pub use pooling::Purpose;

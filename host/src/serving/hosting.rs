@@ -46,7 +46,7 @@ pub struct Hosting {
     #[arg(long, env = "FRESHET_SQL_CONCURRENCY", default_value_t = 16, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), help_heading = TUNING)]
     sql_concurrency: u16,
 
-    /// Seconds for the database to answer one statement, after which its connections are replaced
+    /// Seconds for the database to answer one statement, after which its connections are replaced; a filter or an aggregate gets half
     #[arg(long, env = "FRESHET_STATEMENT_TIMEOUT", default_value = "10", value_name = "SECONDS", value_parser = seconds, help_heading = TUNING)]
     statement_timeout: Duration,
 

@@ -1,6 +1,6 @@
 //! Who may read which rows.
 
-use freshet_cache::runtime::Part;
+use freshet_cache::{guest::Part, query::Predicate};
 use freshet_host::{Error, Result};
 
 use super::backend::{Shared, Viewer};
@@ -47,4 +47,14 @@ impl Reach {
     pub fn part(self) -> Option<Option<Part>> {
         if let Self::Owned(caller) = self { Some(caller) } else { None }
     }
+}
+
+/// Passes the rows of a table that are served, and that the caller may read.
+pub fn readable(cx: &Shared, cache: &TableCache) -> Result<Vec<Predicate>> {
+    let is_owned = match (Reach::of(cx, cache.config)?, &cache.columns.owner) {
+        (Reach::All, _) => None,
+        (Reach::Owned(Some(caller)), Some(owner)) => Some(owner.equals(caller)),
+        (Reach::Owned(_), _) => Some(Predicate::any([])),
+    };
+    Ok(is_owned.into_iter().chain(cache.columns.is_served()).collect())
 }

@@ -12,8 +12,6 @@ pub type SchemaBuilder = freshet_graphql::SchemaBuilder<Tables>;
 
 pub type Shared = freshet_graphql::Shared<Tables>;
 
-pub type Personal = freshet_graphql::Personal<Tables>;
-
 pub struct Tables {
     pub model: &'static Model,
     pub db: Arc<Database>,

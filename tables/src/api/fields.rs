@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use freshet_graphql::{Code, Error, Field, runtime::Leaf};
+use freshet_graphql::{Code, Error, Field, dynamic::ValueType};
 use freshet_host::Result;
 
 use super::{Tables, backend::Shared, rows};
@@ -76,7 +76,7 @@ async fn with_long_value(
     Ok(records)
 }
 
-fn leaf_of(Exposed { ty, .. }: &Exposed) -> Leaf {
+fn leaf_of(Exposed { ty, .. }: &Exposed) -> ValueType {
     let leaf =
         if ty.is_list { ty.scalar.leaf().nullable_if(true).list() } else { ty.scalar.leaf() };
     leaf.nullable_if(ty.is_nullable)

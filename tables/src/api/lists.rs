@@ -1,222 +1,319 @@
 //! The connections: of a whole table, back along a relation, and through a junction.
 
+use std::sync::Arc;
+
 use async_graphql::Value;
 use freshet_cache::{
-    Page, PageArgs,
-    runtime::{Key, Listing},
+    Page,
+    guest::Key,
+    query::{Predicate, Query},
 };
-use freshet_graphql::{
-    Code, QUERY,
-    runtime::{Leaf, Parameter},
-};
+use freshet_graphql::{Field, PageRequest, QUERY, dynamic::Parameter};
 use freshet_host::Result;
 
 use super::{
-    access::Reach,
-    backend::{Personal, SchemaBuilder, Shared},
-    objects, rows,
+    Tables,
+    access::{self, Reach},
+    backend::{SchemaBuilder, Shared},
+    filter::Filters,
+    objects, orders,
+    orders::ChosenList,
+    rows, values,
 };
 use crate::{
-    cached::{ListVariant, TableCache},
-    model::{Access, Exposed, TableConfig, names_of},
+    cached::{ListShape, Record, TableCache},
+    model::{Access, Exposed, Relation, TableConfig, names_of},
 };
 
-const RESERVED_ARGUMENTS: [&str; 6] = ["first", "after", "last", "before", "skip", "orderBy"];
+/// The page of each parent, with the query of all its rows if their aggregates are wanted.
+type Pages = Vec<Result<(Page<Key>, Option<Query>)>>;
 
-/// A connection that needs a token is nullable, so that a refusal leaves its parent.
-pub fn define(
-    schema: &mut SchemaBuilder,
-    caches: &'static [TableCache],
-    cache: &'static TableCache,
-) {
-    let (config, label) = (cache.config, &cache.config.table.label);
-    let (finder, is_open) = (&rows::finder(cache, &cache.by_key[0]), |it: &TableConfig| {
-        matches!(it.access, Access::Public)
-    });
+/// What a connection has been asked for, apart from its page.
+struct Narrowing<'a> {
+    orders: Vec<&'a str>,
+    filter: Option<Predicate>,
+    /// The values of any further arguments.
+    rest: &'a [Value],
+}
 
-    if let Some(name) = &config.list_name {
-        let filters: &[_] = config
-            .fields
-            .iter()
-            .filter(|it| config.lists.iter().any(|list| list.filter.contains(&it.column)))
-            .collect::<Vec<_>>()
-            .leak();
-        let parameter = |it: &&Exposed| {
-            it.ty.scalar.leaf().nullable_if(true).parameter(
-                argument(it),
-                format!("Keeps the rows with this value. {}", objects::describe(it)),
-            )
-        };
-        let parameters: Vec<_> =
-            [order_by(cache)].into_iter().chain(filters.iter().map(parameter)).collect();
-        let mut query = schema.extend(QUERY);
-        let field = query.field(name, format!("The rows of `{label}`.")).takes(parameters);
-        let field = if is_open(config) { field } else { field.nullable() };
-        field.paged(finder, move |cx: Personal, _, values: Vec<Value>, args| async move {
-            let given: Vec<_> = filters
-                .iter()
-                .copied()
-                .zip(&values[1..])
-                .filter(|(_, it)| **it != Value::Null)
-                .collect();
-            let is_given = |it: &ListVariant| {
-                it.filter.len() == given.len()
-                    && given.iter().all(|(field, _)| it.filter.contains(&field.column))
-            };
-            let variant = choose(cache, is_given, &values[0])?;
-            let in_order = variant
-                .filter
-                .iter()
-                .filter_map(|column| given.iter().find(|(it, _)| it.column == *column).copied());
-            page(&cx, &[config], variant.listing, rows::key_of(in_order)?, &args).await
-        });
+/// One parent's list.
+struct Listing {
+    /// `None` if no row can be in it.
+    members: Option<Query>,
+    /// The same rows as a query of their own table, if `members` is of a junction.
+    far_rows: Option<Query>,
+}
+
+/// A way through a junction table, from one of its relations' tables to another's.
+#[derive(Clone, Copy)]
+struct Passage {
+    junction: &'static TableCache,
+    shape: &'static ListShape,
+    from: &'static Relation,
+    to: &'static Relation,
+}
+
+/// Whether any connection has this table's rows.
+pub fn has_any(caches: &[TableCache], cache: &TableCache) -> bool {
+    let leads_here = |it: &TableCache| {
+        let mut targets = it.config.junctions.iter().map(|way| it.config.relations[way.to].target);
+        targets.any(|target| std::ptr::eq(&caches[target], cache))
+    };
+    !cache.variants.is_empty() || caches.iter().any(leads_here)
+}
+
+pub fn define(schema: &mut SchemaBuilder, filters: &'static Filters, place: usize) {
+    let cache = &filters.caches[place];
+    if let Some(name) = &cache.config.list_name {
+        define_whole(schema, filters, place, name);
     }
-
-    for relation in &config.relations {
-        let (Some(name), parent) = (&relation.back, &caches[relation.target]) else { continue };
-        let mut object = schema.extend(rows::type_of(parent));
-        let field = object.field(
-            name,
-            format!("The rows of `{label}` whose {} refers to this.", names_of(&relation.columns)),
-        );
-        let field = if is_open(config) { field } else { field.nullable() };
-        let variants: &[_] = cache
-            .variants
-            .iter()
-            .filter(|it| it.filter == relation.columns)
-            .collect::<Vec<_>>()
-            .leak();
-        field.takes(vec![order_by(cache)]).paged(
-            finder,
-            move |cx: Personal, it, values: Vec<Value>, args| async move {
-                rows::ensure_there(parent.config, &relation.target_columns)?;
-                let variant = choose(
-                    cache,
-                    |it| variants.iter().any(|own| std::ptr::eq(*own, it)),
-                    &values[0],
-                )?;
-                page(
-                    &cx,
-                    &[config],
-                    variant.listing,
-                    parent.key_in(&it, &relation.target_columns, &relation.columns),
-                    &args,
-                )
-                .await
-            },
-        );
+    for relation in &cache.config.relations {
+        if let Some(name) = &relation.back {
+            define_back(schema, filters, place, (name, relation));
+        }
     }
-
-    for (junction, &listing) in config.junctions.iter().zip(&cache.junctions) {
-        let (from, to) = (&config.relations[junction.from], &config.relations[junction.to]);
-        let (parent, far) = (&caches[from.target], &caches[to.target]);
-        let mut object = schema.extend(rows::type_of(parent));
-        let description = format!(
-            "The rows of `{}` that `{label}` joins to this, in the order of their key.",
-            far.config.table.label
-        );
-        let field = object.field(&junction.name, description);
-        let field = if is_open(config) && is_open(far.config) { field } else { field.nullable() };
-        field.paged(
-            &rows::finder(far, far.rows_by(&to.target_columns)),
-            move |cx: Personal, it, (), args| async move {
-                rows::ensure_there(parent.config, &from.target_columns)?;
-                let partition = parent.key_in(&it, &from.target_columns, &from.columns);
-                let mut page = page(&cx, &[config, far.config], listing, partition, &args).await?;
-                let adopt = |key: Key| {
-                    key.into_iter()
-                        .zip(&to.target_columns)
-                        .map(|(part, it)| it.ty.adopt(part))
-                        .collect::<Option<_>>()
-                };
-                page.edges = page
-                    .edges
-                    .into_iter()
-                    .filter_map(|(cursor, key)| Some((cursor, adopt(key)?)))
-                    .collect();
-                Ok(page)
-            },
+    for (junction, shape) in cache.config.junctions.iter().zip(&cache.junctions) {
+        let [from, to] = [junction.from, junction.to].map(|at| &cache.config.relations[at]);
+        define_through(
+            schema,
+            filters,
+            &junction.name,
+            Passage { junction: cache, shape, from, to },
         );
     }
 }
 
+fn define_whole(schema: &mut SchemaBuilder, filters: &'static Filters, place: usize, name: &str) {
+    let (cache, config) = (&filters.caches[place], filters.caches[place].config);
+    let is_listed =
+        |it: &&Exposed| config.lists.iter().any(|list| list.filter.contains(&it.column));
+    let fields: &[_] = Vec::from_iter(config.fields.iter().filter(is_listed)).leak();
+    let parameter = |it: &&Exposed| {
+        let description = format!("Keeps the rows with this value. {}", objects::describe(it));
+        it.ty.scalar.leaf().nullable_if(true).parameter(orders::argument(config, it), description)
+    };
+    let parameters = [parameters(filters, place), fields.iter().map(parameter).collect()].concat();
+
+    let mut query = schema.extend(QUERY);
+    let field = query.field(name, format!("The rows of `{}`.", config.table.label));
+    let finder = rows::finder(cache, &cache.by_key[0]);
+    taking(field, parameters, &[config]).paged_all(
+        &finder,
+        move |cx: Shared, _, given, request| async move {
+            let Narrowing { orders, filter, rest } = Narrowing::read(&cx, filters, place, &given)?;
+            let given: Vec<_> =
+                fields.iter().copied().zip(rest).filter(|(_, it)| **it != Value::Null).collect();
+            let columns = Vec::from_iter(given.iter().map(|(field, _)| field.column));
+            let may_be_any = columns.iter().all(|it| config.can_query(it));
+            let list = orders::choose(cache, &columns, may_be_any, &orders)?;
+            let in_order = list
+                .filter
+                .iter()
+                .filter_map(|it| given.iter().find(|(field, _)| field.column == *it));
+            let key = with_owners(&cx, &[config], values::key_of(in_order.copied())?)?;
+            read(&cx, config, vec![Listing::of(&list, key, filter)], &request).await
+        },
+    );
+}
+
+fn define_back(
+    schema: &mut SchemaBuilder,
+    filters: &'static Filters,
+    place: usize,
+    (name, relation): (&str, &'static Relation),
+) {
+    let (cache, parent) = (&filters.caches[place], &filters.caches[relation.target]);
+    let (config, label) = (cache.config, &cache.config.table.label);
+    let mut object = schema.extend(rows::type_of(parent));
+    let description =
+        format!("The rows of `{label}` whose {} refers to this.", names_of(&relation.columns));
+    let field = taking(object.field(name, description), parameters(filters, place), &[config]);
+    field.paged_all(
+        &rows::finder(cache, &cache.by_key[0]),
+        move |cx: Shared, parents, given, request| async move {
+            rows::ensure_there(parent.config, &relation.target_columns)?;
+            let Narrowing { orders, filter, .. } = Narrowing::read(&cx, filters, place, &given)?;
+            let list = orders::choose(cache, &relation.columns, true, &orders)?;
+            let listing = |it: &Arc<Record>| {
+                let key = parent.key_in(it, &relation.target_columns, &relation.columns);
+                Ok(Listing::of(&list, with_owners(&cx, &[config], key)?, filter.clone()))
+            };
+            read(&cx, config, parents.iter().map(listing).collect::<Result<_>>()?, &request).await
+        },
+    );
+}
+
+fn define_through(
+    schema: &mut SchemaBuilder,
+    filters: &'static Filters,
+    name: &str,
+    passage: Passage,
+) {
+    let Passage { junction, from, to, .. } = passage;
+    let (parent, far) = (&filters.caches[from.target], &filters.caches[to.target]);
+    let mut object = schema.extend(rows::type_of(parent));
+    let description = format!(
+        "The rows of `{}` that `{}` joins to this, in the order of their key.",
+        far.config.table.label, junction.config.table.label
+    );
+    let parameters =
+        if far.config.is_queryable() { parameters(filters, to.target) } else { Vec::new() };
+    let field = taking(object.field(name, description), parameters, &[junction.config, far.config]);
+    let finder = rows::finder(far, far.rows_by(&to.target_columns));
+    field.paged_all(&finder, move |cx: Shared, parents, given, request| async move {
+        rows::ensure_there(parent.config, &from.target_columns)?;
+        let narrowing = Narrowing::read(&cx, filters, to.target, &given)?;
+        let keys = parents.iter().map(|it| parent.key_in(it, &from.target_columns, &from.columns));
+        let listings = passage.listings(&cx, far, keys, narrowing, request.wants_source)?;
+        let mut pages = read(&cx, junction.config, listings, &request).await?;
+        let adopt = |key: Key| {
+            key.into_iter().zip(&to.target_columns).map(|(part, it)| it.ty.adopt(part)).collect()
+        };
+        for (page, _) in pages.iter_mut().flatten() {
+            let edges = std::mem::take(&mut page.edges).into_iter();
+            page.edges = edges.filter_map(|(cursor, key)| Some(cursor).zip(adopt(key))).collect();
+        }
+        Ok(pages)
+    });
+}
+
+/// `orderBy`, and for a queryable table `thenBy` and `where`.
+fn parameters(filters: &Filters, place: usize) -> Vec<Parameter> {
+    orders::parameters(&filters.caches[place]).into_iter().chain(filters.parameter(place)).collect()
+}
+
+/// A connection that needs a token is nullable, so that a refusal leaves its parent.
+fn taking<'s, T: Send + Sync + 'static>(
+    field: Field<'s, Tables, T>,
+    parameters: Vec<Parameter>,
+    tables: &[&TableConfig],
+) -> Field<'s, Tables, T, Vec<Parameter>> {
+    let field = field.takes(parameters).weighing("where");
+    if tables.iter().all(|it| matches!(it.access, Access::Public)) {
+        field
+    } else {
+        field.nullable()
+    }
+}
+
+impl<'a> Narrowing<'a> {
+    fn read(cx: &Shared, filters: &Filters, place: usize, given: &'a [Value]) -> Result<Self> {
+        Ok(match given {
+            [order_by, then_by, filter, rest @ ..]
+                if filters.caches[place].config.is_queryable() =>
+            {
+                Self {
+                    orders: orders::names(order_by, then_by)?,
+                    filter: filters.read(cx, place, filter)?,
+                    rest,
+                }
+            }
+            [order_by, rest @ ..] => {
+                Self { orders: orders::names(order_by, &Value::Null)?, filter: None, rest }
+            }
+            [] => Self { orders: Vec::new(), filter: None, rest: given },
+        })
+    }
+}
+
+impl Listing {
+    fn of(list: &ChosenList, key: Option<Key>, filter: Option<Predicate>) -> Self {
+        let is_indexed = list.is_declared && filter.is_none();
+        let query = key.map(|key| list.shape.query(&key, filter));
+        Self { members: query.map(|it| if is_indexed { it.indexed() } else { it }), far_rows: None }
+    }
+}
+
+impl Passage {
+    /// With no order of its own, a list is read from the junction, whose index has the far keys in order.
+    fn listings(
+        self,
+        cx: &Shared,
+        far: &TableCache,
+        keys: impl Iterator<Item = Option<Key>>,
+        Narrowing { orders, filter, .. }: Narrowing,
+        wants_far_rows: bool,
+    ) -> Result<Vec<Listing>> {
+        let Self { junction, shape, from, to } = self;
+        let (far_is_seen, junction_is_seen) =
+            (access::readable(cx, far)?, access::readable(cx, junction)?);
+        let far_shape = match wants_far_rows || !orders.is_empty() {
+            true => Some(ListShape::new(
+                far.columns,
+                &[],
+                &orders::combined(far, &orders)?,
+                &to.target_columns,
+            )),
+            false => None,
+        };
+        let far_rows = |key: &Key| {
+            let is_parents = from
+                .columns
+                .iter()
+                .zip(key)
+                .map(|(it, part)| junction.columns.get(it).equals(part.clone()));
+            let on = far.columns.joined_to(&to.target_columns, (junction.columns, &to.columns));
+            let is_joined =
+                Predicate::exists(on, Predicate::all(is_parents.chain(junction_is_seen.clone())));
+            // The far owner is the last of the key.
+            let owner = far.columns.owner.iter().flat_map(|_| key.last().cloned()).collect();
+            Some(far_shape.as_ref()?.query(&owner, [is_joined].into_iter().chain(filter.clone())))
+        };
+        let has_far_row = (filter.is_some() || far.columns.hides_rows()).then(|| {
+            let on = junction.columns.joined_to(&to.columns, (far.columns, &to.target_columns));
+            Predicate::exists(on, Predicate::all(far_is_seen.into_iter().chain(filter.clone())))
+        });
+        let listing = |key: Option<Key>| {
+            let Some(key) = with_owners(cx, &[junction.config, far.config], key)? else {
+                return Ok(Listing { members: None, far_rows: None });
+            };
+            if !orders.is_empty() {
+                return Ok(Listing { members: far_rows(&key), far_rows: None });
+            }
+            let query = shape.query(&key, has_far_row.clone());
+            Ok(Listing {
+                members: Some(if filter.is_none() { query.indexed() } else { query }),
+                far_rows: far_rows(&key),
+            })
+        };
+        keys.map(listing).collect()
+    }
+}
+
 /// The owner of each of `tables` is part of the partition, so its total and its cursors are theirs alone.
-async fn page(
+fn with_owners(
     cx: &Shared,
     tables: &[&TableConfig],
-    listing: Listing,
     mut partition: Option<Key>,
-    args: &PageArgs,
-) -> Result<Page<Key>> {
+) -> Result<Option<Key>> {
     for config in tables {
         if let Some(owner) = Reach::of(cx, config)?.part() {
             partition = partition.zip(owner).map(|(key, owner)| [key, vec![owner]].concat());
         }
     }
-    match partition {
-        Some(partition) => cx
-            .loader()
-            .listing(listing, partition, args)
-            .await
-            .map_err(|error| rows::explain(tables[0], error)),
-        None => Ok(Page::of_ranking("", &[], args)?),
-    }
+    Ok(partition)
 }
 
-fn choose<'a>(
-    cache: &'a TableCache,
-    has_filter: impl Fn(&ListVariant) -> bool,
-    order: &Value,
-) -> Result<&'a ListVariant> {
-    let order = match order {
-        Value::Enum(name) => name.as_str(),
-        Value::String(name) => name,
-        _ => ListVariant::DEFAULT_ORDER,
+async fn read(
+    cx: &Shared,
+    config: &TableConfig,
+    listings: Vec<Listing>,
+    request: &PageRequest,
+) -> Result<Pages> {
+    let (loader, args) = (cx.loader(), &request.args);
+    let queries = Vec::from_iter(listings.iter().filter_map(|it| it.members.as_ref()));
+    let pages = match request.wants_members {
+        true if request.wants_total => loader.select_with_totals(&queries, args).await,
+        true => loader.select_many(&queries, args).await,
+        false => Ok(queries.iter().map(|query| loader.select_total(query, args)).collect()),
     };
-    let fitting = || cache.variants.iter().filter(|it| has_filter(it));
-    fitting().find(|it| it.order == order).ok_or_else(|| {
-        let problem = match Vec::from_iter(fitting().map(|it| it.order.as_str())).join(", ") {
-            orders if orders.is_empty() => {
-                format!("these filters have no list together; use one of {}", filters_of(cache))
-            }
-            orders => format!("this list has no order {order}; use one of {orders}"),
-        };
-        freshet_graphql::Error::new(Code::BadUserInput, problem).into()
-    })
-}
-
-fn filters_of(TableCache { config, .. }: &TableCache) -> String {
-    let arguments = |it: &crate::model::List| {
-        Vec::from_iter(it.filter.iter().filter_map(|it| config.field_of(it)).map(argument))
-            .join(" with ")
+    let mut pages = pages.map_err(|it| rows::explain(config, it))?.into_iter();
+    let page = |Listing { members, far_rows }: Listing| {
+        let page = members
+            .as_ref()
+            .and_then(|_| pages.next())
+            .unwrap_or_else(|| Page::of_ranking("", &[], args));
+        Ok((page?, far_rows.or(members).filter(|_| request.wants_source)))
     };
-    let filters: std::collections::BTreeSet<_> =
-        config.lists.iter().map(arguments).filter(|it| !it.is_empty()).collect();
-    Vec::from_iter(filters).join(", ")
-}
-
-fn argument(Exposed { name, .. }: &Exposed) -> String {
-    if RESERVED_ARGUMENTS.contains(&name.as_str()) { format!("{name}Is") } else { name.clone() }
-}
-
-fn order_by(cache: &TableCache) -> Parameter {
-    let value = |variant: &ListVariant| {
-        let is_general =
-            cache.variants.iter().any(|it| it.order == variant.order && it.filter.is_empty());
-        let scope = if is_general {
-            "Ties go by the key.".to_owned()
-        } else {
-            format!("Within one value of {}.", names_of(&variant.filter))
-        };
-        (variant.order.clone(), scope)
-    };
-    let (name, label) = (format!("{}Order", cache.config.type_name), &cache.config.table.label);
-    let orders = Leaf::enumeration(
-        &name,
-        &format!("The orders of `{label}`, as the database sorts."),
-        cache.variants.iter().map(value),
-    );
-    orders
-        .nullable_if(true)
-        .parameter("orderBy", format!("Without it, {}.", ListVariant::DEFAULT_ORDER))
+    Ok(listings.into_iter().map(page).collect())
 }

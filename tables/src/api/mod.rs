@@ -2,17 +2,23 @@
 //!
 //! - `rows` finds rows and `lists` pages through them. Every path to a row is one of the two, and both ask
 //!   `access` who may read it.
+//! - `orders` and `filter` read a connection's arguments, and `values` those of any field.
+//!   `aggregates` adds its sums and groups.
 //! - `objects` defines each table's type, `fields` its columns, and `node` the ids.
-//! - `tour` is GraphiQL's first query.
+//! - `tour` is GraphiQL's first queries.
 
 mod access;
+mod aggregates;
 mod backend;
 mod fields;
+mod filter;
 mod lists;
 mod node;
 mod objects;
+mod orders;
 mod rows;
 pub mod tour;
+mod values;
 
 use freshet_graphql::Schema;
 
@@ -26,8 +32,12 @@ pub fn schema(caches: &'static [TableCache]) -> anyhow::Result<Schema<Tables>> {
     for cache in caches {
         objects::define(&mut schema, caches, cache);
     }
-    for cache in caches {
-        lists::define(&mut schema, caches, cache);
+    let filters = filter::define(&mut schema, caches);
+    for place in 0..caches.len() {
+        lists::define(&mut schema, filters, place);
+    }
+    for cache in caches.iter().filter(|it| it.config.is_queryable() && lists::has_any(caches, it)) {
+        aggregates::define(&mut schema, cache);
     }
     Ok(schema.finish()?)
 }

@@ -5,7 +5,7 @@ use freshet_graphql::QUERY;
 
 use super::{
     backend::{SchemaBuilder, Shared},
-    fields, node, rows,
+    fields, node, rows, values,
 };
 use crate::{
     cached::TableCache,
@@ -51,7 +51,7 @@ pub fn define(
         let parameters: Vec<_> =
             fields.iter().map(|it| it.ty.scalar.leaf().parameter(&it.name, describe(it))).collect();
         let key = move |_: Shared, values: Vec<Value>| async move {
-            rows::key_of(fields.iter().copied().zip(&values))
+            values::key_of(fields.iter().copied().zip(&values))
         };
         schema
             .extend(QUERY)

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use async_graphql::Value;
-use freshet_cache::{PageArgs, runtime::Key};
+use freshet_cache::{PageArgs, guest::Key};
 use freshet_graphql::{Code, Finder, Type};
 use freshet_host::{Error, Result};
 use futures_util::future::try_join_all;
@@ -11,7 +10,7 @@ use futures_util::future::try_join_all;
 use super::{Tables, access::Reach, backend::Shared};
 use crate::{
     cached::{KeyedRows, Record, TableCache},
-    model::{Exposed, TableConfig},
+    model::TableConfig,
     structure::Column,
 };
 
@@ -89,46 +88,20 @@ async fn load(
     keys: &[Key],
 ) -> freshet_cache::Result<Vec<Option<Arc<Record>>>> {
     let (loader, rows) = (cx.loader(), cx.loader().load_many(keyed.rows, keys).await?);
-    let Some(loose_lookup) = keyed.loose_lookup.filter(|_| rows.iter().any(Option::is_none)) else {
+    let Some(loose_lookup) =
+        keyed.loose_lookup.as_ref().filter(|_| rows.iter().any(Option::is_none))
+    else {
         return Ok(rows);
     };
     let or_equated = async |(row, key): (Option<_>, &Key)| match row {
         Some(row) => Ok(Some(row)),
         None => {
-            match loader.listing(loose_lookup, key.clone(), &PageArgs::first(1)).await?.edges.pop()
-            {
+            let query = loose_lookup.query(key, None).indexed();
+            match loader.select(&query, &PageArgs::first(1)).await?.edges.pop() {
                 Some((_, id)) => loader.load(cache.by_key[0].rows, &id).await,
                 None => Ok(None),
             }
         }
     };
     try_join_all(rows.into_iter().zip(keys).map(or_equated)).await
-}
-
-/// The key for some arguments. `None` if no row can have those values.
-pub fn key_of<'a>(
-    values: impl IntoIterator<Item = (&'a Exposed, &'a Value)>,
-) -> Result<Option<Key>> {
-    let part = |(Exposed { column, name, .. }, value): (&Exposed, &Value)| {
-        text_of(value).and_then(|text| column.ty.part_for_argument(&text)).map_err(|expected| {
-            let problem = format!("`{name}` must be {expected}");
-            freshet_graphql::Error::new(Code::BadUserInput, problem).into()
-        })
-    };
-    let parts = values.into_iter().map(part).collect::<Result<Vec<_>>>()?;
-    Ok(parts.into_iter().collect())
-}
-
-/// Validation lets anything pass for a scalar that GraphQL does not define itself.
-fn text_of(value: &Value) -> Result<String, &'static str> {
-    let is_rounded =
-        |text: &str| text.bytes().filter(u8::is_ascii_digit).count() > f64::DIGITS as usize;
-    match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Number(number) if number.is_f64() && is_rounded(&number.to_string()) => {
-            Err("in a string, since a number with so many digits is rounded")
-        }
-        Value::Number(_) | Value::Boolean(_) => Ok(value.to_string()),
-        _ => Err("one string or number"),
-    }
 }

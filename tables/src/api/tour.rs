@@ -1,12 +1,23 @@
-//! The query that GraphiQL opens with.
+//! The queries that GraphiQL opens with.
 
 use crate::{
     model::{Access, Model, TableConfig},
     types::Scalar,
 };
 
+/// The line that parts the tabs of a file's own tour.
+const DIVIDER: &str = "# ---";
+
+pub fn tour(model: &Model) -> Vec<String> {
+    let Some(text) = &model.file.tour else { return Vec::from_iter(first_query(model)) };
+    let lines = Vec::from_iter(text.lines());
+    let tabs =
+        lines.split(|line| line.trim() == DIVIDER).map(|tab| tab.join("\n").trim().to_owned());
+    tabs.filter(|tab| !tab.is_empty()).map(|tab| tab + "\n").collect()
+}
+
 /// It shows a few rows of the public table with the most relations.
-pub fn tour(model: &Model) -> Option<String> {
+fn first_query(model: &Model) -> Option<String> {
     let is_public = |it: &TableConfig| matches!(it.access, Access::Public);
     let listed = model.tables.iter().filter(|it| it.list_name.is_some());
     let config = listed.max_by_key(|it| (is_public(it), it.relations.len(), it.fields.len()))?;

@@ -1,13 +1,13 @@
-//! Declares a table's lists. Where it has owners, each list is first partitioned by the owner.
+//! Declares a table's lists. Where it has owners, each list is also partitioned by the owner.
 
-use freshet_cache::{
-    runtime,
-    runtime::{ColumnCodec, Equality, ListSpec, Listing},
-};
+use std::collections::HashSet;
+
+use freshet_cache::query::{Equality, Predicate, Test};
 
 use super::{
-    declarer::{Declarer, declared_column, declared_table, filter_of, name_for},
-    table_cache::ListVariant,
+    Declarer,
+    columns::CacheColumns,
+    shape::{ListShape, Order},
 };
 use crate::{
     model::{Columns, Junction, TableConfig},
@@ -15,11 +15,24 @@ use crate::{
     structure::Column,
 };
 
-type Order = Vec<(&'static Column, bool)>;
+/// A filter and an order that the file declares together.
+pub struct ListVariant {
+    pub filter: Columns,
+    pub order: NamedOrder,
+    pub shape: ListShape,
+}
+
+/// A value of a table's enum of orders.
+#[derive(Clone)]
+pub struct NamedOrder {
+    pub name: String,
+    pub order: Order,
+}
 
 impl Declarer {
     /// Each filter has the key's order and its own. The whole table's orders serve its relations too.
-    pub(super) fn variants(&mut self, config: &'static TableConfig) -> Vec<ListVariant> {
+    pub(super) fn variants(&mut self, columns: &CacheColumns) -> Vec<ListVariant> {
+        let config = columns.config;
         let relations =
             config.relations.iter().filter(|it| it.back.is_some()).map(|it| &it.columns);
         let whole = Columns::new();
@@ -35,21 +48,16 @@ impl Declarer {
                 .lists
                 .iter()
                 .filter(|it| it.filter == *filter || is_relation && it.filter.is_empty());
-            for order in [Order::new()].into_iter().chain(fitting.map(|it| it.order.clone())) {
-                for is_reversed in [false, true] {
-                    let turned = |(column, descends): (_, bool)| (column, descends != is_reversed);
-                    let order: Order = order.iter().copied().map(turned).collect();
-                    let descends = order.last().map_or(is_reversed, |(_, descends)| *descends);
-                    let name = order_name(config, &order, descends);
-                    if !variants.iter().any(|it| it.filter == *filter && it.order == name) {
-                        let mut list_spec =
-                            list_spec(config, filter, order, (config.table.key(), descends));
-                        list_spec.partition.extend(owner_of(config));
-                        variants.push(ListVariant {
-                            filter: filter.clone(),
-                            order: name,
-                            listing: self.list(config, list_spec),
-                        });
+            for terms in [&[][..]].into_iter().chain(fitting.map(|it| &it.order[..])) {
+                for order in NamedOrder::both_ways(config, terms) {
+                    if !variants
+                        .iter()
+                        .any(|it| it.filter == *filter && it.order.name == order.name)
+                    {
+                        let shape =
+                            ListShape::new(columns, filter, &order.order, &config.table.key());
+                        self.expect(&shape, None);
+                        variants.push(ListVariant { filter: filter.clone(), order, shape });
                     }
                 }
             }
@@ -57,110 +65,78 @@ impl Declarer {
         variants
     }
 
-    /// Its members are the far rows' keys. It joins their table only if some of them may not be seen.
-    pub(super) fn junction(
-        &mut self,
-        config: &'static TableConfig,
-        junction: &Junction,
-    ) -> Listing {
-        let (from, to) = (&config.relations[junction.from], &config.relations[junction.to]);
-        let far = &self.model.tables[to.target];
-        let mut list_spec =
-            list_spec(config, &from.columns, Order::new(), (to.columns.clone(), false));
-        let nullable = to.columns.iter().filter(|it| it.is_nullable);
-        list_spec
-            .filter
-            .extend(nullable.map(|it| declared_column(config.table, it).is_null(false)));
-        list_spec.partition.extend(owner_of(config).into_iter().chain(owner_of(far)));
-        if far.owner().is_some() || !far.conditions.is_empty() {
-            let pairs = to.columns.iter().zip(&to.target_columns);
-            list_spec.through = pairs
-                .map(|(own, other)| {
-                    (declared_column(config.table, own), declared_column(far.table, other))
-                })
-                .collect();
-            list_spec.filter.extend(filter_of(far));
-        }
-        self.list(config, list_spec)
+    /// It looks at the far table only if some of its rows may not be seen.
+    pub(super) fn junction(&mut self, columns: &CacheColumns, junction: &Junction) -> ListShape {
+        let [from, to] = [junction.from, junction.to].map(|at| &columns.config.relations[at]);
+        let far = &self.columns[to.target];
+        let shape = ListShape::of_junction(columns, [from, to], far);
+        let is_seen = far.is_served().chain(far.owner.iter().map(|it| it.passes(Test::NotNull)));
+        let on = columns.joined_to(&to.columns, (far, &to.target_columns));
+        self.expect(
+            &shape,
+            far.hides_rows().then(|| Predicate::exists(on, Predicate::all(is_seen))),
+        );
+        shape
     }
 
     pub(super) fn loose_lookup(
         &mut self,
-        config: &'static TableConfig,
+        columns: &CacheColumns,
         key: &Columns,
-    ) -> Option<Listing> {
-        let is_loose = key.iter().any(|it| it.ty.codec.equality == Equality::Loose);
-        is_loose.then(|| {
-            self.list(config, list_spec(config, key, Order::new(), (config.table.key(), false)))
+    ) -> Option<ListShape> {
+        key.iter().find(|it| it.ty.codec.equality == Equality::Loose)?;
+        let shape = ListShape::of_lookup(columns, key);
+        self.expect(&shape, None);
+        Some(shape)
+    }
+
+    fn expect(&mut self, shape: &ListShape, filter: Option<Predicate>) {
+        if self.lists.insert(shape.name.clone()) {
+            self.catalog.expect(&shape.name, &shape.query(&Vec::new(), filter), &shape.partition);
+        }
+    }
+}
+
+impl NamedOrder {
+    pub const DEFAULT: &str = "PRIMARY_KEY_ASC";
+
+    /// The declared ones, and each queryable column's.
+    pub(super) fn all(config: &TableConfig, variants: &[ListVariant]) -> Vec<Self> {
+        let mut orders = Vec::from_iter(variants.iter().map(|it| it.order.clone()));
+        if config.is_queryable() {
+            orders.extend(Self::both_ways(config, &[]));
+            orders.extend(
+                config
+                    .queryable_fields()
+                    .flat_map(|it| Self::both_ways(config, &[(it.column, false)])),
+            );
+        }
+        let mut seen = HashSet::new();
+        orders.retain(|it| seen.insert(it.name.clone()));
+        orders
+    }
+
+    fn both_ways(config: &TableConfig, terms: &[(&'static Column, bool)]) -> [Self; 2] {
+        [false, true].map(|is_reversed| {
+            let terms =
+                Vec::from_iter(terms.iter().map(|(it, descends)| (*it, *descends != is_reversed)));
+            let ends_descending = terms.last().map_or(is_reversed, |(_, descends)| *descends);
+            let order = Order { terms, ends_descending };
+            Self { name: name_of(config, &order), order }
         })
     }
-
-    /// Cursors carry the name, so it follows only from the columns, and outlasts other edits of the file.
-    fn list(&mut self, config: &TableConfig, list_spec: ListSpec) -> Listing {
-        let names = |columns: &mut dyn Iterator<Item = &runtime::Column>| {
-            Vec::from_iter(columns.map(runtime::Column::name))
-        };
-        let order =
-            Vec::from_iter(list_spec.order.iter().map(|(it, descends)| (it.name(), descends)));
-        let (partition, through) = (
-            names(&mut list_spec.partition.iter()),
-            names(&mut list_spec.through.iter().map(|(_, other)| other)),
-        );
-        let name = name_for(
-            config.table,
-            &format!("{partition:?} {order:?} {through:?} {}", list_spec.id_length),
-        );
-        *self
-            .lists
-            .entry(name)
-            .or_insert_with_key(|name| self.catalog.runtime_list(name, list_spec))
-    }
-}
-
-fn list_spec(
-    config: &TableConfig,
-    filter: &Columns,
-    order: Order,
-    (id, descends): (Columns, bool),
-) -> ListSpec {
-    let id_length = id.len();
-    let order = order.into_iter().chain(id.into_iter().map(|it| (it, descends)));
-    ListSpec {
-        partition: filter.iter().map(|it| declared_column(config.table, it)).collect(),
-        filter: filter_of(config),
-        order: order.map(|(it, descends)| (declared_column(config.table, it), descends)).collect(),
-        id_length,
-        through: Vec::new(),
-    }
-}
-
-/// `Alice` and `alice` are two owners, whatever the column's collation.
-fn owner_of(config: &TableConfig) -> Option<runtime::Column> {
-    let column = config.owner()?;
-    let ColumnCodec { equality, .. } = column.ty.codec;
-    let equality = if equality == Equality::Loose { Equality::Strict } else { equality };
-    Some(declared_table(config.table).column(
-        &column.name,
-        column.is_nullable,
-        ColumnCodec { equality, ..column.ty.codec.clone() },
-    ))
 }
 
 /// `LAST_NAME_FIRST_NAME_ASC`, or with mixed directions `SCORE_DESC_NAME_ASC`.
-fn order_name(config: &TableConfig, order: &Order, last_descends: bool) -> String {
-    let direction = |descends| if descends { "desc" } else { "asc" };
-    let is_uniform = order.iter().all(|(_, descends)| *descends == last_descends);
+fn name_of(config: &TableConfig, Order { terms, ends_descending }: &Order) -> String {
+    let direction = |descends| if descends { "DESC" } else { "ASC" };
+    let is_uniform = terms.iter().all(|(_, descends)| descends == ends_descending);
     let mut words = Vec::new();
-    for (column, descends) in order {
-        let field = config.field_of(column).map_or("", |it| &it.name);
-        words.push(format!(
-            "{}{}",
-            if field.starts_with('_') { "_" } else { "" },
-            names::words(field)
-        ));
+    for (column, descends) in terms {
+        words.push(names::of_enum_value(config.field_of(column).map_or("", |it| &it.name)));
         words.extend((!is_uniform).then(|| direction(*descends).to_owned()));
     }
-    words.extend(order.is_empty().then(|| "primary_key".to_owned()));
-    words.extend(is_uniform.then(|| direction(last_descends).to_owned()));
-    words.join("_").to_uppercase()
+    words.extend(terms.is_empty().then(|| "PRIMARY_KEY".to_owned()));
+    words.extend(is_uniform.then(|| direction(*ends_descending).to_owned()));
+    words.join("_")
 }

@@ -2,7 +2,7 @@
 //!
 //! A long value is left out, and is a record of its own, which is loaded only if it is asked for.
 
-use freshet_cache::runtime::ColumnCodec;
+use freshet_cache::query::ColumnCodec;
 use sea_orm::QueryResult;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
@@ -137,7 +137,10 @@ impl Record {
 }
 
 /// `None` if the field's type cannot hold the value. An array comes as a JSON array of texts.
-fn json_of(Exposed { column, ty, .. }: &Exposed, text: Option<String>) -> Option<Box<RawValue>> {
+pub fn json_of(
+    Exposed { column, ty, .. }: &Exposed,
+    text: Option<String>,
+) -> Option<Box<RawValue>> {
     let item = |text: Option<String>| match text {
         Some(text) => ty.scalar.json(&column.ty.public_text(text)?),
         None => Some(RawValue::NULL.to_owned()),

@@ -1,11 +1,13 @@
 //! The handles of what is cached of one table.
 
-use freshet_cache::{
-    Rows,
-    runtime::{Key, Listing},
-};
+use freshet_cache::{Rows, guest::Key};
 
-use super::record::Record;
+use super::{
+    columns::CacheColumns,
+    lists::{ListVariant, NamedOrder},
+    record::Record,
+    shape::ListShape,
+};
 use crate::{
     model::{Columns, TableConfig},
     structure::Column,
@@ -14,6 +16,7 @@ use crate::{
 /// What is cached of one table.
 pub struct TableCache {
     pub config: &'static TableConfig,
+    pub columns: &'static CacheColumns,
     /// The columns of each [`Record`]'s links.
     pub links: Columns,
     /// The first is by the table's key.
@@ -21,8 +24,9 @@ pub struct TableCache {
     /// For each field whose values may be long, the records of those, by the table's key.
     pub long_values: Vec<Option<KeyedRows>>,
     pub variants: Vec<ListVariant>,
+    pub orders: Vec<NamedOrder>,
     /// One for each of its junctions.
-    pub junctions: Vec<Listing>,
+    pub junctions: Vec<ListShape>,
 }
 
 /// Its rows by one unique key.
@@ -30,7 +34,7 @@ pub struct KeyedRows {
     pub columns: Columns,
     pub rows: Rows<Key, Record>,
     /// Where the database equates different texts, this finds the row that another spelling means.
-    pub loose_lookup: Option<Listing>,
+    pub loose_lookup: Option<ListShape>,
 }
 
 impl TableCache {
@@ -47,16 +51,4 @@ impl TableCache {
     pub fn rows_by(&self, columns: &Columns) -> &KeyedRows {
         self.by_key.iter().find(|it| it.columns == *columns).expect("each key in use is declared")
     }
-}
-
-/// A filter and an order that a connection can be asked for together.
-pub struct ListVariant {
-    pub filter: Columns,
-    /// Its value in the table's enum of orders.
-    pub order: String,
-    pub listing: Listing,
-}
-
-impl ListVariant {
-    pub const DEFAULT_ORDER: &str = "PRIMARY_KEY_ASC";
 }

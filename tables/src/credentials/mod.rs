@@ -35,7 +35,8 @@ impl Credentials {
 
     pub async fn by_names_and_values(db: &impl ConnectionTrait, tables: &[&Table]) -> Self {
         let mut found = Self::by_names(tables.iter().copied());
-        for table in tables {
+        // A view may take long to run. It is judged by the tables that it reads.
+        for table in tables.iter().filter(|it| it.view.is_none()) {
             match Sample::read(db, table).await {
                 Ok(sample) => found.judge_values(table, &sample),
                 // The database's words may quote a value.

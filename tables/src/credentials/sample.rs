@@ -1,6 +1,6 @@
 //! Reads a little of a table's text: the same amount whatever its size.
 
-use freshet_cache::{runtime::ColumnCodec, sql::quote};
+use freshet_cache::{query::ColumnCodec, sql::quote};
 use sea_orm::{ConnectionTrait, DbErr, Statement};
 
 use crate::{

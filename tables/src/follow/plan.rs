@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use freshet_cache::{Catalog, runtime::Followed};
+use freshet_cache::{Catalog, guest::Followed};
 
 use crate::{
     model::{Columns, Model},
@@ -14,7 +14,7 @@ pub struct Plan {
     pub tables: Vec<Watched>,
     /// Differs between any two servers that cannot share an epoch.
     pub fingerprint: String,
-    /// Of each table that the file serves, whether the database has it or not.
+    /// Of each table that the file serves, whether the database has it or not, and of all that its views read.
     pub labels: BTreeSet<String>,
     pub field_types: BTreeMap<String, String>,
 }
@@ -30,17 +30,25 @@ pub struct Watched {
 impl Plan {
     pub fn of(model: &'static Model, catalog: &Catalog) -> Self {
         let watched = |Followed { schema, name, compared, logged }| {
-            let mut tables = model.tables.iter().map(|it| it.table);
-            let table = tables.find(|it| it.name == name && it.schema == schema);
-            let table = table.expect("only served tables are declared");
+            let table =
+                model.structure.tables.iter().find(|it| it.name == name && it.schema == schema);
+            let table = table.expect("only the database's tables are declared");
             let column = |name| table.column(name).expect("only its columns are declared");
             let columns = |names: Vec<_>| names.into_iter().map(column).collect();
             Watched { table, compared: columns(compared), logged: columns(logged) }
         };
+        let views = model.tables.iter().filter_map(|it| it.table.view.as_ref());
+        let read = views.flat_map(|view| view.tables.keys().chain(&view.views));
         Self {
             tables: catalog.followed().into_iter().map(watched).collect(),
             fingerprint: catalog.guest_fingerprint(model.structure.backend),
-            labels: model.file.config().map(|(label, _)| label.get_ref().clone()).collect(),
+            labels: model
+                .file
+                .config()
+                .map(|(label, _)| label.get_ref())
+                .chain(read)
+                .cloned()
+                .collect(),
             field_types: model.field_types(),
         }
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use freshet_cache::{
     Pool,
-    runtime::{Owner, new_epoch},
+    guest::{Owner, new_epoch},
     sql,
 };
 use sea_orm::{ConnectionTrait, DbBackend, DbErr};

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::{
     Access, Columns, Exposed, Junction, List, Model, Relation, TableConfig, Test, fit, names_of,
+    views,
 };
 use crate::{
     file,
@@ -22,9 +23,15 @@ pub fn load(file: &File, mut structure: Structure) -> Result<&'static Model> {
     );
     let bearing = fit::bearing_on(file, &structure);
     let losses = fit::add_stand_ins(file, &mut structure)?;
-    let is_there = |(label, _): &(&Name, _)| structure.table(label.get_ref()).is_some();
+    views::give_keys(file, &mut structure)?;
+    let is_there = |(label, entry): &(&Name, &Entry)| {
+        structure
+            .table(label.get_ref())
+            .is_some_and(|it| it.view.is_none() || !entry.key.is_empty())
+    };
     let entries: Vec<_> = file.config().filter(is_there).collect();
-    ensure!(!entries.is_empty(), "{}", losses[0]);
+    let no_key = format!("{} serves only views, and none has a `key`", file.path);
+    ensure!(!entries.is_empty(), "{}", losses.first().unwrap_or(&no_key));
 
     let (mut kept, structure) = (file.clone(), &*Box::leak(Box::new(structure)));
     kept.is_new = false;
@@ -38,6 +45,12 @@ pub fn load(file: &File, mut structure: Structure) -> Result<&'static Model> {
     };
     for (label, entry) in &entries {
         check.add_table(label, entry)?;
+    }
+    if let Some(name) = entries.iter().find_map(|(_, entry)| entry.queryable.first()) {
+        check
+            .types
+            .take_comparisons()
+            .map_err(|it| file.mistake(name, format!("{it}; give it another `type`")))?;
     }
     for (place, (_, entry)) in entries.iter().enumerate() {
         check.add_relations(place, entry)?;
@@ -58,7 +71,7 @@ struct Check<'a> {
 impl Check<'_> {
     fn add_table(&mut self, label: &Name, entry: &Entry) -> Result<()> {
         let (file, table) = (self.file, self.table(label)?);
-        if let Some(obstacle) = &table.obstacle {
+        if let Some(obstacle) = table.unfitness() {
             return Err(file.mistake(label, format!("`{label}` cannot be served: {obstacle}")));
         }
         let type_name = entry
@@ -66,8 +79,12 @@ impl Check<'_> {
             .clone()
             .unwrap_or_else(|| Name::new(label.span(), names::of_type(&table.label)));
         let owner = format!("the table `{label}`");
+        let mut family = names::family(valid(file, &type_name)?);
+        if !entry.queryable.is_empty() {
+            family.extend(names::query_family(type_name.get_ref()));
+        }
         self.types
-            .take(&names::family(valid(file, &type_name)?), &owner)
+            .take(&family, &owner)
             .map_err(|it| file.mistake(&type_name, format!("{it}; give one another `type`")))?;
 
         let mut config = TableConfig {
@@ -75,6 +92,7 @@ impl Check<'_> {
             type_name: type_name.into_inner(),
             access: self.access(table, label, entry)?,
             fields: self.fields(table, label, entry)?,
+            queryable: Vec::new(),
             conditions: self.conditions(table, entry)?,
             lookups: Vec::new(),
             list_name: entry
@@ -95,6 +113,7 @@ impl Check<'_> {
                 columns,
             ));
         }
+        config.queryable = self.queryable(&config, entry)?;
         config.lists =
             entry.lists.iter().map(|it| self.list(&config, it)).collect::<Result<_>>()?;
         self.model.tables.push(config);
@@ -175,9 +194,12 @@ impl Check<'_> {
         entry: &Entry,
     ) -> Result<Vec<(&'static Column, Test)>> {
         let mut conditions = Vec::new();
-        for (names, test) in
-            [(&entry.where_null, Test::Null), (&entry.where_not_null, Test::NotNull)]
-        {
+        // Nothing keeps a view's key from being null, and such a row could have no id.
+        for (names, test) in [
+            (&entry.where_null, Test::Null),
+            (&entry.where_not_null, Test::NotNull),
+            (&entry.key, Test::NotNull),
+        ] {
             for name in names {
                 conditions.push((self.column(table, name)?, test.clone()));
             }
@@ -195,6 +217,23 @@ impl Check<'_> {
             conditions.push((column, Test::Equal(part)));
         }
         Ok(conditions)
+    }
+
+    fn queryable(&self, config: &TableConfig, entry: &Entry) -> Result<Vec<usize>> {
+        let mut columns = Vec::new();
+        for name in &entry.queryable {
+            let column = self.exposed(config, name)?;
+            if !column.ty.is_ordered {
+                let problem = format!(
+                    "`{name}` has a type that cannot be compared; take it out of `queryable`"
+                );
+                return Err(self.file.mistake(name, problem));
+            }
+            columns.push(column);
+        }
+        Ok((0..config.fields.len())
+            .filter(|&at| columns.contains(&config.fields[at].column))
+            .collect())
     }
 
     fn list(&self, config: &TableConfig, list: &file::List) -> Result<List> {

@@ -60,6 +60,12 @@ pub fn bearing_on(file: &File, structure: &Structure) -> u64 {
         let keys = Vec::from_iter(keys.map(|key| Vec::from_iter(key.iter().map(|it| &it.name))));
         (&table.label, &table.schema, &table.comment, &table.obstacle, keys).hash(&mut hasher);
         format!("{used:?}").hash(&mut hasher);
+        table.view.hash(&mut hasher);
+        for (label, columns) in table.view.iter().flat_map(|it| &it.tables) {
+            let read = structure.table(label).into_iter().flat_map(|it| &it.columns);
+            format!("{:?}", Vec::from_iter(read.filter(|it| columns.contains(&it.name))))
+                .hash(&mut hasher);
+        }
     }
     hasher.finish()
 }

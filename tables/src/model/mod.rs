@@ -1,15 +1,16 @@
-//! What is served: the file, with each name in it found in the database. `check` makes it, and `fit` deals
-//! with what is no longer there.
+//! What is served: the file, with each name in it found in the database. `check` makes it, `views` gives
+//! those their keys, and `fit` deals with what is no longer there.
 //!
 //! It lasts as long as the process, so that resolvers can hold references to it. Only an edit of the file or
 //! a migration of what it names makes another.
 
 mod check;
 mod fit;
+mod views;
 
 use std::collections::BTreeMap;
 
-use freshet_cache::runtime::Part;
+use freshet_cache::guest::Part;
 
 use super::{
     file::File,
@@ -41,6 +42,8 @@ pub struct TableConfig {
     pub type_name: String,
     pub access: Access,
     pub fields: Vec<Exposed>,
+    /// The places of the fields that filters, orders and aggregates may use.
+    pub queryable: Vec<usize>,
     pub conditions: Vec<(&'static Column, Test)>,
     /// Each with the name of its field of `Query`.
     pub lookups: Vec<(String, Columns)>,
@@ -152,6 +155,18 @@ impl Model {
 impl TableConfig {
     pub fn owner(&self) -> Option<&'static Column> {
         if let Access::Owner { column, .. } = self.access { Some(column) } else { None }
+    }
+
+    pub fn is_queryable(&self) -> bool {
+        !self.queryable.is_empty()
+    }
+
+    pub fn can_query(&self, column: &Column) -> bool {
+        self.queryable_fields().any(|it| it.column == column)
+    }
+
+    pub fn queryable_fields(&self) -> impl Iterator<Item = &Exposed> {
+        self.queryable.iter().map(|&at| &self.fields[at])
     }
 
     /// Says so if one of these columns is gone.

@@ -5,10 +5,10 @@ use crate::structure::CatalogQueries;
 
 pub const QUERIES: CatalogQueries = CatalogQueries {
     tables: "
-        SELECT CAST(table_name AS CHAR), '', CAST(table_name AS CHAR), CAST(table_comment AS CHAR),
-            CASE WHEN engine IS NULL THEN 'it is a view, whose changes cannot be followed'
-                 WHEN engine <> 'InnoDB' THEN 'it is not an InnoDB table, so it has no transactions' END,
-            '', IF(table_type = 'SYSTEM VERSIONED', '1', '')
+        SELECT CAST(table_name AS CHAR), '', CAST(table_name AS CHAR), IF(table_type = 'VIEW', '', CAST(table_comment AS CHAR)),
+            CASE WHEN table_type = 'VIEW' THEN IF(table_comment = 'VIEW', '', 'its definition no longer works')
+                 WHEN engine IS NULL OR engine <> 'InnoDB' THEN 'it is not an InnoDB table, so it has no transactions' END,
+            '', IF(table_type = 'SYSTEM VERSIONED', '1', ''), IF(table_type = 'VIEW', '1', '')
         FROM information_schema.tables t WHERE table_schema = DATABASE()",
     // MariaDB's JSON is text with a check. Only MariaDB reads what stands in `/*M! */`.
     columns: "

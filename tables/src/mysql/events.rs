@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use freshet_cache::runtime::{Change, EVERY_COLUMN, RowChange, bit};
+use freshet_cache::guest::{Change, EVERY_COLUMN, RowChange, bit};
 use mysql_async::{
     BinlogStream, Value,
     binlog::{

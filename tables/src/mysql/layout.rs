@@ -55,6 +55,11 @@ impl Layout {
             own.columns.take_if(|_| watched.logged.iter().any(|it| it.is_virtual));
             layout.add_cascades_into(table, place, now)?;
         }
+        // The log has no rows of a view, but its definition must be noticed.
+        for view in plan.labels.iter().filter_map(|it| now.table(it)).filter(|it| it.view.is_some())
+        {
+            layout.entry(view);
+        }
         Ok(layout)
     }
 

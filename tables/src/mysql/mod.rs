@@ -1,7 +1,7 @@
 //! MySQL and MariaDB, which are followed by their binary log. No trigger there is harmless: any that runs after an
 //! update changes the insert id that the writer's driver reports.
 //!
-//! - `catalog` reads the tables, and `types` says how their columns are served.
+//! - `catalog` reads the tables and `views` what those read, and `types` says how their columns are served.
 //! - `server` asks about the log, and `address` and `stream` read it.
 //! - `events`, `statements` and `keys` say what it means, given the `layout` of the tables.
 //! - `source` reports that to the drain.
@@ -17,8 +17,9 @@ mod source;
 mod statements;
 mod stream;
 mod types;
+mod views;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use freshet_cache::{Cache, Catalog, Options, Pool, sql, sql::Sql};
 use freshet_host::Failure;
@@ -27,7 +28,7 @@ use sea_orm::{DbErr, prelude::async_trait::async_trait};
 use crate::{
     follow::{Following, Plan, Site, SourceSettings, Vetting},
     own_names::INTERNAL_SCHEMA,
-    structure::{CatalogQueries, Dialect},
+    structure::{CatalogQueries, Definition, Dialect, Table},
 };
 use server::{database_name, site_of};
 use source::BinaryLog;
@@ -37,9 +38,18 @@ const IMPATIENCE: &str = "SET SESSION lock_wait_timeout = 1;";
 
 pub struct MySql;
 
+#[async_trait]
 impl Dialect for MySql {
     fn catalog(&self) -> CatalogQueries {
         catalog::QUERIES
+    }
+
+    async fn views(
+        &self,
+        db: &Pool,
+        tables: &[Table],
+    ) -> Result<BTreeMap<String, Definition>, DbErr> {
+        views::definitions(db, tables).await
     }
 
     fn length_of(&self, _: bool) -> &'static str {

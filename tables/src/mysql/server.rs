@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use freshet_cache::{Pool, runtime::server_name, sql, sql::quote};
+use freshet_cache::{Pool, guest::server_name, sql, sql::quote};
 use freshet_host::Failure;
 use sea_orm::{DbBackend, DbErr};
 use sqlx::{AssertSqlSafe, Executor, MySql, Row, mysql::MySqlDatabaseError, pool::PoolConnection};

@@ -18,7 +18,7 @@ use std::{
 };
 
 use freshet_cache::{
-    runtime::{Backlog, Change, Epoch, Owner, Report, Source},
+    guest::{Backlog, Change, Epoch, Owner, Report, Source},
     sql::Sql,
 };
 use freshet_host::{Failure, failure_of_query};

@@ -28,13 +28,15 @@ fn starting_with(words: &str) -> Regex {
 }
 
 pub fn meaning(statement: &str) -> Meaning {
-    static PATTERNS: LazyLock<[(Regex, Meaning); 3]> = LazyLock::new(|| {
+    static PATTERNS: LazyLock<[(Regex, Meaning); 4]> = LazyLock::new(|| {
         let harmless = format!(
             r"(?:begin|commit|rollback|savepoint|release|xa (?:start|begin|end|prepare|rollback)|flush|analyze\s+(?:no_write_to_binlog\s+|local\s+)?tables?|optimize)\b|(?:update|insert ignore into) {INTERNAL_SCHEMA}\."
         );
         let writes = r"(?:insert|update|delete|replace|select|with|load|do|call|xa)\b|create\s[^(]*\btable\b.*\bselect\b";
         [
             (starting_with(&harmless), Meaning::Harmless),
+            // The log spells the definition of a view so. Its query may have any word.
+            (starting_with(r"create\s+(?:or\s+replace\s+)?algorithm\b"), Meaning::Definition),
             (starting_with(writes), Meaning::Write),
             (
                 starting_with(
@@ -60,6 +62,7 @@ mod tests {
             ("XA COMMIT X'61',X'',1", Write),
             ("/* app: shop */ -- why\n  Truncate item", Definition),
             ("CREATE TABLE copy AS SELECT renumber()", Write),
+            ("CREATE ALGORITHM=UNDEFINED VIEW `table` AS SELECT 1", Definition),
             ("/* commit */ DELETE FROM item", Write),
             ("/* app */ DELETE FROM item WHERE note = '*/ commit'", Write),
             ("ANALYZE TABLE item", Harmless),

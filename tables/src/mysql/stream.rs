@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use freshet_cache::runtime::{Change, LONGEST_BACKLOG};
+use freshet_cache::guest::{Change, LONGEST_BACKLOG};
 use freshet_host::Failure;
 use futures_util::{FutureExt, StreamExt};
 use mysql_async::{

@@ -1,5 +1,7 @@
 //! The types of MySQL and MariaDB.
 
+use freshet_cache::query::Sorting;
+
 use crate::types::{BinlogEncoding, ColumnType, KeyFormat, Notation, Scalar};
 
 const TEXT: &str = "CAST({} AS CHAR)";
@@ -23,10 +25,16 @@ fn in_queries(name: &str, declared: &str, collation: &str) -> ColumnType {
     let integer = |scalar, form| {
         ColumnType::shown_as(scalar, NUMBER).keyed(form, "{}").read_as_integer(SIGNED)
     };
-    let double = || ColumnType::shown_as(Scalar::Float, DOUBLE).ordered("({} + 0E0)");
+    let double = || {
+        ColumnType::shown_as(Scalar::Float, DOUBLE).ordered("({} + 0E0)").sorted_as(Sorting::Float)
+    };
     let dated = |scalar, form, shown: &str| {
         let notation = Notation::UncheckedDay { is_utc: scalar == Scalar::DateTime };
-        ColumnType::shown_as(scalar, shown).keyed(form, "{}").written_in(notation).uncertain()
+        ColumnType::shown_as(scalar, shown)
+            .keyed(form, "{}")
+            .written_in(notation)
+            .uncertain()
+            .sorted_as(Sorting::Time)
     };
     match (name, declared.contains("unsigned")) {
         _ if declared == "bit(1)" => integer(Scalar::Boolean, KeyFormat::Flag),
@@ -42,7 +50,8 @@ fn in_queries(name: &str, declared: &str, collation: &str) -> ColumnType {
             .keeping_order(true),
         ("decimal", _) => ColumnType::shown_as(Scalar::Decimal, NUMBER)
             .keyed(KeyFormat::Decimal, "CAST({} AS DECIMAL(65, 30))")
-            .read_as(&format!("IF(INSTR({NUMBER}, '.'), {}, {NUMBER})", without_zeros(NUMBER))),
+            .read_as(&format!("IF(INSTR({NUMBER}, '.'), {}, {NUMBER})", without_zeros(NUMBER)))
+            .sorted_as(Sorting::Decimal),
         ("float", _) => double().written_in(Notation::WidenedFloat),
         ("double", _) => double(),
         ("char" | "varchar" | "tinytext" | "text" | "mediumtext" | "longtext", _) => {

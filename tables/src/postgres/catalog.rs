@@ -17,16 +17,16 @@ macro_rules! with_own {
         )
     };
 }
+pub(super) use with_own;
 
 pub const QUERIES: CatalogQueries = CatalogQueries {
     tables: with_own!(
         "SELECT label, nspname::text, relname::text, obj_description(oid, 'pg_class'),
-             CASE WHEN relkind IN ('v', 'm') THEN 'it is a view, whose changes cannot be followed'
-                  WHEN relkind = 'f' THEN 'it is a foreign table, whose changes cannot be followed'
+             CASE WHEN relkind = 'f' THEN 'it is a foreign table, whose changes cannot be followed'
                   WHEN relispartition THEN 'it is a partition, which is served through its parent'
                   WHEN relkind = 'r' AND relhassubclass THEN 'other tables inherit from it'
                   WHEN NOT has_table_privilege(oid, 'SELECT') THEN 'this database user may not read it' END,
-             relrowsecurity::int::text, ''
+             relrowsecurity::int::text, '', (relkind IN ('v', 'm'))::int::text
          FROM own"
     ),
     // `bases` is one row. Joined to `base` itself, the planner expects millions, and takes a second to

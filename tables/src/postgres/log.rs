@@ -13,7 +13,7 @@
 
 use freshet_cache::{
     Pool,
-    runtime::{Owner, server_name},
+    guest::{Owner, server_name},
     sql::Sql,
 };
 use freshet_host::{Failure, failure_of_query};

@@ -1,6 +1,6 @@
 //! PostgreSQL, which is followed by triggers that only ever append.
 //!
-//! - `catalog` reads its tables, and `types` says how their columns are served.
+//! - `catalog` reads its tables and `views` what those read, and `types` says how their columns are served.
 //! - `objects` names what a site keeps in Freshet's schema, `script` installs it, and `rights` says who may use it.
 //! - `trigger` is what runs in the application's transactions, and `log` what instances do with its rows.
 //! - `shape` notices the changes for which no trigger runs, and `source` reports to the drain.
@@ -14,8 +14,9 @@ mod shape;
 mod source;
 mod trigger;
 mod types;
+mod views;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use freshet_cache::{Cache, Catalog, Options, Pool, sql, sql::Sql};
 use sea_orm::{DbErr, prelude::async_trait::async_trait};
@@ -23,7 +24,7 @@ use sea_orm::{DbErr, prelude::async_trait::async_trait};
 use crate::{
     follow::{Following, Plan, Site, SourceSettings, Vetting},
     own_names::INTERNAL_SCHEMA,
-    structure::{CatalogQueries, Dialect},
+    structure::{CatalogQueries, Definition, Dialect, Table},
 };
 use objects::Objects;
 use script::{Installed, Work};
@@ -34,9 +35,14 @@ const LOCK_MILLISECONDS: u32 = 200;
 
 pub struct Postgres;
 
+#[async_trait]
 impl Dialect for Postgres {
     fn catalog(&self) -> CatalogQueries {
         catalog::QUERIES
+    }
+
+    async fn views(&self, db: &Pool, _: &[Table]) -> Result<BTreeMap<String, Definition>, DbErr> {
+        views::definitions(db).await
     }
 
     fn length_of(&self, is_bytes: bool) -> &'static str {

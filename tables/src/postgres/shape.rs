@@ -1,5 +1,5 @@
 //! A number that is another whenever a followed table changes without its trigger running: by `ALTER TABLE`
-//! or `TRUNCATE`, or by a partition coming or going.
+//! or `TRUNCATE`, or by a partition coming or going. So it is when a served view is defined anew.
 
 use freshet_cache::{Pool, sql, sql::Sql};
 use parking_lot::Mutex;
@@ -11,6 +11,7 @@ use crate::{follow::Plan, own_names::INTERNAL_SCHEMA};
 
 pub struct Shapes {
     tables: String,
+    /// The names of the views, and of the tables that the database lacks.
     missing: String,
     prefix: String,
     /// With the server and the snapshot that were seen just before it was taken.
@@ -65,11 +66,15 @@ impl Shapes {
                 WHERE relname = CAST(prefix || suffix AS name)),
             triggers AS (SELECT xmin, tgfoid FROM given, pg_trigger WHERE tgrelid = ANY (tables) AND starts_with(tgname, prefix)),
             functions AS (SELECT xmin, proowner FROM pg_proc WHERE oid = ANY (ARRAY(SELECT tgfoid FROM triggers))),
+            rules AS (SELECT xmin, oid FROM given, pg_rewrite WHERE ev_class = ANY (tables)),
             marks (mark) AS (
                 SELECT xmin FROM given, pg_class WHERE oid = ANY (tables)
                 UNION ALL SELECT xmin FROM given, pg_attribute WHERE attrelid = ANY (tables) AND attnum > 0
                 UNION ALL SELECT xmin FROM given, pg_index WHERE indrelid = ANY (tables) AND indisunique
                 UNION ALL SELECT xmin FROM given, pg_policy WHERE polrelid = ANY (tables)
+                UNION ALL SELECT xmin FROM rules
+                UNION ALL SELECT xmin FROM pg_proc WHERE oid = ANY (ARRAY(SELECT refobjid FROM pg_depend
+                    WHERE classid = CAST('pg_rewrite' AS regclass) AND objid = ANY (ARRAY(SELECT oid FROM rules))))
                 UNION ALL SELECT xmin FROM triggers UNION ALL SELECT xmin FROM functions UNION ALL SELECT xmin FROM pg_enum)
             SELECT concat_ws(' ', (SELECT concat(count(*), ' ', sum(CAST(CAST(mark AS TEXT) AS BIGINT))) FROM marks),
                     (SELECT sum(CAST(oid AS BIGINT)) FROM (TABLE family UNION ALL SELECT oid FROM own) AS it)),

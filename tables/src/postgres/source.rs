@@ -3,7 +3,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use freshet_cache::{
-    runtime::{Backlog, Epoch, Owner, Report, Source, Sweeper},
+    guest::{Backlog, Epoch, Owner, Report, Source, Sweeper},
     sql::Sql,
 };
 use freshet_host::Failure;

@@ -9,7 +9,8 @@
 //!   transaction id of its own, and past 64 of those every snapshot of the server is slower.
 
 use freshet_cache::{
-    runtime::{Change, ColumnCodec, EVERY_COLUMN, RowChange, bit},
+    guest::{Change, EVERY_COLUMN, RowChange, bit},
+    query::ColumnCodec,
     sql::quote,
 };
 use serde_json::Value;
@@ -19,6 +20,7 @@ use super::objects::{BACKEND, Objects, qualified};
 use crate::{
     follow::{ROWS_PER_TRANSACTION, Watched},
     structure::Column,
+    types::Scalar,
 };
 
 pub fn body(objects: &Objects, watched: &Watched) -> String {
@@ -76,16 +78,24 @@ fn seen(Watched { compared, logged, .. }: &Watched) -> String {
         }
     };
     let bits = compared.iter().enumerate().map(|(at, it)| {
-        // A collation may equate different text.
-        let differs =
-            format!("{} COLLATE \"C\" IS DISTINCT FROM {}", read("OLD", it), read("NEW", it));
+        // A collation may equate different text. A decimal's form leaves out the zeros that its sum shows.
+        let [old, new] = ["OLD", "NEW"].map(|row| match it.ty.scalar {
+            Scalar::Decimal if !it.is_lost => {
+                format!("CAST({row}.{} AS TEXT)", quote(BACKEND, &it.name))
+            }
+            _ => read(row, it),
+        });
+        let differs = format!("{old} COLLATE \"C\" IS DISTINCT FROM {new}");
         let differs = if it.is_virtual { "TRUE" } else { &differs };
         format!("CASE WHEN {differs} THEN {} ELSE 0 END", bit(at))
     });
     let mask = bits.reduce(|mask, bit| format!("{mask} | {bit}")).unwrap_or_else(|| "0".to_owned());
     let values =
         ["OLD", "NEW"].into_iter().flat_map(|row| logged.iter().map(move |it| read(row, it)));
-    format!("ARRAY[TG_OP, CAST({mask} AS TEXT), {}]", Vec::from_iter(values).join(", "))
+    format!(
+        "ARRAY[TG_OP, CAST({mask} AS TEXT){}]",
+        String::from_iter(values.map(|it| format!(", {it}")))
+    )
 }
 
 /// `None` if it is nothing that the function appends.

@@ -1,5 +1,7 @@
 //! PostgreSQL's types.
 
+use freshet_cache::query::Sorting;
+
 use crate::types::{ColumnType, KeyFormat, Scalar};
 
 const TEXT: &str = "CAST({} AS TEXT)";
@@ -12,6 +14,17 @@ const EVERY_DIGIT: &str = "(CASE WHEN {} > '-Infinity' AND {} < 'Infinity' \
 /// `name` is that of the type under any domains, or `enum`, with `[]` for an array. `qualified` names it in
 /// SQL. `collation` is `bytes`, `loose` or empty.
 pub fn of(name: &str, qualified: &str, collation: &str, labels: Vec<String>) -> ColumnType {
+    let mut ty = in_queries(name, qualified, collation, labels);
+    ty.codec.has_nulls_last = true;
+    match name {
+        "date" | "timestamp" | "timestamptz" | "time" => ty.sorted_as(Sorting::Time),
+        "numeric" => ty.sorted_as(Sorting::Decimal),
+        "float4" | "float8" => ty.sorted_as(Sorting::Float),
+        _ => ty,
+    }
+}
+
+fn in_queries(name: &str, qualified: &str, collation: &str, labels: Vec<String>) -> ColumnType {
     if let Some(item) = name.strip_suffix("[]") {
         return array_of(of(item, qualified, "", Vec::new()).scalar, item);
     }

@@ -1,11 +1,13 @@
-//! Writes a first file for a database. `scope` and `bookkeeping` choose the tables, and `lists` and
-//! `relations` those parts of each one's entry.
+//! Writes a first file for a database. `scope` and `bookkeeping` choose the tables, and `lists`, `relations`
+//! and `views` those parts of each one's entry. `update` adds to a file that has been edited.
 
 mod bookkeeping;
 mod lists;
 mod relations;
 mod scope;
 pub mod syntax;
+mod update;
+mod views;
 
 use std::{collections::HashMap, fmt::Write};
 
@@ -17,11 +19,13 @@ use super::{
     names,
     names::Taken,
     structure::{Column, Structure, Table},
+    types::Scalar,
 };
 pub use scope::{Public, Scope};
 use syntax::{array, comments, key, text, wrapped};
+pub use update::update;
 
-/// A first file for `--tables`.
+/// A file for `--tables`.
 pub struct Reflection {
     /// Its text.
     pub toml: String,
@@ -51,24 +55,9 @@ pub async fn reflect(db: &Pool, structure: &Structure, scope: Scope) -> Result<R
     if !notes.is_empty() {
         toml += &format!("\n{}", comments(&notes));
     }
-    let mut writer = Writer {
-        tables: tables.clone(),
-        scope,
-        credentials,
-        types: Taken::among_types(),
-        query: Taken::in_query(),
-        fields: tables.iter().map(|it| (it.label.as_str(), Taken::in_type())).collect(),
-        warnings: notes,
-    };
-    // Columns have the first choice of names.
-    let mut entries: Vec<_> = tables.iter().map(|table| writer.entry(table)).collect();
-    for (entry, table) in entries.iter_mut().zip(&tables) {
-        if !credentials.are_in_key_of(table) {
-            *entry += &writer.noting(|it| it.relations(table));
-            *entry += &types(table, credentials);
-        }
-    }
-    entries.iter().for_each(|entry| toml += &format!("\n{entry}"));
+    let mut writer = Writer::new(tables.clone(), scope, credentials);
+    writer.warnings = notes;
+    toml += &writer.entries(&tables);
     Ok(Reflection { toml, warnings: writer.warnings })
 }
 
@@ -81,12 +70,14 @@ fn types(table: &Table, credentials: &Credentials) -> String {
 fn choose<'a>(structure: &'a Structure, scope: &Scope) -> (Vec<&'a Table>, Vec<String>) {
     let (mut tables, mut notes, mut passed_over) = (Vec::new(), Vec::new(), Vec::new());
     for table in structure.tables.iter().filter(|it| scope.covers(it)) {
-        match &table.obstacle {
+        match table.unfitness() {
             _ if scope.passes_over(structure, table) => passed_over.push(table.label.as_str()),
             Some(obstacle) => notes.push(format!("`{}` is left out: {obstacle}.", table.label)),
             None => tables.push(table),
         }
     }
+    // A table has the first choice of names.
+    tables.sort_by_key(|it| it.view.is_some());
     if !passed_over.is_empty() {
         notes.push(format!("A framework's own tables are left out: {}.", passed_over.join(", ")));
     }
@@ -94,6 +85,33 @@ fn choose<'a>(structure: &'a Structure, scope: &Scope) -> (Vec<&'a Table>, Vec<S
 }
 
 impl<'a> Writer<'a> {
+    fn new(tables: Vec<&'a Table>, scope: &'a Scope, credentials: &'a Credentials) -> Self {
+        let mut types = Taken::among_types();
+        types.take_comparisons().expect("no other name has been taken");
+        let fields = tables.iter().map(|it| (it.label.as_str(), Taken::in_type())).collect();
+        Self {
+            tables,
+            scope,
+            credentials,
+            types,
+            query: Taken::in_query(),
+            fields,
+            warnings: Vec::new(),
+        }
+    }
+
+    fn entries(&mut self, tables: &[&'a Table]) -> String {
+        // Columns have the first choice of names.
+        let mut entries: Vec<_> = tables.iter().map(|table| self.entry(table)).collect();
+        for (entry, table) in entries.iter_mut().zip(tables) {
+            if !self.credentials.are_in_key_of(table) {
+                *entry += &self.noting(|it| it.relations(table, |_| true));
+                *entry += &types(table, self.credentials);
+            }
+        }
+        entries.iter().flat_map(|entry| ["\n", entry]).collect()
+    }
+
     /// Adds to some lines the warnings that writing them has given.
     fn noting(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
         let earlier = self.warnings.len();
@@ -109,9 +127,7 @@ impl<'a> Writer<'a> {
     }
 
     fn access(&mut self, table: &Table) -> String {
-        let row_security = "it has row-level security, which Freshet does not apply to its callers";
-        let reason =
-            self.credentials.reason(table).or(table.has_row_security.then_some(row_security));
+        let reason = self.reason_to_close(table);
         match (reason, self.scope.opens(table)) {
             (None, true) => "access = \"public\"\n".to_owned(),
             (None, false) => "access = \"none\"\n".to_owned(),
@@ -123,18 +139,28 @@ impl<'a> Writer<'a> {
         }
     }
 
+    fn reason_to_close(&self, table: &Table) -> Option<String> {
+        let row_security = "it has row-level security, which Freshet does not apply to its callers";
+        let own = self.credentials.reason(table).or(table.has_row_security.then_some(row_security));
+        own.map(str::to_owned).or_else(|| self.reason_to_close_view(table.view.as_ref()?))
+    }
+
     fn type_and_fields(&mut self, table: &'a Table) -> String {
         let (label, credentials) = (&table.label, self.credentials);
         let is_secret = |column: &Column| credentials.are_in(table, column);
-        let owner = format!("the table `{label}`");
+        let (owner, bare) = (format!("the table `{label}`"), self.scope.bare_label(table));
         let type_name = free(
             &mut self.types,
             &mut self.warnings,
-            &[names::of_type(label)],
+            &[names::of_type(&bare), names::of_type(label)],
             &owner,
-            names::family,
+            |it| [names::family(it), names::query_family(it)].concat(),
         );
         let mut entry = format!("type = \"{type_name}\"\n");
+
+        if table.view.is_some() {
+            entry += &self.key_to_choose(table);
+        }
 
         let (secrets, columns): (Vec<_>, Vec<_>) =
             table.columns.iter().partition(|it| is_secret(it));
@@ -142,6 +168,15 @@ impl<'a> Writer<'a> {
             entry += &comments(&[format!("Left out as secrets: {}", array(&secrets))]);
         }
         entry += &wrapped("columns", columns.iter().map(|it| text(&it.name)).collect());
+        // Each update would have to compare the files that a column of bytes may hold.
+        let is_comparable = |it: &&&Column| {
+            it.ty.is_ordered
+                && (it.ty.scalar != Scalar::Base64 || it.is_short || table.refers_by(it))
+        };
+        entry += &wrapped(
+            "queryable",
+            columns.iter().filter(is_comparable).map(|it| text(&it.name)).collect(),
+        );
         for column in columns {
             let usual = names::of_column(&column.name);
             let name = self.field(
@@ -154,9 +189,12 @@ impl<'a> Writer<'a> {
             }
         }
 
-        let (one, mut seen) = (names::singular(label), Vec::new());
+        let (one, mut seen) = (names::singular(&bare), Vec::new());
         for columns in [table.key()].into_iter().chain(table.unique_keys()) {
-            if seen.contains(&columns) || columns.iter().any(|it| is_secret(it)) {
+            if columns.is_empty()
+                || seen.contains(&columns)
+                || columns.iter().any(|it| is_secret(it))
+            {
                 continue;
             }
             let by = format!("{one}_by_{}", joined(&columns));
@@ -166,7 +204,7 @@ impl<'a> Writer<'a> {
             seen.push(columns);
         }
         let list = self.root_field(
-            &[&names::plural(label), &format!("{one}_list")],
+            &[&names::plural(&bare), &format!("{one}_list")],
             &format!("the list of `{label}`"),
         );
         entry + &format!("list = \"{list}\"\n") + &wrapped("lists", lists::of(table, credentials))

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{
-    Writer, joined,
+    Scope, Writer, joined,
     syntax::{array, text},
 };
 use crate::{
@@ -18,9 +18,20 @@ struct Reference<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn relations(&mut self, table: &'a Table) -> String {
+    /// Only those that go by some column which `is_wanted`.
+    pub(super) fn relations(
+        &mut self,
+        table: &'a Table,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> String {
         let mut references = Vec::<Reference>::new();
-        for key in &table.foreign_keys {
+        let guessed = self.keys_of_view(table);
+        for key in table
+            .foreign_keys
+            .iter()
+            .chain(&guessed)
+            .filter(|it| it.columns.iter().any(|it| is_wanted(it)))
+        {
             match self.follow(table, key) {
                 Some(new) if references.iter().any(|it| it.columns == new.columns && it.target.label == new.target.label) => {}
                 Some(new) => references.push(new),
@@ -34,10 +45,10 @@ impl<'a> Writer<'a> {
         references
             .sort_by_key(|it| table.columns.iter().position(|column| column == it.columns[0]));
 
-        let (mut lines, mut named) = (String::new(), Vec::new());
+        let (mut lines, mut named, scope) = (String::new(), Vec::new(), self.scope);
         let owner = &format!("a relation of `{}`", table.label);
         for reference @ Reference { columns, target, target_columns } in &references {
-            let (stem, one) = (reference.stem(), names::singular(&target.name));
+            let (stem, one) = (reference.stem(scope), names::singular(scope.bare_name(target)));
             let name = self.field(
                 table,
                 &fields([
@@ -47,7 +58,7 @@ impl<'a> Writer<'a> {
                 ]),
                 owner,
             );
-            let many = names::plural(&table.name);
+            let many = names::plural(scope.bare_name(table));
             let is_ambiguous = target.label == table.label
                 || references.iter().filter(|it| it.target.label == target.label).count() > 1;
             let back = self.field(
@@ -74,13 +85,16 @@ impl<'a> Writer<'a> {
                 named.iter().filter(|(name, to)| name != from_name && is_junction(table, from, to))
             {
                 let many = names::plural(&if from.target.label == to.target.label {
-                    to.stem()
+                    to.stem(scope)
                 } else {
-                    to.target.name.clone()
+                    scope.bare_name(to.target).to_owned()
                 });
                 let name = self.field(
                     from.target,
-                    &fields([&many, &format!("{many}_through_{}", names::words(&table.name))]),
+                    &fields([
+                        &many,
+                        &format!("{many}_through_{}", names::words(scope.bare_name(table))),
+                    ]),
                     owner,
                 );
                 // Two tables may each get a field of one name, which the file could not tell apart.
@@ -124,13 +138,13 @@ impl<'a> Writer<'a> {
 
 impl Reference<'_> {
     /// `artist` for the column `artist_id`.
-    fn stem(&self) -> String {
+    fn stem(&self, scope: &Scope) -> String {
         match &self.columns[..] {
             [column] if names::words(&column.name) != "id" => {
                 let words = names::words(&column.name);
                 words.strip_suffix("_id").unwrap_or(&words).to_owned()
             }
-            _ => names::singular(&self.target.name),
+            _ => names::singular(scope.bare_name(self.target)),
         }
     }
 }

@@ -14,6 +14,8 @@ pub struct Scope {
     pub only: Vec<String>,
     /// Those that anyone may read.
     pub public: Public,
+    /// What names in GraphQL leave out of the start of a table's name, such as `tracker_`.
+    pub prefixes: Vec<String>,
 }
 
 /// The tables that anyone may read.
@@ -49,6 +51,24 @@ impl Scope {
             Public::Everything => true,
             Public::Tables(labels) => labels.contains(&table.label),
         }
+    }
+
+    /// The table's name, without its prefix.
+    pub(super) fn bare_name<'t>(&self, table: &'t Table) -> &'t str {
+        let rest = |prefix: &String| {
+            let (start, rest) = table.name.split_at_checked(prefix.len())?;
+            (start.eq_ignore_ascii_case(prefix) && !rest.is_empty()).then_some(rest)
+        };
+        self.prefixes.iter().filter_map(rest).min_by_key(|it| it.len()).unwrap_or(&table.name)
+    }
+
+    /// The same, after any schema that its label has.
+    pub(super) fn bare_label(&self, table: &Table) -> String {
+        format!(
+            "{}{}",
+            table.label.strip_suffix(&table.name).unwrap_or_default(),
+            self.bare_name(table)
+        )
     }
 
     fn names(&self, table: &Table) -> bool {

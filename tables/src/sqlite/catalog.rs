@@ -1,16 +1,19 @@
 //! SQLite's pragmas, and the collations, which they do not tell.
 
-use freshet_cache::{Pool, runtime::Equality, sql::quote};
+use freshet_cache::{
+    Pool,
+    query::{Equality, Sorting},
+    sql::quote,
+};
 use sea_orm::{ConnectionTrait, DbErr};
 
-use super::types;
+use super::{types, views};
 use crate::structure::{CatalogQueries, Table, ask};
 
 pub const QUERIES: CatalogQueries = CatalogQueries {
     tables: "
         SELECT name, '', name, '',
-            CASE type WHEN 'table' THEN '' WHEN 'view' THEN 'it is a view, whose changes cannot be followed'
-                ELSE 'it is a virtual table or a part of one' END, '', ''
+            IIF(type IN ('table', 'view'), '', 'it is a virtual table or a part of one'), '', '', IIF(type = 'view', '1', '')
         FROM pragma_table_list WHERE schema = 'main' AND name NOT GLOB 'sqlite_*'",
     columns: "
         SELECT t.name, c.name, '', IIF(c.\"notnull\" OR c.pk, '', '1'), '', '', c.type, IIF(c.pk, '1', ''), '', ''
@@ -37,9 +40,12 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
     column_type: |[declared, in_primary_key, ..]| types::of(declared, in_primary_key == "1"),
 };
 
-/// Learns the collations of a table's columns.
+/// Learns a view's columns, and the collations of all.
 pub async fn complete(db: &Pool, table: &mut Table) -> Result<(), DbErr> {
     let quoted = |name: &str| quote(db.get_database_backend(), name);
+    if table.view.is_some() {
+        views::add_columns(db, table).await?;
+    }
     for column in &mut table.columns {
         // A union compares by the collation of its first term.
         let (name, from) = (quoted(&column.name), quoted(&table.name));
@@ -49,7 +55,8 @@ pub async fn complete(db: &Pool, table: &mut Table) -> Result<(), DbErr> {
         match ask(db, &sql).await {
             Ok(distinct) if distinct == [["3"]] => {}
             Ok(_) => {
-                (column.ty.codec.equality, column.ty.codec.keeps_order) = (Equality::Loose, false)
+                (column.ty.codec.equality, column.ty.codec.sorting) =
+                    (Equality::Loose, Sorting::Unknown)
             }
             Err(DbErr::Query(_)) => {
                 table.obstacle = Some(format!(

@@ -1,19 +1,20 @@
 //! SQLite, which is followed by its `data_version`, and has nothing installed.
 //!
-//! `catalog` reads the tables, `types` says how their columns are served, and `source` tells of commits.
+//! `catalog` reads the tables and `views` what those read. `types` says how their columns are served, and `source` tells of commits.
 
 mod catalog;
 mod source;
 mod types;
+mod views;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use freshet_cache::{Cache, Catalog, Options, Pool, sql, sql::Sql};
 use sea_orm::{DbErr, prelude::async_trait::async_trait};
 
 use crate::{
     follow::{Following, Plan, Site, SourceSettings, Vetting},
-    structure::{CatalogQueries, Dialect, Table},
+    structure::{CatalogQueries, Definition, Dialect, Table},
 };
 use source::DataVersion;
 
@@ -27,6 +28,14 @@ impl Dialect for Sqlite {
 
     async fn complete(&self, db: &Pool, table: &mut Table) -> Result<(), DbErr> {
         catalog::complete(db, table).await
+    }
+
+    async fn views(
+        &self,
+        db: &Pool,
+        tables: &[Table],
+    ) -> Result<BTreeMap<String, Definition>, DbErr> {
+        views::definitions(db, tables).await
     }
 
     fn length_of(&self, _: bool) -> &'static str {

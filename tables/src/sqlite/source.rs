@@ -10,7 +10,7 @@ use std::{
 
 use freshet_cache::{
     Pool,
-    runtime::{Backlog, Epoch, Owner, Report, Source, new_epoch},
+    guest::{Backlog, Epoch, Owner, Report, Source, new_epoch},
 };
 use freshet_host::{DatabaseUrl, failure_of_query};
 use sea_orm::{DatabaseTransaction, DbErr, prelude::async_trait::async_trait};

@@ -1,11 +1,13 @@
 //! SQLite's types. A column there can hold any value, and its declared type is only a hint.
 
-use freshet_cache::runtime::Equality;
+use freshet_cache::query::{Equality, Sorting};
 
 use crate::types::{ColumnType, KeyFormat, Scalar};
 
 /// A cast alone would round a real to 15 digits. Compared with the column, this text becomes a value again.
 const TEXT: &str = "(CASE typeof({}) WHEN 'real' THEN quote({}) WHEN 'blob' THEN hex({}) ELSE CAST({} AS TEXT) END)";
+/// A time is kept as its writer has spelt it, and `T` sorts after a space. This is one spelling, to the millisecond.
+const INSTANT: &str = "COALESCE(strftime('%Y-%m-%d %H:%M:%f', {}, 'auto'), {})";
 
 /// The tests are in the order in which SQLite decides a column's affinity.
 pub fn of(declared: &str, is_in_primary_key: bool) -> ColumnType {
@@ -36,13 +38,16 @@ pub fn of(declared: &str, is_in_primary_key: bool) -> ColumnType {
         )
         .keyed(KeyFormat::Hex, "unhex({})"),
         "" | "ANY" => ColumnType::shown_as(Scalar::String, TEXT),
-        _ if has(&["REAL", "FLOA", "DOUB"]) => {
-            ColumnType::shown_as(Scalar::Float, TEXT).ordered("{}").uncertain()
-        }
+        _ if has(&["REAL", "FLOA", "DOUB"]) => ColumnType::shown_as(Scalar::Float, TEXT)
+            .ordered("{}")
+            .sorted_as(Sorting::Float)
+            .uncertain(),
         _ if has(&["BOOL"]) => keyed(Scalar::Boolean, KeyFormat::Flag).uncertain(),
         _ if has(&["DEC", "NUM"]) => keyed(Scalar::Decimal, KeyFormat::Decimal),
         _ if has(&["JSON"]) => ColumnType::shown_as(Scalar::Json, TEXT),
-        _ if has(&["DATETIME", "TIMESTAMP"]) => as_stored(Scalar::LocalDateTime),
+        _ if has(&["DATETIME", "TIMESTAMP"]) => {
+            ColumnType { compared: Some(INSTANT), ..as_stored(Scalar::LocalDateTime) }
+        }
         _ if has(&["DATE"]) => as_stored(Scalar::Date),
         _ if has(&["TIME"]) => as_stored(Scalar::Time),
         _ if has(&["UUID"]) => as_stored(Scalar::Uuid),

@@ -1,9 +1,11 @@
 //! What each database's module must say of its catalog and its SQL.
 
+use std::collections::BTreeMap;
+
 use freshet_cache::{Pool, sql::Sql};
 use sea_orm::{DbErr, prelude::async_trait::async_trait};
 
-use super::table::Table;
+use super::{table::Table, view::Definition};
 use crate::types::ColumnType;
 
 #[async_trait]
@@ -15,6 +17,13 @@ pub trait Dialect: Sync {
         Ok(())
     }
 
+    /// The definitions of the views among these, by label.
+    async fn views(
+        &self,
+        db: &Pool,
+        tables: &[Table],
+    ) -> Result<BTreeMap<String, Definition>, DbErr>;
+
     /// SQL for about the number of bytes in a value, with `{}` for its column.
     fn length_of(&self, is_bytes: bool) -> &'static str;
 
@@ -25,7 +34,7 @@ pub trait Dialect: Sync {
 
 /// Queries whose rows start with a table's label. Each value is text, and `1` stands for true.
 pub struct CatalogQueries {
-    /// Then schema, name, comment, obstacle, row security, versioned.
+    /// Then schema, name, comment, obstacle, row security, versioned, view.
     pub tables: &'static str,
     /// Then name, comment, nullable, short, virtual, and four values for `column_type`.
     pub columns: &'static str,

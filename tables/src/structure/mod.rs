@@ -1,4 +1,4 @@
-//! What a database has: its tables, columns, indexes and foreign keys. This only reads.
+//! What a database has: its tables, views, columns, indexes and foreign keys. This only reads.
 //!
 //! Each database answers the same four [`CatalogQueries`]. `sea-schema` is not used, since it lacks
 //! PostgreSQL's plain indexes, comments, collations and partitions.
@@ -6,7 +6,9 @@
 mod dialect;
 mod reading;
 mod table;
+mod view;
 
 pub use dialect::{CatalogQueries, Dialect, ask};
 pub use reading::Structure;
 pub use table::{Column, ForeignKey, Index, Table};
+pub use view::{Definition, Doubt, View, is_named_in};

@@ -8,6 +8,7 @@ use sea_orm::{ConnectionTrait, DbBackend, DbErr};
 use super::{
     dialect::{Dialect, ask},
     table::{Column, ForeignKey, Index, Table},
+    view::View,
 };
 use crate::{
     own_names::{APPLICATION, INTERNAL_SCHEMA},
@@ -24,7 +25,7 @@ impl Structure {
     pub async fn read(db: &Pool, dialect: &'static dyn Dialect) -> Result<Self, DbErr> {
         let (backend, queries) = (db.get_database_backend(), dialect.catalog());
         let mut structure = Self { backend, dialect, tables: Vec::new() };
-        for [label, schema, name, comment, obstacle, secured, versioned] in
+        for [label, schema, name, comment, obstacle, secured, versioned, view] in
             ask(db, queries.tables).await?
         {
             let [schema, obstacle] =
@@ -39,6 +40,7 @@ impl Structure {
                     obstacle,
                     has_row_security,
                     is_versioned,
+                    view: (view == "1").then(View::default),
                     ..Table::default()
                 });
             }
@@ -104,10 +106,24 @@ impl Structure {
         for table in &mut structure.tables {
             table.indexes.sort_by_key(|index| !index.is_primary);
             dialect.complete(db, table).await?;
-            table.obstacle = table.obstacle.take().or_else(|| table.key_problem());
             table.obstacle = table.obstacle.take().or_else(|| table.unseen_cascade(&labels));
         }
+        structure.look_into_views(db).await?;
         Ok(structure)
+    }
+
+    async fn look_into_views(&mut self, db: &Pool) -> Result<(), DbErr> {
+        if self.tables.iter().all(|it| it.view.is_none()) {
+            return Ok(());
+        }
+        let definitions = self.dialect.views(db, &self.tables).await?;
+        for at in 0..self.tables.len() {
+            if self.tables[at].view.is_some() {
+                self.tables[at].view =
+                    Some(View::of(&self.tables[at].label, &definitions, &self.tables));
+            }
+        }
+        Ok(())
     }
 
     pub fn table(&self, label: &str) -> Option<&Table> {

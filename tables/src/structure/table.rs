@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::view::View;
 use crate::types::{ColumnType, FieldType, Scalar};
 
 #[derive(Default)]
@@ -11,8 +12,9 @@ pub struct Table {
     pub schema: Option<String>,
     pub name: String,
     pub comment: String,
-    /// Why it cannot be served.
+    /// Why it cannot be read or followed.
     pub obstacle: Option<String>,
+    pub view: Option<View>,
     pub has_row_security: bool,
     /// It holds its rows' earlier states too, unseen by queries.
     pub is_versioned: bool,
@@ -59,6 +61,14 @@ pub struct ForeignKey {
     pub acts_on_delete: bool,
 }
 
+impl ForeignKey {
+    /// One of a single column, which the database does not know of.
+    pub fn assumed(column: &str, target: &str, target_column: &str) -> Self {
+        let [columns, target_columns] = [column, target_column].map(|it| vec![it.to_owned()]);
+        Self { columns, target: target.to_owned(), target_columns, ..Self::default() }
+    }
+}
+
 impl Table {
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|it| it.name == name)
@@ -97,12 +107,25 @@ impl Table {
         ))
     }
 
-    pub(super) fn key_problem(&self) -> Option<String> {
+    /// Why it cannot be served. A view gets its key from the file.
+    pub fn unfitness(&self) -> Option<&str> {
         let problem = match self.indexes.iter().any(|it| it.is_primary) {
             true => "its primary key has a type or a prefix that cannot be a key here",
             false => "it has no primary key",
         };
-        self.key().is_empty().then(|| problem.to_owned())
+        self.obstacle
+            .as_deref()
+            .or((self.view.is_none() && self.key().is_empty()).then_some(problem))
+    }
+
+    /// Takes these columns of a view for its primary key.
+    pub fn assume_key(&mut self, names: &[&String]) {
+        let is_in_key = |it: &&mut Column| names.contains(&&it.name);
+        self.columns.iter_mut().filter(is_in_key).for_each(|it| it.is_nullable = false);
+        let columns = names.iter().map(|it| ((*it).clone(), false)).collect();
+        let (is_primary, is_unique, is_plain) = (true, true, true);
+        self.indexes
+            .insert(0, Index { name: String::new(), is_primary, is_unique, is_plain, columns });
     }
 }
 

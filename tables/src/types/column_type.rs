@@ -1,6 +1,9 @@
 //! How one type of column is read, and what it can be used for.
 
-use freshet_cache::runtime::{ColumnCodec, Equality, Part};
+use freshet_cache::{
+    guest::Part,
+    query::{ColumnCodec, Equality, Sorting},
+};
 
 use super::{
     binlog_encoding::BinlogEncoding, field_type::FieldType, key_format::KeyFormat,
@@ -17,6 +20,8 @@ pub struct ColumnType {
     pub shown: String,
     pub codec: ColumnCodec,
     pub is_ordered: bool,
+    /// SQL that goes around both sides of a client's comparison, if the column's own values do not compare.
+    pub compared: Option<&'static str>,
     /// An enum's values.
     pub labels: Vec<String>,
     /// `None` if it can be no key or filter.
@@ -33,7 +38,9 @@ impl ColumnType {
             bound: "{}".to_owned(),
             matched: None,
             is_integer: false,
-            keeps_order: false,
+            compared: None,
+            sorting: Sorting::Unknown,
+            has_nulls_last: false,
             equality: Equality::Exact,
         };
         Self {
@@ -43,6 +50,7 @@ impl ColumnType {
             shown: shown.to_owned(),
             codec,
             is_ordered: false,
+            compared: None,
             labels: Vec::new(),
             form: None,
             notation: Notation::of(scalar),
@@ -77,8 +85,12 @@ impl ColumnType {
         self.read_as(read).keeping_order(true)
     }
 
-    pub fn keeping_order(mut self, keeps_order: bool) -> Self {
-        self.codec.keeps_order = keeps_order;
+    pub fn keeping_order(self, keeps_order: bool) -> Self {
+        self.sorted_as(if keeps_order { Sorting::Plain } else { Sorting::Unknown })
+    }
+
+    pub fn sorted_as(mut self, sorting: Sorting) -> Self {
+        self.codec.sorting = sorting;
         self
     }
 
@@ -105,6 +117,25 @@ impl ColumnType {
 
     pub fn is_key(&self) -> bool {
         self.form.is_some()
+    }
+
+    /// Whether it holds text that can be searched, and not an enum's labels or the text of some other type.
+    pub fn is_text(&self) -> bool {
+        self.scalar == Scalar::String
+            && self.labels.is_empty()
+            && matches!(self.form, Some(KeyFormat::Text | KeyFormat::Trimmed))
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self.scalar, Scalar::Int | Scalar::BigInt | Scalar::Decimal | Scalar::Float)
+    }
+
+    /// Whether every database has `MIN` and `MAX` for it.
+    pub fn has_extremes(&self) -> bool {
+        use Scalar::{Date, DateTime, LocalDateTime, Time};
+        self.is_number()
+            || self.is_text()
+            || matches!(self.scalar, Date | Time | LocalDateTime | DateTime)
     }
 
     /// The key for a value as a client sees it. `None` if the column cannot hold that, which matters: a

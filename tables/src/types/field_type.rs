@@ -36,8 +36,6 @@ impl TryFrom<String> for FieldType {
 impl fmt::Display for FieldType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (open, close) = if self.is_list { ("[", "]") } else { ("", "") };
-        f.write_str(open)?;
-        serde::Serialize::serialize(&self.scalar, &mut *f)?;
-        write!(f, "{close}{}", if self.is_nullable { "" } else { "!" })
+        write!(f, "{open}{}{close}{}", self.scalar, if self.is_nullable { "" } else { "!" })
     }
 }

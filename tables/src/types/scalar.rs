@@ -1,6 +1,8 @@
 //! The GraphQL types of columns, and their JSON.
 
-use freshet_graphql::runtime::Leaf;
+use std::fmt;
+
+use freshet_graphql::dynamic::ValueType;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -49,13 +51,13 @@ impl Scalar {
         OWN.map(|(_, name, _)| name)
     }
 
-    pub fn leaf(self) -> Leaf {
+    pub fn leaf(self) -> ValueType {
         match (self, OWN.iter().find(|(it, ..)| *it == self)) {
-            (_, Some((_, name, description))) => Leaf::scalar(name, description),
-            (Self::Int, _) => Leaf::of::<i32>(),
-            (Self::Float, _) => Leaf::of::<f64>(),
-            (Self::Boolean, _) => Leaf::of::<bool>(),
-            _ => Leaf::of::<String>(),
+            (_, Some((_, name, description))) => ValueType::scalar(name, description),
+            (Self::Int, _) => ValueType::of::<i32>(),
+            (Self::Float, _) => ValueType::of::<f64>(),
+            (Self::Boolean, _) => ValueType::of::<bool>(),
+            _ => ValueType::of::<String>(),
         }
     }
 
@@ -72,6 +74,13 @@ impl Scalar {
             _ => to_raw_value(public_text),
         };
         json.ok()
+    }
+}
+
+/// Its name in GraphQL.
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 

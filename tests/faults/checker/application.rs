@@ -236,12 +236,26 @@ pub async fn ask(server: &Server, question: Question) -> Result<Value, String> {
     let (newest, of_user) = ("orderBy: PUBLISHED_AT_DESC", |it: Member, page| {
         format!("it: user(rowId: {}) {{ {page} }}", it.number())
     });
+    // Half of the questions ask for the same rows in a way that the file does not declare.
+    let filtered = |filter: &str, order: &str| {
+        page("articles", &format!("where: {{ {filter} }} {order}"))
+            .replace("totalCount", "aggregate { count }")
+    };
     let selection = match question.subject {
+        Subject::List(list) if question.fan.is_some() => match list {
+            List::Latest | List::FeedOf(_) => filtered("heat: { _gte: 0 }", newest),
+            List::Trending => filtered("", "orderBy: HEAT_DESC, thenBy: [PUBLISHED_AT_DESC]"),
+            List::Tagged(tag) => filtered(&format!("tag: {{ _in: [{:?}, \"none\"] }}", TAGS[tag]), newest),
+            List::WrittenBy(author) => {
+                filtered(&format!("author: {{ rowId: {{ _eq: {} }} }}", Member::Author(author).number()), newest)
+            }
+            List::LikedBy(fan) => of_user(Member::Fan(fan), page("likedArticles", "orderBy: ROW_ID_ASC")),
+        },
         Subject::Article(id) => format!(
             "it: article(rowId: {id}) {{ title body tag repostCount likes {{ totalCount }} }} own: like(fanId: {fan}, articleId: {id}) {{ id }}"
         ),
         Subject::Author(index) | Subject::Access { author: index, .. } => format!(
-            "it: user(rowId: {user}) {{ name role suspended articles {{ totalCount }} followers {{ totalCount }} }}
+            "it: user(rowId: {user}) {{ name role suspended articles {{ groups(by: [TAG]) {{ count }} }} followers {{ totalCount }} }}
              own: follow(authorId: {user}, fanId: {fan}) {{ id }}",
             user = Member::Author(index).number()
         ),
@@ -270,10 +284,16 @@ fn as_the_community_has_it(subject: Subject, data: Value) -> Value {
             "viewerHasLiked": is_own,
         }),
         Subject::Author(_) => json!({
-            "articleCount": it["articles"]["totalCount"],
+            "articleCount": it["articles"]["groups"].as_array().map(|groups| {
+                groups.iter().filter_map(|group| group["count"].as_u64()).sum::<u64>()
+            }),
             "followerCount": it["followers"]["totalCount"],
             "viewerIsFollowing": is_own,
         }),
+        _ if it["page"].get("aggregate").is_some() => {
+            it["page"]["totalCount"] = it["page"]["aggregate"]["count"].clone();
+            return it;
+        }
         _ => return it,
     };
     for (field, value) in more.as_object().expect("an object") {

@@ -8,14 +8,13 @@ use crate::support::{assert_complains, save};
 on_every_database!(what_cannot_be_served_is_left_out_with_its_reason);
 
 async fn what_cannot_be_served_is_left_out_with_its_reason(engine: Engine) {
-    let extra = "CREATE VIEW cheap AS SELECT id FROM item; CREATE TABLE visit (page INT);
+    let extra = "CREATE TABLE visit (page INT);
         CREATE TABLE makers (id INT PRIMARY KEY, user_id INT, userid INT, \"user id\" INT)";
     let extra = extra.replace("\"user id\"", &super::quote(engine, "user id"));
     let application = Application::with(engine, &format!("{SHOP}; {extra}")).await;
 
     let file = application.file();
     for words in [
-        "`cheap` is left out: it is a view",
         "`visit` is left out: it has no primary key",
         "the table `makers` and the table `maker` would both be called `Maker`",
         "`makers.user id` and the column `makers.user_id` would both be called `userId`",

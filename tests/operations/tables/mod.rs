@@ -10,11 +10,14 @@ mod installing;
 mod migrations;
 mod oracle;
 mod postgres_log;
+mod queries;
 mod random;
 mod reflecting;
 mod reloading;
 mod twins;
 mod types;
+mod updating;
+mod views;
 mod writes;
 
 use freshet_testkit::{Database, Engine, Redis, Server, Site, eventually};

@@ -3,10 +3,15 @@
 use freshet_testkit::{Database, Engine, Redis, Site, on_every_database};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
-use super::{Application, cached, oracle::Oracle, quote, settle};
-use crate::support::BINARY;
+use serde_json::{Value, json};
 
-on_every_database!(random_schemas_are_served_as_sql_has_them);
+use super::{Application, ask, cached, oracle::Oracle, quote, settle};
+use crate::{socket::Socket, support::BINARY};
+
+on_every_database!(
+    random_schemas_are_served_as_sql_has_them,
+    random_queries_are_answered_as_sql_answers_them
+);
 
 const TABLES: [&str; 3] = ["order", "Line Items", "größe"];
 const COLUMNS: [&str; 5] = ["select", "Full Name", "it's", "a\"b`c", "price?$1"];
@@ -201,10 +206,62 @@ async fn compare_through_writes(application: &Application, seed: u64, page_size:
     rows
 }
 
-/// `FRESHET_TEST_SEEDS` asks for more schemas than two.
-async fn random_schemas_are_served_as_sql_has_them(engine: Engine) {
+/// The same queries cold, warm, after each round of writes, and live. One instance has only Redis to keep them in.
+async fn compare_queries_through_writes(application: &Application, seed: u64, page_size: usize) {
+    const QUERIES: usize = 16;
+    let random = &mut ChaCha8Rng::seed_from_u64(seed);
+    let servers =
+        [application.site.serve(&["--memo=off"]).await, application.serve_cached(&[]).await];
+    let oracles = [
+        Oracle::of(application, &servers[0], page_size).await,
+        Oracle::of(application, &servers[1], page_size).await,
+    ];
+    let queries = oracles[0].make_up_queries(QUERIES, random).await;
+    let (mut socket, mut live) = (Socket::open(&servers[1], None).await, Vec::new());
+    for (id, query) in queries.iter().enumerate() {
+        live.push(socket.follow(&id.to_string(), &query.document()).await);
+    }
+
+    for (round, writes) in [0, 1, 2, 6, 30].into_iter().enumerate() {
+        if writes > 0 {
+            oracles[0].churn(random, writes).await;
+        }
+        settle(&servers[0]).await;
+        let members = oracles[round % 2].compare_queries(&queries).await;
+        assert!(round > 0 || members > QUERIES, "the queries find only {members} rows");
+        for (id, query) in queries.iter().enumerate() {
+            let [one, other] = [
+                ask(&servers[0], &query.document()).await,
+                ask(&servers[1], &query.document()).await,
+            ];
+            assert_eq!(one, other, "{}", query.document());
+            while live[id] != one {
+                let mut next: Value = socket.receive().await;
+                let from: usize = next["id"].as_str().unwrap().parse().unwrap();
+                assert_eq!(next["payload"]["errors"], json!(null));
+                live[from] = next["payload"]["data"].take();
+            }
+        }
+    }
+}
+
+/// `FRESHET_TEST_SEEDS` asks for more than two.
+fn seeds(engine: Engine) -> impl Iterator<Item = u64> {
     let count = std::env::var("FRESHET_TEST_SEEDS").map_or(2, |it| it.parse().unwrap());
-    for seed in (0..count).map(|it| it * 3 + engine as u64) {
+    (0..count).map(move |it| it * 3 + engine as u64)
+}
+
+async fn random_queries_are_answered_as_sql_answers_them(engine: Engine) {
+    for seed in seeds(engine).map(|it| it + 1000) {
+        let application =
+            Application::with(engine, &schema(engine, &mut ChaCha8Rng::seed_from_u64(seed))).await;
+        eprintln!("seed {seed}");
+        compare_queries_through_writes(&application, seed, 60).await;
+    }
+}
+
+async fn random_schemas_are_served_as_sql_has_them(engine: Engine) {
+    for seed in seeds(engine) {
         let application =
             Application::with(engine, &schema(engine, &mut ChaCha8Rng::seed_from_u64(seed))).await;
         eprintln!("seed {seed}");
@@ -227,7 +284,8 @@ async fn a_given_database_is_served_as_sql_has_it() {
         _ => site.database().restore(&freshet_testkit::Dump(script)).await,
     }
 
-    let rows = compare_through_writes(&Application::on(site, engine).await, 0, 100).await;
+    let application = Application::on(site, engine).await;
+    let rows = compare_through_writes(&application, 0, 100).await;
 
     assert_ne!(rows, 0);
     println!("{rows} rows agree");

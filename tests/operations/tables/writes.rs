@@ -44,6 +44,21 @@ async fn each_kind_of_write_shows_on_another_instance(engine: Engine) {
     assert_eq!(titles(&reading).await, json!(["Cord", "Saw"]));
 }
 
+#[tokio::test]
+async fn a_blob_in_a_column_of_another_type_does_not_fail_the_write_on_sqlite() {
+    let application = Application::with(Engine::Sqlite, SHOP).await;
+    let server = application.site.serve(&[]).await;
+    let query = "{ items(where: { makerId: { _eq: 1 } }) { totalCount } }";
+    let before = ask(&server, query).await["items"]["totalCount"].as_i64().unwrap();
+
+    application
+        .write("PRAGMA foreign_keys = OFF; UPDATE item SET maker_id = x'ff' WHERE id = 1")
+        .await;
+    settle(&server).await;
+
+    assert_eq!(ask(&server, query).await["items"]["totalCount"], before - 1);
+}
+
 async fn a_write_shows_without_settling(engine: Engine) {
     let application = Application::with(engine, SHOP).await;
     let server = application.site.serve(&[]).await;

@@ -1,6 +1,9 @@
 //! What each database must say. A method has a body where two of them agree.
 
+use std::time::Duration;
+
 use crate::{
+    query::{Column, TextMatch},
     scalar::Kind,
     sql,
     sql::{Intent, Sql, Timeouts},
@@ -38,6 +41,11 @@ pub(crate) trait Dialect: Sync {
     /// Makes an expression compare as bytes, whatever its collation.
     fn as_bytes(&self, expression: &str) -> String;
 
+    /// The same, for an expression that is then read as text.
+    fn as_bytewise_text(&self, expression: &str) -> String {
+        self.as_bytes(expression)
+    }
+
     /// Whether `=` holds for different texts under an ordinary collation.
     fn may_equate_texts(&self) -> bool {
         true
@@ -71,6 +79,26 @@ pub(crate) trait Dialect: Sync {
     fn has_lateral_joins(&self) -> bool {
         false
     }
+
+    // Any query
+
+    /// Whether the planner can start from the rows of an `EXISTS`.
+    fn has_semi_joins(&self) -> bool {
+        true
+    }
+
+    /// Holds if the column, which goes by `name`, has the text at that place.
+    fn has_text(&self, column: &Column, name: &str, place: TextMatch, text: &str) -> Sql;
+
+    /// An aggregate for the sum of a column, as text with all its digits.
+    fn sum(&self, column: &str, is_float: bool) -> String;
+
+    /// Turns what that has given into a number.
+    fn finish_sum(&self, text: String) -> String {
+        text
+    }
+
+    fn deadline(&self, deadline: Duration) -> Deadline;
 
     // The server
 
@@ -220,6 +248,22 @@ pub(crate) trait Dialect: Sync {
     fn purging_log(&self, LogTables { changes, .. }: &LogTables, first: Sql) -> Sql {
         sql!("DELETE FROM {changes} WHERE id <= (SELECT MAX(id) FROM (" {first} ") AS seen)")
     }
+}
+
+/// How a database is told to give up on one `SELECT`.
+pub(crate) enum Deadline {
+    /// These statements go before it, in a transaction.
+    InTransaction(String),
+    /// This takes the place of its first word.
+    InStatement(String),
+    /// Only the driver can stop it.
+    ByInterruption,
+}
+
+/// A pattern for `LIKE … ESCAPE '!'`, in which `text` stands for itself. A backslash would depend on settings.
+pub(super) fn like_pattern(place: TextMatch, text: &str) -> String {
+    let text = text.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+    format!("{}{text}%", if place == TextMatch::StartsWith { "" } else { "%" })
 }
 
 /// How one column of text is compared. Each is SQL, with `{}` for its operand.

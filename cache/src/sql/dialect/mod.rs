@@ -7,7 +7,7 @@ mod sqlite;
 
 use sea_orm::DbBackend;
 
-pub(crate) use interface::{Collation, Dialect, LogTables, TriggerParts};
+pub(crate) use interface::{Collation, Deadline, Dialect, LogTables, TriggerParts};
 
 pub(crate) fn of(backend: DbBackend) -> &'static dyn Dialect {
     match backend {

@@ -1,13 +1,16 @@
 //! MySQL and MariaDB.
 
+use std::time::Duration;
+
 use chrono::{DateTime, NaiveDateTime, Utc};
 use sea_orm::{
     DbErr, IsolationLevel, QueryResult, TransactionOptions, Value,
     sea_query::{MysqlQueryBuilder, QueryBuilder},
 };
 
-use super::interface::{Collation, Dialect, LogTables};
+use super::interface::{Collation, Deadline, Dialect, LogTables, like_pattern};
 use crate::{
+    query::{Column, TextMatch},
     scalar::Kind,
     sql,
     sql::{Intent, Sql, Timeouts},
@@ -36,6 +39,11 @@ impl Dialect for MySql {
         format!("CAST({expression} AS BINARY)")
     }
 
+    /// Both databases have this collation. It pads with spaces, so `a ` and `a` are one.
+    fn as_bytewise_text(&self, expression: &str) -> String {
+        format!("CONVERT({expression} USING utf8mb4) COLLATE utf8mb4_bin")
+    }
+
     /// Only an instant decodes from both `DATETIME` and `TIMESTAMP`.
     fn read_date_time(&self, row: &QueryResult, at: usize) -> Result<Option<NaiveDateTime>, DbErr> {
         Ok(row.try_get_by_index::<Option<DateTime<Utc>>>(at)?.map(|it| it.naive_utc()))
@@ -43,6 +51,37 @@ impl Dialect for MySql {
 
     fn seeks_by_row_comparison(&self) -> bool {
         false
+    }
+
+    fn has_text(&self, column: &Column, name: &str, place: TextMatch, text: &str) -> Sql {
+        let in_collation = column.codec.as_ref().map_or("{}", |it| &it.bound);
+        let pattern = sql!({ like_pattern(place, text) }).within(in_collation);
+        match place {
+            TextMatch::ContainsInAnyCase => {
+                sql!("LOWER({name}) LIKE LOWER(" {pattern} ") ESCAPE '!'")
+            }
+            _ => sql!("{name} LIKE " {pattern} " ESCAPE '!'"),
+        }
+    }
+
+    /// A plain cast keeps 23 characters, and a double may need more.
+    fn sum(&self, column: &str, is_float: bool) -> String {
+        let sum = format!("SUM({column})");
+        match is_float {
+            true => format!(
+                "IF({sum} IS NULL, NULL, CAST(JSON_EXTRACT(JSON_ARRAY({sum} + 0E0), '$[0]') AS CHAR(40)))"
+            ),
+            false => format!("CAST({sum} AS CHAR)"),
+        }
+    }
+
+    /// Only MariaDB reads the first comment, and MySQL the second.
+    fn deadline(&self, deadline: Duration) -> Deadline {
+        let milliseconds = deadline.as_millis().max(1);
+        Deadline::InStatement(format!(
+            "/*M! SET STATEMENT max_statement_time = {} FOR */ SELECT /*+ MAX_EXECUTION_TIME({milliseconds}) */",
+            milliseconds as f64 / 1000.0
+        ))
     }
 
     /// At the default level a delete locks the gaps too, which blocks every writer's triggers.

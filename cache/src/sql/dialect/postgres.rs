@@ -3,15 +3,16 @@
 //! Its log is `UNLOGGED`, which spares writers its cost on disk and keeps it out of logical replication. A crash
 //! empties it. A second table of that kind has one row, whose loss gives that away.
 
-use std::fmt::Write;
+use std::{fmt::Write, time::Duration};
 
 use sea_orm::{
     TransactionOptions, Value,
     sea_query::{PostgresQueryBuilder, QueryBuilder},
 };
 
-use super::interface::{Dialect, LogTables, TriggerParts};
+use super::interface::{Deadline, Dialect, LogTables, TriggerParts, like_pattern};
 use crate::{
+    query::{Column, Equality, TextMatch},
     scalar::Kind,
     sql,
     sql::{Intent, Sql, Timeouts},
@@ -51,6 +52,36 @@ impl Dialect for Postgres {
 
     fn has_lateral_joins(&self) -> bool {
         true
+    }
+
+    /// `LIKE` lets a trigram index apply. It refuses a collation that equates different texts.
+    fn has_text(&self, column: &Column, name: &str, place: TextMatch, text: &str) -> Sql {
+        let test = match (column.equality(), place) {
+            (Some(Equality::Loose), _) => "COLLATE \"default\" ILIKE",
+            (_, TextMatch::ContainsInAnyCase) => "ILIKE",
+            _ => "LIKE",
+        };
+        sql!("CAST({name} AS TEXT) {test} " {like_pattern(place, text)} " ESCAPE '!'")
+    }
+
+    /// A float goes by way of seventeen digits, which unlike a cast do not depend on `extra_float_digits`.
+    fn sum(&self, column: &str, is_float: bool) -> String {
+        match is_float {
+            true => {
+                format!("ltrim(to_char(SUM(CAST({column} AS FLOAT8)), '9.9999999999999999EEEE'))")
+            }
+            false => format!("CAST(SUM({column}) AS TEXT)"),
+        }
+    }
+
+    /// Workers would multiply its share of the cores, and compiling cannot be interrupted. Under `SERIALIZABLE`, a
+    /// scan could abort another's transaction.
+    fn deadline(&self, deadline: Duration) -> Deadline {
+        Deadline::InTransaction(format!(
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = {}; \
+             SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off",
+            deadline.as_millis().clamp(1, i32::MAX as u128)
+        ))
     }
 
     /// All in one round trip, and for this transaction alone, since a pooler lends the session to others. At a

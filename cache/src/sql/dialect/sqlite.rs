@@ -1,18 +1,22 @@
 //! SQLite.
 
-use std::os::unix::fs::MetadataExt;
+use std::{os::unix::fs::MetadataExt, time::Duration};
 
 use sea_orm::{
     SqliteTransactionMode, TransactionOptions, Value,
     sea_query::{QueryBuilder, SqliteQueryBuilder},
 };
 
-use super::interface::{Dialect, TriggerParts};
+use super::interface::{Deadline, Dialect, TriggerParts};
 use crate::{
+    query::{Column, Equality, TextMatch},
     scalar::Kind,
     sql,
     sql::{Intent, Sql, Timeouts},
 };
+
+/// Integers are summed in two parts, above and below this, since a sum past 64 bits would fail.
+const SPLIT: i128 = 1_000_000_000;
 
 pub(super) struct Sqlite;
 
@@ -31,6 +35,44 @@ impl Dialect for Sqlite {
             Kind::Date | Kind::DateTime | Kind::Instant => Kind::Text,
             _ => kind,
         }
+    }
+
+    fn has_semi_joins(&self) -> bool {
+        false
+    }
+
+    /// `LIKE` always ignores the case of ASCII, and never that of other letters. `GLOB` can be told each letter's cases.
+    fn has_text(&self, column: &Column, name: &str, place: TextMatch, text: &str) -> Sql {
+        let is_any_case =
+            place == TextMatch::ContainsInAnyCase || column.equality() == Some(Equality::Loose);
+        let start = if place == TextMatch::StartsWith { "" } else { "*" };
+        let letters = String::from_iter(text.chars().map(|letter| glob_of(letter, is_any_case)));
+        sql!("{name} GLOB " {format!("{start}{letters}*")})
+    }
+
+    /// Any column may hold any number, and decimals are kept as binary fractions. A sum of those is rounded to
+    /// the most decimals that any of them has.
+    fn sum(&self, it: &str, is_float: bool) -> String {
+        let sum = match is_float {
+            true => format!("ELSE quote(TOTAL({it}))"),
+            false => format!(
+                "WHEN MIN(typeof({it}) IN ('integer', 'null')) THEN SUM({it} / {SPLIT}) || ' ' || SUM({it} % {SPLIT}) \
+                 WHEN MAX(instr({it}, 'e')) THEN quote(TOTAL({it})) \
+                 ELSE printf('%.*f', MAX(IIF(instr({it}, '.'), length({it}) - instr({it}, '.'), 0)), TOTAL({it}))"
+            ),
+        };
+        format!("CASE WHEN COUNT({it}) = 0 THEN NULL {sum} END")
+    }
+
+    fn finish_sum(&self, text: String) -> String {
+        let whole = |(high, low): (&str, &str)| {
+            Some((high.parse::<i128>().ok()? * SPLIT + low.parse::<i128>().ok()?).to_string())
+        };
+        text.split_once(' ').and_then(whole).unwrap_or(text)
+    }
+
+    fn deadline(&self, _: Duration) -> Deadline {
+        Deadline::ByInterruption
     }
 
     /// A writer locks at once, for after a read it could not wait for the lock.
@@ -90,12 +132,29 @@ impl Dialect for Sqlite {
         format!("{old} IS NOT {new}")
     }
 
+    /// Any column may hold a blob, which JSON refuses, and that would fail the write. No key is a fraction, so one
+    /// in its place tells the log's reader that the row cannot be read.
     fn loggable(&self, kind: Kind, value: String) -> String {
-        if kind == Kind::Uuid { format!("NULLIF(HEX({value}), '')") } else { value }
+        match kind {
+            Kind::Uuid => format!("NULLIF(HEX({value}), '')"),
+            _ => format!("CASE typeof({value}) WHEN 'blob' THEN 0.5 ELSE {value} END"),
+        }
     }
 
     fn log_id_type(&self) -> &'static str {
         "INTEGER PRIMARY KEY AUTOINCREMENT"
+    }
+}
+
+fn glob_of(letter: char, is_any_case: bool) -> String {
+    let (small, capital) = (letter.to_lowercase(), letter.to_uppercase());
+    match letter {
+        '*' | '?' | '[' => format!("[{letter}]"),
+        // The capital of `ß` is two letters, neither of which is it.
+        _ if is_any_case && letter.is_alphabetic() && small.len() == 1 && capital.len() == 1 => {
+            format!("[{letter}{small}{capital}]")
+        }
+        _ => letter.to_string(),
     }
 }
 

@@ -49,7 +49,8 @@ pub struct Handles {
 
 impl Handles {
     pub fn declare(catalog: &mut Catalog) -> Self {
-        use post::Column::{Author, Id, Score};
+        use post::Column::{Author, Id, Score, Title};
+        catalog.watch([Id, Score], [Author, Title]);
         Self {
             posts: catalog.rows("posts", [Id]),
             by_author: catalog

@@ -1,9 +1,11 @@
 //! Compares all that a server says of a database with plain SQL.
 //!
 //! It knows only the file and the schema. `table` reads those, `values` brings both sides' values to one
-//! spelling, and `churn` makes random writes.
+//! spelling, and `churn` makes random writes. `filters` makes up a `where` with its SQL, and `queries` the rest of a query.
 
 mod churn;
+mod filters;
+mod queries;
 mod table;
 mod values;
 

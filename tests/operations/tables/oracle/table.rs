@@ -13,6 +13,10 @@ struct Entry {
     #[serde(rename = "type")]
     type_name: String,
     columns: Vec<String>,
+    #[serde(default)]
+    queryable: Vec<String>,
+    /// A view has none, and is not served.
+    #[serde(default)]
     lookups: BTreeMap<String, Vec<String>>,
     list: String,
     #[serde(default)]
@@ -29,6 +33,7 @@ pub struct Table {
     pub sql: String,
     pub type_name: String,
     pub fields: Vec<Field>,
+    pub queryable: Vec<String>,
     /// The first is by its key.
     pub lookups: Vec<(String, Vec<String>)>,
     pub list: String,
@@ -66,7 +71,9 @@ impl Table {
         let mut file: BTreeMap<String, BTreeMap<String, Entry>> =
             toml::from_str(&application.file()).unwrap();
         let mut tables = Vec::new();
-        for (label, entry) in file.remove("tables").unwrap() {
+        for (label, entry) in
+            file.remove("tables").unwrap().into_iter().filter(|(_, it)| !it.lookups.is_empty())
+        {
             let query = "query($name: String!) { __type(name: $name) { fields {
                 name type { kind name ofType { kind name ofType { name } } } } } }";
             let described = client.data(query, json!({ "name": entry.type_name })).await;
@@ -112,6 +119,7 @@ impl Table {
                 .zip(&described.as_array().unwrap()[1..])
                 .map(field)
                 .collect(),
+            queryable: entry.queryable,
             list: entry.list,
             lists: [BTreeMap::new()].into_iter().chain(entry.lists).map(list).collect(),
             junctions: entry
@@ -127,6 +135,10 @@ impl Table {
 
     pub fn key(&self) -> Vec<&Field> {
         self.fields_of(&self.lookups[0].1)
+    }
+
+    pub fn queryable(&self) -> Vec<&Field> {
+        self.fields_of(&self.queryable)
     }
 
     pub fn field(&self, column: &str) -> &Field {

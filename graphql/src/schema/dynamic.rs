@@ -1,4 +1,23 @@
-//! Scalars, enums and arguments whose types are known only at run time.
+//! Scalars, enums, input objects and arguments whose types are known only at run time.
+//!
+//! ```
+//! use freshet_graphql::{QUERY, Scalar, Schema, Shared, dynamic::ValueType};
+//!
+//! let mut schema = Schema::<()>::builder();
+//! let filter = ValueType::input("Filter").nullable_if(true);
+//! let fields = [
+//!     ValueType::of::<String>().nullable_if(true).parameter("colour", "Has this colour."),
+//!     filter.clone().parameter("not", "Fails this."),
+//! ];
+//! schema.input("Filter", "Keeps some things.", fields);
+//! schema
+//!     .extend(QUERY)
+//!     .field("echo", "Its filter, as text.")
+//!     .takes(vec![filter.parameter("where", "")])
+//!     .resolve(Scalar::<String>::new(), |_: Shared<()>, given| async move { Ok(given[0].to_string()) });
+//!
+//! assert!(schema.finish().unwrap().sdl().contains("not: Filter"));
+//! ```
 
 use std::{any::Any, sync::Arc};
 
@@ -15,11 +34,11 @@ use super::{
     field::{Field, Pure},
     shape::parse_type,
 };
-use crate::{Backend, Context, Result, Shared};
+use crate::{Backend, Context, Result, SchemaBuilder, Shared};
 
-/// A scalar or an enum, perhaps nullable or in a list.
+/// A scalar, an enum or an input object, perhaps nullable or in a list.
 #[derive(Clone)]
-pub struct Leaf {
+pub struct ValueType {
     ty: TypeRef,
     definition: Definition,
 }
@@ -28,17 +47,19 @@ pub struct Leaf {
 enum Definition {
     Derived(fn(&mut Registry) -> String),
     Given(Box<MetaType>),
+    /// It may refer to itself, so it is defined apart.
+    Input,
 }
 
-/// One argument. A `Vec` of these is [`Arguments`], and gives each one's value, or null.
+/// An argument, or a field of an input object. A `Vec` of these is [`Arguments`], and gives each one's value, or null.
 #[derive(Clone)]
 pub struct Parameter {
     name: String,
     description: String,
-    leaf: Leaf,
+    ty: ValueType,
 }
 
-impl Leaf {
+impl ValueType {
     /// One that async-graphql knows, such as `i32`.
     pub fn of<V: OutputType>() -> Self {
         Self {
@@ -93,6 +114,11 @@ impl Leaf {
         })
     }
 
+    /// An input object, which [`SchemaBuilder::input`] must define.
+    pub fn input(name: &str) -> Self {
+        Self { ty: parse_type(&format!("{name}!")), definition: Definition::Input }
+    }
+
     fn given(ty: MetaType) -> Self {
         Self {
             ty: parse_type(&format!("{}!", ty.name())),
@@ -115,12 +141,13 @@ impl Leaf {
 
     /// An argument of this type.
     pub fn parameter(self, name: impl Into<String>, description: impl Into<String>) -> Parameter {
-        Parameter { name: name.into(), description: description.into(), leaf: self }
+        Parameter { name: name.into(), description: description.into(), ty: self }
     }
 
     fn register(&self, registry: &mut Registry) -> TypeRef {
         match &self.definition {
             Definition::Derived(register) => _ = register(registry),
+            Definition::Input => {}
             Definition::Given(ty) => {
                 _ = registry.types.insert(ty.name().to_owned(), (**ty).clone())
             }
@@ -134,7 +161,7 @@ impl Arguments for Vec<Parameter> {
 
     fn describe(&self, registry: &mut Registry) -> Vec<MetaInputValue> {
         let each = |it: &Parameter| {
-            describe(&it.name, &it.description, it.leaf.register(registry).to_string())
+            describe(&it.name, &it.description, it.ty.register(registry).to_string())
         };
         self.iter().map(each).collect()
     }
@@ -145,10 +172,34 @@ impl Arguments for Vec<Parameter> {
     }
 }
 
-#[doc(hidden)]
+impl<B: Backend> SchemaBuilder<B> {
+    /// Defines an input object. A resolver gets one as a map of the fields that were given.
+    pub fn input(
+        &mut self,
+        name: &str,
+        description: &str,
+        fields: impl IntoIterator<Item = Parameter>,
+    ) {
+        let registry = &mut self.0.named.registry;
+        let fields = Vec::from_iter(fields).describe(registry);
+        let ty = MetaType::InputObject {
+            name: name.to_owned(),
+            description: Some(description.to_owned()),
+            input_fields: fields.into_iter().map(|it| (it.name.clone(), it)).collect(),
+            visible: None,
+            inaccessible: false,
+            tags: Vec::new(),
+            rust_typename: None,
+            oneof: false,
+            directive_invocations: Vec::new(),
+        };
+        registry.types.insert(name.to_owned(), ty);
+    }
+}
+
 impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
     /// A leaf that the parent holds as JSON, or else the reason why it has none that fits the type.
-    pub fn raw(self, leaf: &Leaf, get: impl Fn(&T) -> Result<&RawValue> + Pure) {
+    pub fn raw(self, leaf: &ValueType, get: impl Fn(&T) -> Result<&RawValue> + Pure) {
         self.define_raw(leaf, get, Resolver::Own);
     }
 
@@ -156,7 +207,7 @@ impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
     /// parent has been deleted meanwhile.
     pub fn raw_once_loaded<F>(
         mut self,
-        leaf: &Leaf,
+        leaf: &ValueType,
         complete: impl Fn(Shared<B>, Vec<Arc<T>>) -> F + Pure,
         get: impl Fn(&T) -> Result<&RawValue> + Pure,
     ) where
@@ -178,7 +229,7 @@ impl<B: Backend, T: Any + Send + Sync> Field<'_, B, T> {
 
     fn define_raw(
         mut self,
-        leaf: &Leaf,
+        leaf: &ValueType,
         get: impl Fn(&T) -> Result<&RawValue> + Pure,
         resolver: Resolver<B>,
     ) {

@@ -1,8 +1,13 @@
 //! Caches the tables of another application, from declarations that are made at run time.
 //!
-//! The cache is then a *guest*. It uses the same windows, loaders and drain as for entities, but installs
-//! nothing: whoever declares the tables brings a [`Source`] of their changes. This is what
-//! `freshet serve --tables` is built on. It takes SQL and checks little.
+//! The cache is then a *guest*. It has the same queries, loaders and drain as for entities, but installs nothing:
+//! whoever declares the tables brings a [`Source`] of their changes. `freshet serve --tables` is built on this.
+//!
+//! 1. Begin with [`Catalog::guest`], and describe each [`Table`](crate::query::Table) and its columns. A column's
+//!    codec is SQL, which is not checked.
+//! 2. Declare [views](Catalog::view), [rows](Catalog::guest_rows), the [expected](Catalog::expect) queries, and the
+//!    columns that any other may [use](Catalog::watch).
+//! 3. Make a source that reports what [`Catalog::followed`] lists, and start with [`Cache::following`].
 
 use std::sync::Arc;
 
@@ -16,7 +21,12 @@ use crate::{
     tracking,
     tracking::{Logged, Tracked},
 };
-pub use crate::{catalog::runtime::*, log::sweeper::Sweeper, source::*, sql::witness::server_name};
+pub use crate::{
+    catalog::guest::{Key, Part},
+    log::sweeper::Sweeper,
+    source::*,
+    sql::witness::server_name,
+};
 
 /// What a source must report of one table.
 #[derive(Clone, Debug)]
@@ -27,7 +37,7 @@ pub struct Followed {
     pub name: &'static str,
     /// The columns that [`RowChange::changed`] has a [`bit`] for.
     pub compared: Vec<&'static str>,
-    /// Those whose values it has, each as the text that its [`ColumnCodec`] reads.
+    /// Those whose values it has, each as the text that its codec reads.
     pub logged: Vec<&'static str>,
 }
 
@@ -37,12 +47,13 @@ impl Catalog {
         let name =
             |it: &Logged| if let Logged::Value(column) = it { Some(column.name) } else { None };
         let followed = |Tracked { table, compared, logged, .. }| Followed {
-            schema: table.schema,
+            schema: table.schema.as_deref().map(str::to_owned),
             name: table.name,
             compared: compared.iter().map(|column| column.name).collect(),
             logged: logged.iter().filter_map(name).collect(),
         };
-        tracking::track(self).into_iter().map(followed).collect()
+        let tables = tracking::track(self).into_iter();
+        tables.filter(|it| self.view_of(&it.table).is_none()).map(followed).collect()
     }
 
     /// Differs between any two guests that cannot share an epoch.

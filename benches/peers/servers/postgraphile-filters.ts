@@ -1,0 +1,13 @@
+import { PgAggregatesPreset } from "@graphile/pg-aggregates";
+import { PostGraphileConnectionFilterPreset } from "postgraphile-plugin-connection-filter";
+import { serve as serveWith } from "./postgraphile.js";
+import type { Setup } from "./store.js";
+
+// By default it offers only the columns that lead an index.
+const ANY_COLUMN: GraphileConfig.Preset = {
+  disablePlugins: ["PgIndexBehaviorsPlugin"],
+  schema: { connectionFilterRelations: true },
+};
+
+export const serve = (setup: Setup) =>
+  serveWith(setup, [PostGraphileConnectionFilterPreset, PgAggregatesPreset, ANY_COLUMN]);

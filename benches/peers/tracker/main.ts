@@ -1,0 +1,99 @@
+// Compares `freshet serve --tables` with PostGraphile, on examples/tracker with a million issues.
+import fs from "node:fs";
+import { verify, type Sample } from "../driver/agreement.js";
+import type { Ask, Request } from "../driver/client.js";
+import { USUAL_HEADERS } from "../driver/headers.js";
+import { TURN_REQUESTS, measure } from "../driver/measure.js";
+import { format, withRatios, type Row } from "../driver/report.js";
+import { inScratchDirectory } from "../driver/scratch.js";
+import { CORES, freshet, peer, type Server } from "../driver/servers.js";
+import { createStage, type Fill, type Target } from "../driver/stage.js";
+import { CONNECTIONS, writeScript } from "../driver/wrk.js";
+import { inPackage } from "../paths.js";
+import { LIVE_PER_SOCKET, probeLiveQueries, probeWriteCost } from "./probes.js";
+import { DIALECTS, ORGANISATIONS, normalised, reads, type Dialect } from "./reads.js";
+import { createWriter } from "./writer.js";
+
+const SECONDS = 10;
+const READS_FOR_EACH_WRITE = 49;
+const SAMPLE = 300;
+/** A script has this many new filters at the start of each turn. More would not fit in memory. */
+const NEW_PER_TURN = 40_000;
+const TURNS = 8;
+
+const inExample = (name: string) => inPackage(`../../examples/tracker/${name}`);
+
+const fill: Fill = async ({ family }, postgres) => {
+  const [schema, numbers, data] = ["schema", "postgres", "data"].map((name) =>
+    fs.readFileSync(inExample(`${name}.sql`), "utf8"),
+  );
+  // The generated rows are known to keep the foreign keys, and checking those would take minutes.
+  const script = [
+    schema,
+    "SET session_replication_role = replica;",
+    numbers.replace("3000 - 1", `${1000 * ORGANISATIONS} - 1`),
+    data,
+  ];
+  await postgres.sql(script.join("\n"), family);
+  return [];
+};
+
+const isNew = (place: number) => place % TURN_REQUESTS < NEW_PER_TURN;
+const WORKLOADS: Record<string, (dialect: Dialect, count: number) => Iterable<Request>> = {
+  zipf: (dialect, count) => reads(dialect, count),
+  "all new": (dialect, count) => reads(dialect, count, isNew),
+};
+
+await inScratchDirectory(async (directory) => {
+  if (Number.parseInt(process.versions.node) < 22) throw new Error("PostGraphile needs Node 22");
+  const binary = process.env.FRESHET_BINARY ?? "target/release/freshet";
+  const flags = [
+    "--tables",
+    inExample("freshet.toml"),
+    "--max-live-queries",
+    String(LIVE_PER_SOCKET),
+  ];
+  const own: Server = { ...freshet(binary, "on", ...flags), family: "peers" };
+  const servers: [string, Server, Dialect][] = [
+    ["postgraphile", peer("postgraphile-filters", () => CORES), DIALECTS.postgraphile],
+    ["freshet", own, DIALECTS.freshet],
+  ];
+  const stage = await createStage(directory, fill);
+  const withServer = <T>(server: Server, task: (target: Target) => Promise<T>) =>
+    stage.withServer(server, { writes: true }, task);
+
+  const rows: Row[] = [];
+  let script = "";
+  for (const [workload, requests] of Object.entries(WORKLOADS)) {
+    const answers: unknown[] = [];
+    for (const [name, server, dialect] of servers) {
+      console.error(`checking and timing ${name} on ${workload}`);
+      script = writeScript(`${directory}/reads`, (count) => requests(dialect, count));
+      const figures = await withServer(server, async (target) => {
+        const ask = (async (request) => normalised(await target.ask(request))) as Ask;
+        const sampled = [...requests(dialect, SAMPLE)];
+        if (answers.length === 0) for (const it of sampled) answers.push(await ask(it));
+        await verify(
+          name,
+          ask,
+          sampled.map((request, i) => ({ request, data: answers[i] })) satisfies Sample,
+        );
+
+        const writer = createWriter(target.databaseUrl);
+        const pace = { replies: READS_FOR_EACH_WRITE, tick: writer.write };
+        const figures = await measure({ ...target, pace }, script, USUAL_HEADERS, SECONDS);
+        await writer.finish();
+        return figures;
+      });
+      if (workload === "all new" && figures.some((it) => it.requests > 1.5 * NEW_PER_TURN))
+        throw new Error(`${name} may have run out of new filters`);
+      rows.push(...figures.map((each) => ({ workload, server: name, ...each, staleness: null })));
+    }
+  }
+  const rated = withRatios(rows, (name) => name === "postgraphile");
+  console.log(format({ cores: CORES, connections: CONNECTIONS, seconds: SECONDS, rows: rated }));
+
+  const starts = Array.from({ length: TURNS }, (_, turn) => turn * TURN_REQUESTS);
+  console.log(await withServer(own, (target) => probeWriteCost(target, script, starts)));
+  console.log(await withServer(own, probeLiveQueries));
+});

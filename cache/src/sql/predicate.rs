@@ -1,0 +1,100 @@
+//! Writes a predicate as SQL. Every value is bound.
+
+use super::{Renderer, Sql, join, renderer::bound};
+use crate::{
+    query::{Column, ColumnCodec, Comparison, Condition, Predicate, Subquery, Test},
+    sql,
+};
+
+/// Holds for the rows, under their table's own name, that pass all of `filter`.
+pub(super) fn all(renderer: &Renderer, filter: &[Predicate]) -> Sql {
+    Writer { renderer, depth: 0, is_negated: false }.all(filter)
+}
+
+#[derive(Clone, Copy)]
+struct Writer<'a> {
+    renderer: &'a Renderer,
+    /// How many subqueries are around it. Each has an alias, since it may be of its outer query's table.
+    depth: usize,
+    is_negated: bool,
+}
+
+impl Writer<'_> {
+    fn all(self, parts: &[Predicate]) -> Sql {
+        Sql::all_of(parts.iter().map(|part| self.predicate(part)))
+    }
+
+    fn predicate(self, predicate: &Predicate) -> Sql {
+        match predicate {
+            Predicate::All(parts) => self.all(parts),
+            Predicate::Any(parts) if parts.is_empty() => sql!("1 = 0"),
+            Predicate::Any(parts) => {
+                sql!("(" {Sql::join(parts.iter().map(|part| self.predicate(part)), " OR ")} ")")
+            }
+            Predicate::Not(inner) => {
+                sql!("NOT (" {Self { is_negated: true, ..self }.predicate(inner)} ")")
+            }
+            Predicate::Unknown => sql!("NULL"),
+            Predicate::Exists(subquery) => self.exists(subquery),
+            Predicate::Condition(condition) => self.condition(condition),
+        }
+    }
+
+    fn name(self, column: &Column) -> String {
+        match self.depth {
+            0 => self.renderer.column(column),
+            depth => format!("freshet_{depth}.{}", self.renderer.quote(column.name)),
+        }
+    }
+
+    fn exists(self, Subquery { on, filter }: &Subquery) -> Sql {
+        let within = Self { depth: self.depth + 1, is_negated: false, ..self };
+        let (_, first) = &on[0];
+        let from = format!("{} AS freshet_{}", self.renderer.table(&first.table), within.depth);
+
+        // `IN` lets the planner start from the subquery's rows. Under `NOT` it would differ on null.
+        let has_equality = filter
+            .iter()
+            .filter_map(Predicate::as_condition)
+            .any(|it| matches!(it.test, Test::Compare(Comparison::Equal, _) | Test::Among(_)));
+        if let [(outer, inner)] = &on[..]
+            && !self.renderer.dialect.has_semi_joins()
+            && !self.is_negated
+            && has_equality
+            && outer.joins_exactly(inner)
+        {
+            let (outer, inner) = (self.name(outer), within.name(inner));
+            return sql!("{outer} IN (SELECT {inner} FROM {from} WHERE " {within.all(filter)} ")");
+        }
+        // On SQLite the left column's collation decides, which is the one that a relation's own field goes by.
+        let equal =
+            |(outer, inner): &(_, _)| format!("{} = {}", within.name(inner), self.name(outer));
+        let joined = join(on.iter().map(equal), " AND ");
+        sql!("EXISTS (SELECT 1 FROM {from} WHERE {joined} AND " {within.all(filter)} ")")
+    }
+
+    fn condition(self, Condition { column, test }: &Condition) -> Sql {
+        let (renderer, name) = (self.renderer, self.name(column));
+        let compared = || match column.codec.as_ref().and_then(|it| it.compared.as_ref()) {
+            Some(template) => ColumnCodec::apply(template, &name),
+            None => name.clone(),
+        };
+        match test {
+            Test::Null => sql!("{name} IS NULL"),
+            Test::NotNull => sql!("{name} IS NOT NULL"),
+            Test::Compare(Comparison::Equal, value) => {
+                renderer.equal_to_any(column, compared(), std::slice::from_ref(value))
+            }
+            Test::Among(values) => renderer.equal_to_any(column, compared(), values),
+            Test::Compare(comparison, value) => {
+                let (name, operator) =
+                    (renderer.sortable_as(column, compared()), comparison.operator());
+                sql!("{name} {operator} " {bound(column, value.clone())})
+            }
+            Test::Text(_, text) if !renderer.dialect.can_hold(text) => {
+                sql!("{name} IS NULL AND NULL")
+            }
+            Test::Text(place, text) => renderer.dialect.has_text(column, &name, *place, text),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Reads the values that a client compares a column with.
+
+use std::sync::LazyLock;
+
+use freshet_cache::guest::Part;
+use jiff::fmt::temporal::Pieces;
+use regex::Regex;
+
+use super::{ColumnType, KeyFormat, Notation, Scalar};
+
+impl ColumnType {
+    /// `None` if no row can have that value. The error says what the value should have been.
+    ///
+    /// A type such as PostgreSQL's `interval` is left for the database to judge. Unlike a key, such a value is in no
+    /// statement of another request's.
+    pub fn operand(&self, text: &str) -> Result<Option<Part>, &'static str> {
+        let is_as_stored = self.form == Some(KeyFormat::Text);
+        match self.scalar {
+            _ if !self.labels.is_empty() && !self.labels.iter().any(|it| it == text) => Ok(None),
+            Scalar::Float => self.float(text).map(Some).ok_or("a number"),
+            Scalar::Time if !is_time_of_day(text) => Err("a time of day, such as \"08:30:00\""),
+            // SQLite would take any text, and for `now` would read the clock.
+            Scalar::Date | Scalar::LocalDateTime if is_as_stored && !is_day(text) => {
+                Err("a day with or without a time, such as \"2016-01-31T08:30:00\"")
+            }
+            _ if self.is_key() => self.part_for_argument(text),
+            _ => Ok(KeyFormat::Text.canonical(text, &[]).map(Part::Text)),
+        }
+    }
+
+    /// A float of four bytes equals the number that a client has seen of it.
+    fn float(&self, text: &str) -> Option<Part> {
+        let number = match self.notation {
+            Notation::WidenedFloat => text.parse::<f32>().ok()?.into(),
+            _ => text.parse::<f64>().ok()?,
+        };
+        number.is_finite().then(|| Part::Text(format!("{number:e}")))
+    }
+}
+
+/// MySQL's times are spans too, so they may be negative or longer than a day.
+fn is_time_of_day(text: &str) -> bool {
+    static TIME: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"^-?[0-9]{1,3}:[0-5][0-9](:[0-5][0-9](\.[0-9]{1,6})?)?([+-][0-9]{2}(:[0-9]{2})?)?$";
+        Regex::new(pattern).expect("a pattern")
+    });
+    TIME.is_match(text)
+}
+
+/// SQLite may keep one as a number of seconds or of days.
+fn is_day(text: &str) -> bool {
+    Pieces::parse(text).is_ok() || text.parse::<f64>().is_ok_and(f64::is_finite)
+}
