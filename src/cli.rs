@@ -92,6 +92,11 @@ enum Command {
         after_help = "Example:\n  freshet reflect --public album,artist --database-url postgres://localhost/shop > freshet.toml"
     )]
     Reflect(tables::Reflect),
+    /// Print who may read each table of a --tables file, in words and in SQL; this only reads
+    #[command(
+        after_help = "Example:\n  freshet explain --tables freshet.toml --as 7 --database-url postgres://localhost/shop"
+    )]
+    Explain(tables::Explain),
     /// Remove all that --tables has added to a database
     #[command(
         after_help = "Example:\n  freshet uninstall --tables freshet.toml --database-url postgres://localhost/shop"
@@ -137,6 +142,7 @@ pub fn run() -> Result<()> {
             (Command::Migrate(review), None) if review.print => {
                 bail!("--print needs --tables FILE")
             }
+            (Command::Explain(_), None) => bail!("this needs --tables FILE"),
             (Command::Uninstall(_), None) => bail!(
                 "this removes what --tables has added; run `{}`",
                 storage.command("uninstall --tables FILE")
@@ -152,6 +158,7 @@ async fn run_on_tables(command: Command, storage: &Storage, path: &Path) -> Resu
         Command::Schema => tables::schema(storage, path).await,
         Command::Migrate(review) => review.migrate(storage, path).await,
         Command::Uninstall(review) => review.uninstall(storage).await,
+        Command::Explain(explain) => explain.run(storage, path).await,
         Command::Check(check) => tables::check(check, storage, path).await,
         Command::ResetCache => tables::reset_cache(storage).await,
         _ => bail!("this command is for the community; leave out --tables and FRESHET_TABLES"),
@@ -171,7 +178,9 @@ async fn run_on_community(command: Command, storage: &Storage) -> Result<()> {
         Command::Migrate(_) => community::migrate(storage).await,
         Command::Check(check) => community::check(check, storage).await,
         Command::ResetCache => community::reset_cache(storage).await,
-        Command::Reflect(_) | Command::Uninstall(_) => bail!("this command is for your own tables"),
+        Command::Reflect(_) | Command::Explain(_) | Command::Uninstall(_) => {
+            bail!("this command is for your own tables")
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use clap::{Arg, Command};
 use crate::headings::{COMMUNITY, OWN_TABLES};
 
 const FOR_BOTH: [&str; 5] = ["serve", "schema", "migrate", "check", "reset-cache"];
-const FOR_OWN_TABLES: [&str; 2] = ["reflect", "uninstall"];
+const FOR_OWN_TABLES: [&str; 3] = ["reflect", "explain", "uninstall"];
 const MIGRATING: [&str; 5] = ["serve", "import", "seed", "user", "add"];
 /// Those that most users need, before all others.
 const COMMON_FLAGS: [&str; 3] = ["database_url", "listen", "redis_url"];
@@ -75,7 +75,7 @@ fn with_flags_in_order(command: Command, globals: &[Arg]) -> Command {
 /// Whether a command has any use for a global flag.
 fn applies(flag: &Arg, command: &str) -> bool {
     match flag.get_id().as_str() {
-        "tables" => FOR_BOTH.contains(&command) || command == "uninstall",
+        "tables" => FOR_BOTH.contains(&command) || ["explain", "uninstall"].contains(&command),
         "no_migrate" | "search_language" => MIGRATING.contains(&command),
         "beside_other_tables" | "replicating_primary" => {
             MIGRATING.contains(&command) || command == "migrate"

@@ -1,4 +1,4 @@
-//! The commands for another application's database: `reflect`, `uninstall`, and others with `--tables`.
+//! The commands for another application's database: `reflect`, `explain`, `uninstall`, and others with `--tables`.
 
 use std::{
     convert::Infallible,
@@ -46,6 +46,26 @@ pub struct Review {
     /// Print the SQL, and run none of it
     #[arg(long, env = "FRESHET_PRINT", value_parser = BoolishValueParser::new(), help_heading = headings::OWN_TABLES)]
     pub print: bool,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// Whose rows to count: a key of the viewer's table, or without one the claim `sub`
+    #[arg(long = "as", env = "FRESHET_AS", value_name = "USER")]
+    user: Option<String>,
+
+    /// The other claims of their JWT, such as '{"role": "admin"}'
+    #[arg(long, env = "FRESHET_CLAIMS", value_name = "JSON", requires = "user")]
+    claims: Option<String>,
+}
+
+impl Explain {
+    pub async fn run(self, storage: &Storage, path: &Path) -> Result<()> {
+        let claims = serde_json::from_str(self.claims.as_deref().unwrap_or("{}"))
+            .context("--claims must be a JSON object")?;
+        let (file, db) = (load_whole(storage, path).await?, open(storage, Purpose::Reading).await?);
+        print(&file.explain(&db, self.user.as_deref(), claims).await?)
+    }
 }
 
 impl Reflect {

@@ -100,6 +100,11 @@ impl Cache {
         Self(Arc::new(Running { engine, drains: None, catch_ups, _tasks: tasks }))
     }
 
+    pub(crate) fn passing_through(engine: Engine) -> Self {
+        let (engine, (catch_ups, _)) = (Arc::new(engine), rounds::channel());
+        Self(Arc::new(Running { engine, drains: None, catch_ups, _tasks: JoinSet::new() }))
+    }
+
     /// Makes the loader for one request. It shows every write that has settled by now, and need not
     /// show later ones, so make another after writing.
     pub async fn loader(&self) -> Loader {

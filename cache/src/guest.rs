@@ -82,6 +82,11 @@ impl Cache {
     ) -> Result<Self> {
         Ok(Self::solitary(guest_engine(catalog, pool, options)?, source))
     }
+
+    /// A guest that keeps nothing, and so needs no source. It is for a command that reads once.
+    pub fn uncached(catalog: &Catalog, pool: Pool) -> Result<Self> {
+        Ok(Self::passing_through(guest_engine(catalog, pool, Options::default().copy_bytes(0))?))
+    }
 }
 
 fn guest_engine(catalog: &Catalog, pool: Pool, options: Options) -> Result<Engine> {

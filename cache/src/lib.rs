@@ -56,7 +56,14 @@ pub use pool::Pool;
 pub use process::{copies::Reads, counters::Origin, lease::LEASE};
 pub use query::{Cursor, EntityColumn};
 pub use read::{
-    function::Terms, loader::Loader, memo::Memo, page::Page, paging::PageArgs, ranking::Ranking,
-    returned::Returned, total::Total, trace::Trace,
+    function::Terms,
+    loader::Loader,
+    memo::{Memo, Remembered},
+    page::Page,
+    paging::PageArgs,
+    ranking::Ranking,
+    returned::Returned,
+    total::Total,
+    trace::Trace,
 };
 pub use sql::witness::is_primary;

@@ -74,7 +74,7 @@ const BOARD_CLIENT = `
   export const mistake: BoardQueryVariables["where"] = { priority: { _contains: "1" } };
 
   export async function readAll(url: string) {
-    const client = new Client({ url, exchanges: [fetchExchange] });
+    const client = new Client({ url, exchanges: [fetchExchange], fetchOptions: { headers: { authorization: "Token token-5" } } });
     const pages: BoardQuery["issues"][] = [];
     do {
       const after = pages.at(-1)?.pageInfo.endCursor;

@@ -1,4 +1,5 @@
 -- Generated data, the same on every database. Each organisation has 10 people, 4 projects, 6 labels and 1,000 issues.
+-- Its first person is its admin. The last project is private, and the next three people are in that.
 -- Run schema.sql and your database's own file first.
 
 -- `a`, `b` and `c` are scattered, and stand in for chance. Projects take turns, as they would over time.
@@ -10,14 +11,22 @@ CREATE TABLE drawn AS
 INSERT INTO organisation SELECT n / 1000 + 1, 'Organisation ' || CAST(n / 1000 + 1 AS DECIMAL(10, 0))
   FROM counted WHERE n % 1000 = 0;
 
-INSERT INTO person SELECT 10 * (id - 1) + n + 1, 'Person ' || (10 * (id - 1) + n + 1)
+INSERT INTO person SELECT 10 * (id - 1) + n + 1, 'Person ' || (10 * (id - 1) + n + 1),
+    'person' || (10 * (id - 1) + n + 1) || '@example.com', TRUE
   FROM organisation, counted WHERE n < 10;
 
-INSERT INTO membership SELECT id, 10 * (id - 1) + n + 1 FROM organisation, counted WHERE n < 10;
+-- Real tokens are random.
+INSERT INTO api_token SELECT 'token-' || id, id FROM person;
+
+INSERT INTO membership SELECT id, 10 * (id - 1) + n + 1, CASE n WHEN 0 THEN 'admin' ELSE 'member' END
+  FROM organisation, counted WHERE n < 10;
 
 INSERT INTO project
-  SELECT 4 * (id - 1) + n + 1, id, CASE n WHEN 0 THEN 'Web' WHEN 1 THEN 'Mobile' WHEN 2 THEN 'API' ELSE 'Billing' END
+  SELECT 4 * (id - 1) + n + 1, id, CASE n WHEN 0 THEN 'Web' WHEN 1 THEN 'Mobile' WHEN 2 THEN 'API' ELSE 'Billing' END,
+    n = 3
   FROM organisation, counted WHERE n < 4;
+
+INSERT INTO project_member SELECT 4 * id, 10 * (id - 1) + n + 2 FROM organisation, counted WHERE n < 3;
 
 INSERT INTO label
   SELECT 6 * (id - 1) + n + 1, id,
@@ -37,7 +46,8 @@ INSERT INTO issue
     10 * organisation + 1 + a % 11 % 10,
     CASE WHEN c % 4 > 0 THEN 10 * organisation + 1 + b % 13 % 10 END,
     CASE WHEN a % 3 = 0 THEN deadline END,
-    moment, moment
+    moment, moment,
+    CASE WHEN project % 4 = 2 AND c % 23 = 0 THEN moment END
   FROM drawn;
 
 INSERT INTO issue_label SELECT n + 1, 6 * organisation + 1 + c % 7 FROM drawn WHERE c % 7 < 3;

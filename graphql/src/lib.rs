@@ -33,7 +33,7 @@ mod schema;
 mod services;
 
 pub use backend::Backend;
-pub use context::{Changes, Context, Personal, Shared, Subscribing, Timed, Writing};
+pub use context::{Changes, Context, Criterion, Personal, Shared, Subscribing, Timed, Writing};
 pub use error::{Code, Error, Result};
 pub use http::{Offer, Server, Settings};
 pub use limits::{Limits, rate::Rates};

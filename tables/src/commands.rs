@@ -11,7 +11,7 @@ use freshet_host::Database;
 use sea_orm::ConnectionTrait;
 
 use crate::{
-    api, cached, databases,
+    api, cached, databases, explanation,
     file::File,
     follow::Plan,
     install::Installation,
@@ -90,7 +90,7 @@ impl TablesFile {
     /// Its GraphQL schema.
     pub fn sdl(&self) -> Result<String> {
         let (_, caches) = cached::declare(self.model);
-        Ok(api::schema(caches)?.sdl())
+        Ok(api::schema(self.model, caches)?.sdl())
     }
 
     /// What the database needs for these tables to be cached.
@@ -102,6 +102,17 @@ impl TablesFile {
     /// Fails if some tables need a token, and the server would take none.
     pub fn service(&self, takes_tokens: bool) -> Result<Service> {
         Service::of(&self.path, self.model, takes_tokens)
+    }
+
+    /// Says for each table who may read it, and how many rows `user` and an anonymous caller can. `claims` are those of
+    /// the user's JWT.
+    pub async fn explain(
+        &self,
+        db: &Database,
+        user: Option<&str>,
+        claims: serde_json::Map<String, serde_json::Value>,
+    ) -> Result<String> {
+        explanation::of(self.model, db.pool(), user, claims).await
     }
 
     /// Compares the cache with the tables. `None` if no running server shares one in that Redis, which is by

@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 
 use super::{
     credentials::Credentials,
-    model::{Access, Model, TableConfig},
+    file::Access,
+    model::{Model, TableConfig},
 };
 
 pub fn summary(model: &Model) -> String {
-    let count = |has: fn(&Access) -> bool| model.tables.iter().filter(|it| has(&it.access)).count();
+    let count = |access: Access| model.tables.iter().filter(|it| it.access == access).count();
     format!(
-        "{} open to anyone, {} to anyone signed in, {} to their rows' owners",
-        count(|it| matches!(it, Access::Public)),
-        count(|it| matches!(it, Access::SignedIn)),
-        count(|it| matches!(it, Access::Owner { .. })),
+        "{} open to anyone, {} to anyone signed in, {} to their rows' owners, {} by a rule",
+        count(Access::Public),
+        count(Access::SignedIn),
+        count(Access::Owner),
+        count(Access::Rule),
     )
 }
 
@@ -26,15 +28,15 @@ pub fn warnings(model: &Model) -> Vec<String> {
         let readers = match config.access {
             Access::Public => "anyone",
             Access::SignedIn => "anyone signed in",
-            Access::Owner { .. } => continue,
+            Access::Owner | Access::Rule | Access::None => continue,
         };
-        if let Some(parent) = owned_parent(model, config) {
+        if let Some(parent) = guarded_parent(model, config) {
             warnings.push(format!(
-                "`{label}` is open to {readers}, though its rows belong to `{parent}`, which has owners; \
-                 close it, or give it an owner too"
+                "`{label}` is open to {readers}, though its rows belong to `{parent}`, which only some may read; \
+                 close it, or give it a rule too"
             ));
         }
-        let mut columns = config.fields.iter().map(|it| it.column);
+        let mut columns = config.fields.iter().filter(|it| it.reveal.is_none()).map(|it| it.column);
         if let Some(column) = columns.find(|it| credentials.are_in(table, it)) {
             warnings.push(format!(
                 "`{label}.{}` is open to {readers}, and may hold credentials; close the table, or take \
@@ -46,13 +48,13 @@ pub fn warnings(model: &Model) -> Vec<String> {
     warnings
 }
 
-/// A table with owners that this one refers to or reads, perhaps through others, whether they are served or not.
-fn owned_parent<'a>(model: &'a Model, start: &'a TableConfig) -> Option<&'a str> {
+/// A table with owners or a rule that this one refers to or reads, perhaps through others, whether they are served or not.
+fn guarded_parent<'a>(model: &'a Model, start: &'a TableConfig) -> Option<&'a str> {
     let mut waiting = vec![start.table.label.as_str()];
     let mut seen = BTreeSet::from_iter(waiting.clone());
     while let Some(label) = waiting.pop() {
         let config = model.tables.iter().find(|it| it.table.label == label);
-        if config.is_some_and(|it| it.owner().is_some()) {
+        if config.is_some_and(|it| it.rule.tells_rows_apart()) {
             return Some(label);
         }
         let keys = model.structure.table(label).into_iter().flat_map(|it| &it.foreign_keys);

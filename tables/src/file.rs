@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, io::Read, ops::Range, path::Path};
 
 use anyhow::{Context, Error, Result, anyhow};
 use freshet_host::invisible;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use toml::Spanned;
 
 use super::{
@@ -23,6 +23,7 @@ pub struct File {
     /// No model has been made of it yet.
     pub is_new: bool,
     pub tables: BTreeMap<Name, Entry>,
+    pub viewer: Option<Viewer>,
     /// The text of the file that its `tour` names.
     pub tour: Option<String>,
 }
@@ -31,6 +32,7 @@ pub struct File {
 #[serde(deny_unknown_fields)]
 struct Contents {
     tour: Option<Name>,
+    viewer: Option<Viewer>,
     #[serde(default)]
     tables: BTreeMap<Name, Entry>,
 }
@@ -40,6 +42,10 @@ struct Contents {
 pub struct Entry {
     pub access: Access,
     pub owner: Option<Owner>,
+    /// Rules have no fixed keys, so the model reads them from the text.
+    #[serde(rename = "read")]
+    _read: Option<IgnoredAny>,
+    pub reveal: BTreeMap<Name, IgnoredAny>,
     #[serde(rename = "type")]
     pub type_name: Option<Name>,
     /// Only a view has one.
@@ -68,6 +74,40 @@ pub enum Access {
     Public,
     SignedIn,
     Owner,
+    Rule,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Viewer {
+    pub table: Name,
+    pub claim: Option<ViewerClaim>,
+    pub token: Option<Token>,
+    #[serde(rename = "where")]
+    _filter: Option<IgnoredAny>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ViewerClaim {
+    pub name: String,
+    pub column: Name,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Token {
+    pub table: Name,
+    pub column: Name,
+    pub user: Name,
+    pub hash: Option<Hash>,
+    pub expires: Option<Name>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Hash {
+    Sha256,
 }
 
 #[derive(Clone, Deserialize)]
@@ -108,10 +148,11 @@ impl File {
                 .with_context(|| format!("cannot read {}; correct --tables", path.display()))?,
             is_new: true,
             tables: BTreeMap::new(),
+            viewer: None,
             tour: None,
         };
         let contents = toml::from_str::<Contents>(&file.text);
-        let Contents { tour, tables } = contents.map_err(|error| {
+        let Contents { tour, viewer, tables } = contents.map_err(|error| {
             let span = error.span().unwrap_or_default();
             let line = file.text.lines().nth(file.line_at(&span) - 1).unwrap_or_default();
             let unseen = invisible::explain(line).map(|it| format!("; {it}")).unwrap_or_default();
@@ -123,7 +164,7 @@ impl File {
                 file.mistake(&name, format!("cannot read the tour `{name}`: {error}"))
             })
         };
-        (file.tour, file.tables) = (tour.map(read_tour).transpose()?, tables);
+        (file.tour, file.viewer, file.tables) = (tour.map(read_tour).transpose()?, viewer, tables);
         Ok(file)
     }
 

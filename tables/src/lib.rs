@@ -5,13 +5,14 @@
 //! | module | job |
 //! | --- | --- |
 //! | `commands` | what the commands do |
+//! | `explanation` | what `explain` prints |
 //! | `serving` | keeps what is served in step with the file and the tables |
 //! | `install`, `upgrade` | adds and removes what following takes; removes what an earlier release added |
 //! | `databases` | chooses one of the next three |
 //! | `postgres`, `mysql`, `sqlite` | all that differs by database: its catalog, its types, and how it is followed |
 //! | `follow` | what their sources of changes share |
-//! | `api` | the GraphQL schema, and who may read what |
-//! | `cached` | declares the rows, the lists, and what queries may use |
+//! | `api` | the GraphQL schema |
+//! | `cached` | declares the rows, the lists, and what queries may use; decides who may read them |
 //! | `exposure`, `indexes` | what start-up says of the open tables; the indexes that the lists want |
 //! | `model` | the file checked against the database |
 //! | `reflect`, `credentials` | writes a first file, or adds to one; finds the tables that it must not open |
@@ -24,6 +25,7 @@ mod cached;
 mod commands;
 mod credentials;
 mod databases;
+mod explanation;
 mod exposure;
 mod file;
 mod follow;

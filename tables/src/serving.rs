@@ -20,8 +20,8 @@ use tokio::{
 
 use super::{
     api,
-    api::Tables,
-    cached, exposure,
+    cached::{self, TableCache, access::Tables},
+    exposure,
     file::File,
     follow,
     follow::{Plan, SourceSettings, Vetting},
@@ -35,6 +35,7 @@ pub struct Service {
     path: PathBuf,
     model: &'static Model,
     catalog: Catalog,
+    caches: &'static [TableCache],
     schema: Schema<Tables>,
 }
 
@@ -44,6 +45,8 @@ struct Reloader {
     settings: SourceSettings,
     options: Options,
     verifier: Option<Arc<Verifier>>,
+    /// How much the backend may keep.
+    memo_bytes: usize,
     outdated: Arc<Notify>,
 }
 
@@ -60,11 +63,17 @@ struct Serving {
 impl Service {
     pub(crate) fn of(path: &Path, model: &'static Model, takes_tokens: bool) -> Result<Self> {
         ensure!(
-            takes_tokens || !model.needs_tokens(),
-            "some tables need a token; give --jwt-issuer, and --jwt-audience or --jwt-authorized-party"
+            takes_tokens || !model.needs_jwts(),
+            "some tables need a token; give --jwt-issuer, and --jwt-audience or --jwt-authorized-party, or name a table of tokens under [viewer]"
         );
         let (catalog, caches) = cached::declare(model);
-        Ok(Self { path: path.to_owned(), model, catalog, schema: api::schema(caches)? })
+        Ok(Self {
+            path: path.to_owned(),
+            model,
+            catalog,
+            caches,
+            schema: api::schema(model, caches)?,
+        })
     }
 
     /// What the database needs for its tables to be cached.
@@ -103,6 +112,7 @@ impl Service {
                 settings,
                 options: host.options(),
                 verifier: host.verifier.clone(),
+                memo_bytes: host.memo_bytes / 16,
                 outdated: Arc::default(),
             };
             let Offer { schema, backend, cache, tabs } = reloader.offer(self).await?;
@@ -131,7 +141,7 @@ impl Service {
 impl Reloader {
     async fn offer(
         &self,
-        Service { model, catalog, schema, .. }: Service,
+        Service { model, catalog, caches, schema, .. }: Service,
     ) -> Result<Offer<Tables>> {
         log_misfits(model);
         let db = self.settings.db.clone();
@@ -140,7 +150,7 @@ impl Reloader {
         let cache = databases::of(db.backend())
             .start(&catalog, options, plan, vetting, &self.settings)
             .await?;
-        let backend = Tables { model, db, verifier: self.verifier.clone() };
+        let backend = Tables::new(model, caches, db, self.verifier.clone(), self.memo_bytes);
         Ok(Offer { schema, backend, cache, tabs: api::tour(model) })
     }
 
@@ -188,7 +198,7 @@ impl Reloader {
         hopeless: &mut Option<u64>,
     ) -> Result<Option<Service>> {
         let structure = databases::read_structure(&self.settings.db).await?;
-        let bearing = model::bearing_on(&former.file, &structure);
+        let bearing = former.bearing_in(&structure);
         if bearing == former.bearing || *hopeless == Some(bearing) {
             return Ok(None);
         }

@@ -9,5 +9,6 @@ const ANY_COLUMN: GraphileConfig.Preset = {
   schema: { connectionFilterRelations: true },
 };
 
-export const serve = (setup: Setup) =>
-  serveWith(setup, [PostGraphileConnectionFilterPreset, PgAggregatesPreset, ANY_COLUMN]);
+export const FILTERS = [PostGraphileConnectionFilterPreset, PgAggregatesPreset, ANY_COLUMN];
+
+export const serve = (setup: Setup) => serveWith(setup, FILTERS);

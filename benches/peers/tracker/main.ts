@@ -11,7 +11,15 @@ import { createStage, type Fill, type Target } from "../driver/stage.js";
 import { CONNECTIONS, writeScript } from "../driver/wrk.js";
 import { inPackage } from "../paths.js";
 import { LIVE_PER_SOCKET, probeLiveQueries, probeWriteCost } from "./probes.js";
-import { DIALECTS, ORGANISATIONS, normalised, reads, type Dialect } from "./reads.js";
+import {
+  DIALECTS,
+  ORGANISATIONS,
+  PEOPLE,
+  normalised,
+  reads,
+  signedIn,
+  type Dialect,
+} from "./reads.js";
 import { createWriter } from "./writer.js";
 
 const SECONDS = 10;
@@ -33,30 +41,44 @@ const fill: Fill = async ({ family }, postgres) => {
     "SET session_replication_role = replica;",
     numbers.replace("3000 - 1", `${1000 * ORGANISATIONS} - 1`),
     data,
+    fs.readFileSync(inPackage("tracker/policies.sql"), "utf8"),
   ];
   await postgres.sql(script.join("\n"), family);
-  return [];
+  return Array.from({ length: PEOPLE }, (_, place) => `token-${place + 1}`);
 };
 
 const isNew = (place: number) => place % TURN_REQUESTS < NEW_PER_TURN;
 const WORKLOADS: Record<string, (dialect: Dialect, count: number) => Iterable<Request>> = {
+  "signed in": (dialect, count) => signedIn(reads(dialect, count)),
   zipf: (dialect, count) => reads(dialect, count),
   "all new": (dialect, count) => reads(dialect, count, isNew),
 };
 
+/** Writes the example's file with every row open to anyone. */
+function withoutRules(directory: string) {
+  const file = fs
+    .readFileSync(inExample("freshet.toml"), "utf8")
+    .replaceAll('access = "rule"', 'access = "public"')
+    .replace(/^(read\S* = \[\n[^\]]*\]|(read|reveal|where-null|tour).*)\n/gm, "");
+  fs.writeFileSync(`${directory}/public.toml`, file);
+  return `${directory}/public.toml`;
+}
+
 await inScratchDirectory(async (directory) => {
   if (Number.parseInt(process.versions.node) < 22) throw new Error("PostGraphile needs Node 22");
   const binary = process.env.FRESHET_BINARY ?? "target/release/freshet";
-  const flags = [
-    "--tables",
-    inExample("freshet.toml"),
-    "--max-live-queries",
-    String(LIVE_PER_SOCKET),
-  ];
-  const own: Server = { ...freshet(binary, "on", ...flags), family: "peers" };
-  const servers: [string, Server, Dialect][] = [
-    ["postgraphile", peer("postgraphile-filters", () => CORES), DIALECTS.postgraphile],
-    ["freshet", own, DIALECTS.freshet],
+  const serving = (file: string): Server => ({
+    ...freshet(binary, "on", "--tables", file, "--max-live-queries", String(LIVE_PER_SOCKET)),
+    family: "peers",
+  });
+  const own = serving(withoutRules(directory));
+  const serversFor = (hasRules: boolean): [string, Server, Dialect][] => [
+    [
+      "postgraphile",
+      peer(hasRules ? "postgraphile-policies" : "postgraphile-filters", () => CORES),
+      DIALECTS.postgraphile,
+    ],
+    ["freshet", hasRules ? serving(inExample("freshet.toml")) : own, DIALECTS.freshet],
   ];
   const stage = await createStage(directory, fill);
   const withServer = <T>(server: Server, task: (target: Target) => Promise<T>) =>
@@ -66,7 +88,7 @@ await inScratchDirectory(async (directory) => {
   let script = "";
   for (const [workload, requests] of Object.entries(WORKLOADS)) {
     const answers: unknown[] = [];
-    for (const [name, server, dialect] of servers) {
+    for (const [name, server, dialect] of serversFor(workload === "signed in")) {
       console.error(`checking and timing ${name} on ${workload}`);
       script = writeScript(`${directory}/reads`, (count) => requests(dialect, count));
       const figures = await withServer(server, async (target) => {

@@ -4,6 +4,7 @@ import { asConnectionFilter, asWhere, type Bar } from "./filters.js";
 
 export const ORGANISATIONS = 1000;
 export const PROJECTS = 4 * ORGANISATIONS;
+export const PEOPLE = 10 * ORGANISATIONS;
 const ACTIVE = ["open", "review"];
 const ORDERS = ["UPDATED_AT_DESC", "PRIORITY_DESC"];
 
@@ -97,6 +98,17 @@ export function* reads(
     };
     const query = (summarises ? dialect.dashboard : dialect.list).replace(/\s+/g, " ");
     yield { body: JSON.stringify({ query, variables }) };
+  }
+}
+
+/** The same requests, each by any of the people who may read its project. One in 100 is by someone who may not. */
+export function* signedIn(requests: Iterable<Request>): Generator<Request> {
+  const random = seeded(3);
+  for (const { body } of requests) {
+    const project = Number(/"id":(\d+)/.exec(body)?.[1]) - 1;
+    const [first, readers] =
+      random() < 0.01 ? [0, PEOPLE] : [10 * Math.floor(project / 4), project % 4 === 3 ? 4 : 10];
+    yield { body, viewer: first + Math.floor(readers * random()) };
   }
 }
 

@@ -82,6 +82,26 @@ impl From<Part> for Value {
     }
 }
 
+impl From<Part> for Scalar {
+    fn from(part: Part) -> Self {
+        match part {
+            Part::Integer(number) => Self::Int(number),
+            Part::Text(text) => Self::Text(text),
+        }
+    }
+}
+
+impl Part {
+    /// `None` for null.
+    pub fn of(value: Scalar) -> Option<Self> {
+        match value {
+            Scalar::Int(number) => Some(Self::Integer(number)),
+            Scalar::Text(text) => Some(Self::Text(text)),
+            _ => None,
+        }
+    }
+}
+
 impl Parts for Key {
     /// It fits any columns.
     fn kinds() -> Vec<Kind> {
@@ -89,18 +109,10 @@ impl Parts for Key {
     }
 
     fn push(&self, values: &mut Values) {
-        values.extend(self.iter().map(|part| match part {
-            Part::Integer(number) => Scalar::Int(*number),
-            Part::Text(text) => Scalar::Text(text.clone()),
-        }));
+        values.extend(self.iter().cloned().map(Scalar::from));
     }
 
     fn take(values: &mut impl Iterator<Item = Scalar>) -> Option<Self> {
-        let part = |value| match value {
-            Scalar::Int(number) => Some(Part::Integer(number)),
-            Scalar::Text(text) => Some(Part::Text(text)),
-            _ => None,
-        };
-        values.map(part).collect()
+        values.map(Part::of).collect()
     }
 }

@@ -5,5 +5,5 @@ mod pins;
 mod watches;
 mod window;
 
-pub(crate) use watches::{Watched, watches_of};
+pub(crate) use watches::{Watched, is_pinned, watches_of};
 pub(crate) use window::Windows;

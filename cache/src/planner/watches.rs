@@ -29,6 +29,12 @@ pub(crate) fn watches_of(catalog: &Catalog, selection: &Selection) -> Result<Vec
     Ok(watches)
 }
 
+/// Whether the rows that pass have a few values of the table's anchors.
+pub(crate) fn is_pinned(catalog: &Catalog, table: &Table, filter: &Predicate) -> bool {
+    let def = catalog.versioned.iter().find(|it| it.table == *table);
+    def.is_some_and(|def| pins::of_all(std::slice::from_ref(filter), &def.anchors).is_some())
+}
+
 fn add<'a>(
     watches: &mut Vec<Watched>,
     catalog: &Catalog,

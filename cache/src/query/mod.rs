@@ -11,6 +11,7 @@ mod codec;
 mod column;
 mod cursor;
 mod definition;
+mod folding;
 mod predicate;
 mod selection;
 pub(crate) mod sorting;

@@ -1,6 +1,9 @@
 //! What one `SELECT` gives of a query, and the digest that names that result.
 
-use std::sync::Arc;
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use sea_orm::Value;
 use sha2::{Digest, Sha256};
@@ -84,6 +87,14 @@ impl Selection {
             Wanted::Summary(summary) => form.summary(summary),
         }
         Sha256::digest(form.0).into()
+    }
+}
+
+impl Hash for Predicate {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mut form = CanonicalForm::default();
+        form.predicate(self);
+        form.0.hash(state);
     }
 }
 

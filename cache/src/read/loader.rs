@@ -96,6 +96,23 @@ impl Loader {
         }
     }
 
+    /// The same loader, whose reads are noted nowhere. That is for what nothing will depend on, such as a hint.
+    #[must_use]
+    pub fn unrecorded(&self) -> Self {
+        Self { record: None, ..self.clone() }
+    }
+
+    /// The same loader, whose reads show in no trace. That is for reads which would tell of a row that is kept secret.
+    #[must_use]
+    pub fn untraced(&self) -> Self {
+        if self.sources().trace.is_none() {
+            return self.clone();
+        }
+        let sources = Sources { trace: None, ..self.sources().clone() };
+        let request = Request { sources, round: self.round(), batchers: Batchers::default() };
+        Self { request: Arc::new(request), ..self.clone() }
+    }
+
     /// A loader for the answer to a write that has [settled](crate::Cache::settle). It gives the rows that the
     /// write has returned as they were then, and reads the rest. No [`Memo`](crate::Memo) keeps what is made of them.
     #[must_use]

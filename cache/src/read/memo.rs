@@ -1,11 +1,11 @@
 //! The public face of what the process keeps.
 
-use std::hash::Hash;
+use std::{hash::Hash, ops::Deref, sync::Arc};
 
 use quick_cache::Equivalent;
 
 use super::loader::Loader;
-use crate::process::copies::Kept;
+use crate::process::copies::{Entry, Kept};
 
 /// Keeps what was computed from a [`Loader`], such as a finished response, in the process.
 ///
@@ -35,10 +35,17 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
 
     /// Returns the value if it is fresh for this loader, which then counts as having read its sources.
     pub fn get<Q: Hash + Equivalent<K> + ?Sized>(&self, loader: &Loader, key: &Q) -> Option<V> {
+        Some(self.peek(loader, key)?.read_by(loader))
+    }
+
+    /// The same for a value that may not be used after all, so that the loader does not yet count as having read anything.
+    pub fn peek<Q: Hash + Equivalent<K> + ?Sized>(
+        &self,
+        loader: &Loader,
+        key: &Q,
+    ) -> Option<Remembered<V>> {
         let round = loader.round().filter(|_| loader.can_memoise())?;
-        let entry = self.0.get(key, round, &loader.engine().announcements)?;
-        loader.note(&entry.reads.slots);
-        Some(entry.value.clone())
+        self.0.get(key, round, &loader.engine().announcements).map(Remembered)
     }
 
     /// Keeps a value that was made from the reads of a [`recording`](Loader::recording) loader.
@@ -47,6 +54,25 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         if let Some(reads) = recording.reads().filter(|_| recording.can_memoise()) {
             self.0.insert(key, value, reads, bytes);
         }
+    }
+}
+
+/// A value that [`Memo::peek`] has found.
+pub struct Remembered<V>(Arc<Entry<V>>);
+
+impl<V: Clone> Remembered<V> {
+    /// Takes it. The loader then counts as having read its sources.
+    pub fn read_by(self, loader: &Loader) -> V {
+        loader.note(&self.0.reads.slots);
+        self.0.value.clone()
+    }
+}
+
+impl<V> Deref for Remembered<V> {
+    type Target = V;
+
+    fn deref(&self) -> &V {
+        &self.0.value
     }
 }
 

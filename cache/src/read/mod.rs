@@ -4,6 +4,7 @@
 //! - `rows`, `lists`, `selections` and `function` serve a `batch`, and fill or repair what it lacks.
 //! - `page` turns `paging` arguments into scans of declared lists, and `total` counts those.
 //! - `select` reads any query: from a list's window, or else as results that `versioned` keeps.
+//! - `narrowing` puts keys in place of small subqueries.
 //! - `ranking` pages through a caller's own keys.
 //! - `memo` keeps what an application makes of its reads, and `returned` has the rows that a write has given.
 //! - `trace` notes where each answer came from.
@@ -14,6 +15,7 @@ pub(crate) mod function;
 mod lists;
 pub(crate) mod loader;
 pub(crate) mod memo;
+mod narrowing;
 pub(crate) mod page;
 pub(crate) mod paging;
 pub(crate) mod ranking;

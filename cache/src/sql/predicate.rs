@@ -1,10 +1,21 @@
 //! Writes a predicate as SQL. Every value is bound.
 
+use sea_orm::DbBackend;
+
 use super::{Renderer, Sql, join, renderer::bound};
 use crate::{
-    query::{Column, ColumnCodec, Comparison, Condition, Predicate, Subquery, Test},
+    query::{Column, ColumnCodec, Comparison, Condition, Predicate, Query, Subquery, Test},
     sql,
 };
+
+impl Query {
+    /// A statement that counts its rows, for people to read and to run.
+    pub fn counting_sql(&self, backend: DbBackend) -> Sql {
+        let renderer = Renderer::new(backend);
+        let table = renderer.table(self.table());
+        sql!("SELECT COUNT(*) FROM {table} WHERE " {all(&renderer, &self.filter)})
+    }
+}
 
 /// Holds for the rows, under their table's own name, that pass all of `filter`.
 pub(super) fn all(renderer: &Renderer, filter: &[Predicate]) -> Sql {

@@ -4,7 +4,7 @@ use std::{ops::Deref, sync::Arc, time::SystemTime};
 
 use freshet_cache::Loader;
 
-use super::run::Run;
+use super::{Criterion, run::Run};
 use crate::{
     Backend,
     error::{Code, Error, Result},
@@ -91,6 +91,11 @@ impl<B: Backend> Shared<B> {
     /// without a token. This makes the response private, so ask only once such a thing has turned up.
     pub fn viewer_may(&self, decide: impl FnOnce(&B::Viewer) -> bool) -> bool {
         self.0.viewer().is_some_and(decide)
+    }
+
+    /// Asks something about the viewer. The response is then shared among the viewers who get the same outcome.
+    pub async fn judged_by<C: Criterion<B>>(&self, criterion: C) -> Result<C::Outcome, B::Error> {
+        self.0.judge(criterion).await
     }
 }
 

@@ -11,6 +11,7 @@ use std::{
 use freshet_cache::{Loader, Reads};
 use parking_lot::Mutex;
 
+use super::criterion::{Criterion, Judgements};
 use crate::{
     Backend,
     client::Client,
@@ -24,17 +25,19 @@ pub struct Run<B: Backend> {
     pub(crate) loader: Loader,
     /// Notes apart what patches read, so that a change to one does not end the response.
     pub(crate) patch_loader: Loader,
+    /// What criteria read is no part of the response, for they are asked anew of each viewer.
+    judging_loader: Loader,
     viewer: Option<B::Viewer>,
     /// Whether flags are left open, to be filled in for each viewer.
     leaves_holes: bool,
-    validity: Arc<Validity>,
+    validity: Arc<Validity<B>>,
     loaded_bytes: AtomicUsize,
 }
 
 /// For whom a response holds, and until when. The runs that go on after settling add to their first's.
-#[derive(Default)]
-struct Validity {
+struct Validity<B: Backend> {
     is_private: AtomicBool,
+    judgements: Mutex<Judgements<B>>,
     expires: Mutex<Option<SystemTime>>,
     later_loaders: Mutex<Vec<Loader>>,
 }
@@ -47,11 +50,13 @@ impl<B: Backend> Run<B> {
         reader: Reader<B>,
         leaves_holes: bool,
     ) -> Arc<Self> {
-        Self::adding_to(Arc::default(), services, client, reader, leaves_holes)
+        let (is_private, judgements, expires, later_loaders) = Default::default();
+        let validity = Arc::new(Validity { is_private, judgements, expires, later_loaders });
+        Self::adding_to(validity, services, client, reader, leaves_holes)
     }
 
     fn adding_to(
-        validity: Arc<Validity>,
+        validity: Arc<Validity<B>>,
         services: &Arc<Services<B>>,
         client: &Client,
         Reader { loader, viewer }: Reader<B>,
@@ -63,6 +68,7 @@ impl<B: Backend> Run<B> {
             client: client.clone(),
             loader: branch(),
             patch_loader: branch(),
+            judging_loader: loader.clone(),
             viewer,
             leaves_holes,
             validity,
@@ -94,10 +100,31 @@ impl<B: Backend> Run<B> {
         if is_patch { &self.patch_loader } else { &self.loader }
     }
 
-    /// The only way to the viewer, so nothing can depend on them and stay shared.
+    /// With `judge`, the only way to the viewer. So nothing can depend on them and be shared with all.
     pub(crate) fn viewer(&self) -> Option<&B::Viewer> {
         self.validity.is_private.store(true, Relaxed);
         self.viewer.as_ref()
+    }
+
+    pub(crate) async fn judge<C: Criterion<B>>(
+        &self,
+        criterion: C,
+    ) -> Result<C::Outcome, B::Error> {
+        let judging = criterion.judge(
+            self.services.backend.declared(),
+            &self.judging_loader,
+            self.viewer.as_ref(),
+        );
+        let outcome =
+            judging.await.inspect_err(|_| self.validity.is_private.store(true, Relaxed))?;
+        if self.leaves_holes {
+            self.validity.judgements.lock().add(criterion, outcome.clone());
+        }
+        Ok(outcome)
+    }
+
+    pub(crate) fn judgements(&self) -> Judgements<B> {
+        self.validity.judgements.lock().clone()
     }
 
     /// Rows hold more than is asked of them, so twice an answer's bytes may be loaded for it.

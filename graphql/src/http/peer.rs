@@ -60,12 +60,15 @@ pub(super) fn may_be_proxied(Parts { headers, version, .. }: &Parts) -> bool {
         || !host.is_some_and(|it| is_local(it.host()))
 }
 
-/// An empty value is no token, as clients send one when signed out. Any other scheme is an unknown token.
+/// An empty value is no token, as clients send one when signed out. `Token` is the scheme of Django and of Rails.
+/// Any other is an unknown token.
 pub(super) fn bearer_token(value: &[u8]) -> Option<&[u8]> {
-    let token = value
-        .split_at_checked("Bearer ".len())
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case(b"Bearer "));
-    (!value.is_empty()).then(|| token.map_or(&b""[..], |(_, token)| token.trim_ascii()))
+    let after = |scheme: &str| {
+        let (start, token) = value.split_at_checked(scheme.len())?;
+        start.eq_ignore_ascii_case(scheme.as_bytes()).then(|| token.trim_ascii())
+    };
+    (!value.is_empty())
+        .then(|| ["Bearer ", "Token "].into_iter().find_map(after).unwrap_or_default())
 }
 
 /// Reads `X-Forwarded-For` from the right, for as long as its entries were written by trusted proxies.

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use async_graphql::parser::types::OperationType;
+use freshet_cache::Loader;
 use tokio::time::timeout;
 use tracing::Instrument;
 
@@ -52,7 +53,7 @@ impl<B: Backend> Api<B> {
         reader: Reader<B>,
     ) -> Result<Reply, Refusal> {
         let Services { backend, limits, .. } = &*self.services;
-        let answer = match self.remembered(source, client, &reader) {
+        let answer = match self.remembered(source, client, &reader, &reader.loader).await {
             Some(answer) if answer.is_current(&reader.loader) => Some(answer),
             Some(_) => Box::pin(self.patch(source, client, &reader)).await,
             None => None,
@@ -69,15 +70,19 @@ impl<B: Backend> Api<B> {
 
     /// A trace shows the layers below the memo, which a remembered response would not touch. And what is
     /// past a limit must fail as it would without the memo.
-    fn remembered(
+    async fn remembered(
         &self,
         source: Source<'_>,
         client: &Client,
         reader: &Reader<B>,
+        recording: &Loader,
     ) -> Option<Arc<Answer<B>>> {
-        let answer = self.answers.get(reader, source).filter(|_| client.trace.is_none())?;
+        if client.trace.is_some() {
+            return None;
+        }
+        let answer = self.answers.get(&self.services.backend, reader, source).await?;
         (answer.response.long_bytes <= client.long_bytes_left(&self.services.limits))
-            .then_some(answer)
+            .then(|| answer.read_by(recording))
     }
 
     /// The remembered response with its patches read anew, which is then kept in its place.
@@ -86,14 +91,15 @@ impl<B: Backend> Api<B> {
         &self,
         source: Source<'_>,
         client: &Client,
-        Reader { loader, viewer }: &Reader<B>,
+        reader: &Reader<B>,
     ) -> Option<Arc<Answer<B>>> {
-        let rest = Reader { loader: loader.recording(), viewer: viewer.clone() };
-        let (kept, patches) = (self.remembered(source, client, &rest)?, loader.recording());
+        let (rest, patches) = (reader.loader.recording(), reader.loader.recording());
+        let kept = self.remembered(source, client, reader, &rest).await?;
         let response = kept.response.patched(&patches).await.ok()?;
-        let (patch_reads, later_reads) = (patches.reads(), Vec::new());
-        let answer = Arc::new(Answer { response, patch_reads, later_reads, ..*kept });
-        self.answers.keep(&rest.loader, viewer.as_ref(), source, &answer);
+        let (patch_reads, later_reads, judgements) =
+            (patches.reads(), Vec::new(), kept.judgements.clone());
+        let answer = Arc::new(Answer { response, patch_reads, later_reads, judgements, ..*kept });
+        self.answers.keep(&self.services.backend, reader, &rest, source, &answer).await;
         Some(answer)
     }
 
@@ -141,12 +147,12 @@ impl<B: Backend> Api<B> {
         prepared: &Prepared<B>,
         source: Source<'_>,
         client: &Client,
-        Reader { loader, viewer }: &Reader<B>,
+        reader: &Reader<B>,
         shares: bool,
     ) -> Result<Arc<Answer<B>>> {
         let (limits, root) = (&self.services.limits, &prepared.plan.root);
-        let reader = Reader { loader: loader.clone(), viewer: viewer.clone() };
-        let run = Run::new(&self.services, client, reader, shares);
+        let own = Reader { loader: reader.loader.clone(), viewer: reader.viewer.clone() };
+        let run = Run::new(&self.services, client, own, shares);
         let running = async {
             let _turn = self.costly_queries.take(client.network, prepared.cost).await;
             let level =
@@ -161,10 +167,11 @@ impl<B: Backend> Api<B> {
             later_reads: run.later_reads(),
             cost: prepared.cost,
             is_private: run.is_private(),
+            judgements: run.judgements(),
             expires: run.expires(),
         });
         if shares {
-            self.answers.keep(&run.loader, viewer.as_ref(), source, &answer);
+            self.answers.keep(&self.services.backend, reader, &run.loader, source, &answer).await;
         }
         Ok(answer)
     }

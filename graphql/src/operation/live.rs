@@ -41,7 +41,7 @@ const LOCKS_KEPT: usize = 10_000;
 
 pub(crate) struct LiveQueries<B: Backend> {
     api: Arc<Api<B>>,
-    /// The latest result of each request, or `None` if that was private.
+    /// The latest result of each request, or `None` if that was not for everyone. Only the memo shares those.
     results: Bounded<Arc<[u8]>, Option<Outcome<B>>>,
     /// By the request's hash. Whoever holds one is running the request for the others.
     locks: quick_cache::sync::Cache<u64, Arc<Mutex<()>>>,
@@ -190,10 +190,10 @@ impl<B: Backend> Subscriber<B> {
         };
         let first = reader.loader.reads().filter(|_| !answer.response.has_failed).map(Arc::new);
         let reads = [first].into_iter().chain(answer.later_reads.iter().cloned()).collect();
-        let bytes =
-            self.request.len() + if answer.is_private { 0 } else { answer.response.size() * 2 };
+        let bytes = self.request.len()
+            + if answer.is_for_everyone() { answer.response.size() * 2 } else { 0 };
         let basis = Arc::new(Basis { reads, began: beat.began, expires: answer.expires });
-        let shared = (!answer.is_private).then(|| (answer.clone(), basis.clone()));
+        let shared = answer.is_for_everyone().then(|| (answer.clone(), basis.clone()));
         self.live.results.insert(self.request.clone(), shared, bytes);
         Ok((answer, basis))
     }

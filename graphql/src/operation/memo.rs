@@ -2,6 +2,10 @@
 //!
 //! Signed-in viewers see the same pages but for a few Booleans. A response is kept with those left
 //! open, and serves everyone, unless one of its resolvers has asked who the viewer is.
+//!
+//! One that was made by criteria serves those who get the same outcomes. A request can then have several responses:
+//! the first, one for each way to differ from that, and for whoever fits neither, their own. Each is checked against
+//! the viewer wherever it is found, so its place decides only how well it is shared.
 
 use std::{
     hash::{Hash, Hasher},
@@ -9,11 +13,11 @@ use std::{
     time::SystemTime,
 };
 
-use freshet_cache::{Loader, Memo, Reads};
+use freshet_cache::{Loader, Memo, Reads, Remembered};
 use quick_cache::Equivalent;
 
 use super::parameters::Source;
-use crate::{Backend, execute::Response, services::Reader};
+use crate::{Backend, context::criterion::Judgements, execute::Response, services::Reader};
 
 /// A query's response, and what decides who may be given it again.
 pub(super) struct Answer<B: Backend> {
@@ -25,6 +29,7 @@ pub(super) struct Answer<B: Backend> {
     pub later_reads: Vec<Option<Arc<Reads>>>,
     pub cost: usize,
     pub is_private: bool,
+    pub judgements: Judgements<B>,
     pub expires: Option<SystemTime>,
 }
 
@@ -39,6 +44,10 @@ impl<B: Backend> Answer<B> {
         self.patch_reads.as_ref().is_some_and(|reads| loader.agrees_with(reads))
     }
 
+    pub fn is_for_everyone(&self) -> bool {
+        !self.is_private && self.judgements.is_empty()
+    }
+
     pub fn can_be_kept(&self) -> bool {
         !self.response.has_errors && self.later_reads.is_empty() && !has_passed(self.expires)
     }
@@ -46,9 +55,11 @@ impl<B: Backend> Answer<B> {
 
 pub(super) struct Answers<B: Backend>(Memo<Key<B::Viewer>, Arc<Answer<B>>>);
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Audience<V> {
     Everyone,
+    /// Those who differ in this way from the viewer of that one.
+    Alike(u64),
     /// `None` is whoever is not signed in.
     Only(Option<V>),
 }
@@ -64,13 +75,19 @@ struct Key<V> {
 #[derive(Hash, PartialEq)]
 struct Lookup<'a, V>(Audience<&'a V>, bool, &'a [u8]);
 
+impl<V> Audience<V> {
+    fn map<'a, W>(&'a self, convert: impl FnOnce(&'a V) -> W) -> Audience<W> {
+        match self {
+            Self::Everyone => Audience::Everyone,
+            Self::Alike(difference) => Audience::Alike(*difference),
+            Self::Only(viewer) => Audience::Only(viewer.as_ref().map(convert)),
+        }
+    }
+}
+
 impl<V> Key<V> {
     fn lookup(&self) -> Lookup<'_, V> {
-        let audience = match &self.audience {
-            Audience::Everyone => Audience::Everyone,
-            Audience::Only(viewer) => Audience::Only(viewer.as_ref()),
-        };
-        Lookup(audience, self.is_query_string, &self.request)
+        Lookup(self.audience.map(|it| it), self.is_query_string, &self.request)
     }
 }
 
@@ -95,38 +112,73 @@ impl<B: Backend> Answers<B> {
         Self(Memo::new(bytes))
     }
 
-    pub fn get(
+    /// The response that this reader may be given.
+    pub async fn get(
         &self,
-        Reader { loader, viewer }: &Reader<B>,
+        backend: &B,
+        reader: &Reader<B>,
         source: Source<'_>,
-    ) -> Option<Arc<Answer<B>>> {
-        let find = |audience| {
-            self.0.get(loader, &Lookup(audience, source.is_query_string(), source.bytes()))
-        };
-        let answer = find(Audience::Everyone).or_else(|| find(Audience::Only(viewer.as_ref())))?;
-        (!has_passed(answer.expires)).then_some(answer)
+    ) -> Option<Remembered<Arc<Answer<B>>>> {
+        let (_, found) = self.find(backend, reader, source).await;
+        found
     }
 
-    pub fn keep(
+    /// Also gives the place that their response has, or should get.
+    async fn find<'r>(
         &self,
+        backend: &B,
+        reader: &'r Reader<B>,
+        source: Source<'_>,
+    ) -> (Audience<&'r B::Viewer>, Option<Remembered<Arc<Answer<B>>>>) {
+        let own = Audience::Only(reader.viewer.as_ref());
+        let (mut audience, mut vacant) = (Audience::Everyone, None);
+        loop {
+            let found = self
+                .0
+                .peek(&reader.loader, &Lookup(audience, source.is_query_string(), source.bytes()));
+            let next = match found.filter(|it| !has_passed(it.expires)) {
+                Some(found) => match found.judgements.first_difference(backend, reader).await {
+                    None => return (audience, Some(found)),
+                    Some(difference) if matches!(audience, Audience::Everyone) => {
+                        Audience::Alike(difference)
+                    }
+                    Some(_) => own,
+                },
+                None => {
+                    vacant.get_or_insert(audience);
+                    own
+                }
+            };
+            if matches!(audience, Audience::Only(_)) {
+                return (vacant.unwrap_or(own), None);
+            }
+            audience = next;
+        }
+    }
+
+    /// `recording` has read all that the answer was made from.
+    pub async fn keep(
+        &self,
+        backend: &B,
+        reader: &Reader<B>,
         recording: &Loader,
-        viewer: Option<&B::Viewer>,
         source: Source<'_>,
         answer: &Arc<Answer<B>>,
     ) {
         if !answer.can_be_kept() || !recording.can_memoise() {
             return;
         }
+        let audience = match answer.is_private {
+            true => Audience::Only(reader.viewer.as_ref()),
+            false if answer.judgements.is_empty() => Audience::Everyone,
+            false => self.find(backend, reader, source).await.0,
+        };
         let key = Key {
-            audience: if answer.is_private {
-                Audience::Only(viewer.cloned())
-            } else {
-                Audience::Everyone
-            },
+            audience: audience.map(|it| (*it).clone()),
             is_query_string: source.is_query_string(),
             request: source.bytes().into(),
         };
-        let bytes = key.request.len() + answer.response.size();
+        let bytes = key.request.len() + answer.response.size() + answer.judgements.bytes();
         self.0.keep(recording, key, answer.clone(), bytes);
     }
 }

@@ -1,10 +1,7 @@
 //! The handle through which a server or a command reads and writes.
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::{Arc, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
@@ -35,7 +32,7 @@ pub struct Database {
     deadline: Duration,
     writes: WriteQueue,
     breaks: Option<Breaks>,
-    statements: Arc<AtomicU64>,
+    statements: Arc<pool::Statements>,
     pub(super) write_failed: Notify,
     pub(super) write_problem: Mutex<Option<&'static str>>,
 }
@@ -44,7 +41,8 @@ impl Database {
     /// Fails with a remedy if nothing answers there.
     pub async fn connect(url: &DatabaseUrl, purpose: Purpose) -> anyhow::Result<Self> {
         let has_one_writer = url.dialect().has_one_writer();
-        let (writes, statements) = (WriteQueue::new(has_one_writer), Arc::<AtomicU64>::default());
+        let (writes, statements) =
+            (WriteQueue::new(has_one_writer), Arc::<pool::Statements>::default());
         Ok(Self {
             pool: pool::open(url, purpose, writes.count(), statements.clone()).await?,
             deadline: purpose.deadline(),
@@ -68,7 +66,12 @@ impl Database {
 
     /// How many statements have run.
     pub fn statements(&self) -> u64 {
-        self.statements.load(Relaxed)
+        self.statements.count.load(Relaxed)
+    }
+
+    /// From now on no statement is logged with its values, for some of them are secrets.
+    pub fn hide_values(&self) {
+        self.statements.hides_values.store(true, Relaxed);
     }
 
     /// Whether it takes writes and is known to replicate from another server, as a MySQL replica can.

@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
@@ -22,7 +22,7 @@ pub async fn open(
     url: &DatabaseUrl,
     purpose: Purpose,
     writers: usize,
-    statements: Arc<AtomicU64>,
+    statements: Arc<Statements>,
 ) -> Result<Pool> {
     let readers = if let Purpose::Serving { readers, .. } = purpose { readers } else { 0 };
     let size = (readers + writers + SPARE_CONNECTIONS).try_into()?;
@@ -34,7 +34,7 @@ pub async fn open(
         let (statements, started) = (statements.clone(), Instant::now());
         Box::pin(async move {
             let rows = dialect.select_interruptibly(&db, &statement, deadline).await;
-            observe(&statements, &statement, started.elapsed());
+            statements.observe(&statement, started.elapsed());
             rows
         })
     });
@@ -54,18 +54,34 @@ pub async fn open(
     Ok(pool)
 }
 
-fn observed(mut connection: DatabaseConnection, statements: Arc<AtomicU64>) -> DatabaseConnection {
+fn observed(mut connection: DatabaseConnection, statements: Arc<Statements>) -> DatabaseConnection {
     connection.set_metric_callback(move |Info { statement, elapsed, .. }| {
-        observe(&statements, statement, *elapsed);
+        statements.observe(statement, *elapsed);
     });
     connection
 }
 
-fn observe(statements: &AtomicU64, statement: &Statement, elapsed: Duration) {
-    statements.fetch_add(1, Relaxed);
-    // The values of other statements may be drafts or the hashes of passwords. A query's deadline may be a comment.
-    if statement.sql.starts_with("SELECT") || statement.sql.starts_with("/*") {
-        tracing::trace!(target: "freshet::sql", statement = statement.to_string(), ?elapsed);
+/// Counts and logs what runs.
+#[derive(Default)]
+pub struct Statements {
+    pub count: AtomicU64,
+    pub hides_values: AtomicBool,
+}
+
+impl Statements {
+    fn observe(&self, statement: &Statement, elapsed: Duration) {
+        self.count.fetch_add(1, Relaxed);
+        // The values of other statements may be drafts or the hashes of passwords. A query's deadline may be a comment.
+        if statement.sql.starts_with("SELECT") || statement.sql.starts_with("/*") {
+            let text = || {
+                if self.hides_values.load(Relaxed) {
+                    statement.sql.clone()
+                } else {
+                    statement.to_string()
+                }
+            };
+            tracing::trace!(target: "freshet::sql", statement = text(), ?elapsed);
+        }
     }
 }
 

@@ -27,18 +27,9 @@ impl Claims {
         })
     }
 
-    /// A string, number or Boolean as text. Unless a claim has that very name, `a.b` is `b` inside `a`.
-    pub fn scalar(&self, name: &str) -> Option<String> {
-        let nested = || {
-            let mut path = name.split('.');
-            let outermost = self.all.get(path.next()?)?;
-            path.try_fold(outermost, |value, name| value.get(name))
-        };
-        match self.all.get(name).or_else(nested)? {
-            Value::String(text) => Some(text.clone()),
-            other @ (Value::Number(_) | Value::Bool(_)) => Some(other.to_string()),
-            _ => None,
-        }
+    /// All of them.
+    pub fn all(&self) -> &Map<String, Value> {
+        &self.all
     }
 
     /// A claim that is a string.

@@ -17,7 +17,7 @@ use super::{
     objects, rows, values,
 };
 use crate::{
-    cached::{Queryable, TableCache, json_of},
+    cached::{Queryable, TableCache, access, json_of},
     names,
     types::Scalar,
 };
@@ -170,7 +170,7 @@ async fn summarise(
 ) -> Result<Vec<Result<Vec<Arc<Group>>>>> {
     let queries = Vec::from_iter(pages.iter().filter_map(|page| page.source::<Query>()));
     let found = cx.loader().summarise_many(&queries, &wanted.summary).await;
-    let mut found = found.map_err(|error| rows::explain(cache.config, error))?.into_iter();
+    let mut found = found.map_err(|error| access::rows::explain(cache.config, error))?.into_iter();
     let groups = |page: &Arc<Connection>| {
         // A list that can have no rows has no query.
         let Some(groups) = page.source::<Query>().and_then(|_| found.next()) else {

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use freshet_graphql::{Code, Error, Field, dynamic::ValueType};
 use freshet_host::Result;
 
-use super::{Tables, backend::Shared, rows};
+use super::{Tables, backend::Shared};
 use crate::{
-    cached::{KeyedRows, Record, TableCache},
+    cached::{
+        KeyedRows, Record, TableCache,
+        access::rows::{self, Found},
+    },
     model::Exposed,
     types::Scalar,
 };
@@ -31,31 +34,49 @@ pub fn define(mut defined: Field<'_, Tables, Record>, cache: &'static TableCache
         ),
     };
     let is_there = !field.column.is_lost;
+    if cache.long_values[at].is_none() && field.reveal.is_none() {
+        return defined
+            .raw(&leaf_of(field), move |it| it.field(at).filter(|_| is_there).ok_or_else(problem));
+    }
+    defined.raw_once_loaded(
+        &leaf_of(field),
+        move |cx, records| async move { completed(&cx, cache, at, records).await },
+        move |it| it.field(at).filter(|_| is_there).ok_or_else(problem),
+    );
+}
+
+/// For each row, a record that has the field as the caller may see it.
+async fn completed(
+    cx: &Shared,
+    cache: &'static TableCache,
+    at: usize,
+    records: Vec<Arc<Record>>,
+) -> Result<Found> {
+    let shown = rows::revealing(cx, cache, at, records.into_iter().map(Some).collect()).await?;
+    let mut blank = None;
+    let mut or_blank =
+        || blank.get_or_insert_with(|| Arc::new(Record::blank(cache.config))).clone();
+    let records = Vec::from_iter(shown.into_iter().map(|it| it.unwrap_or_else(&mut or_blank)));
     match &cache.long_values[at] {
-        Some(keyed) => defined.raw_once_loaded(
-            &leaf_of(field),
-            move |cx, records| async move { with_long_value(&cx, cache, keyed, at, records).await },
-            move |it| it.field(at).ok_or_else(problem),
-        ),
-        None => defined
-            .raw(&leaf_of(field), move |it| it.field(at).filter(|_| is_there).ok_or_else(problem)),
+        Some(keyed) => with_long_value(cx, cache, keyed, at, &records).await,
+        None => Ok(records.into_iter().map(Some).collect()),
     }
 }
 
 /// Puts the record of the value in place of each record that has left it out.
 async fn with_long_value(
     cx: &Shared,
-    cache: &TableCache,
+    cache: &'static TableCache,
     keyed: &KeyedRows,
     at: usize,
-    records: Vec<Arc<Record>>,
-) -> Result<Vec<Option<Arc<Record>>>> {
+    records: &[Arc<Record>],
+) -> Result<Found> {
     let wanted = |(place, record): (usize, &Arc<Record>)| {
         let bytes = record.long_bytes(at)?;
         Some((place, bytes, cache.key_in(record, &keyed.columns, &keyed.columns)?))
     };
     let wanted: Vec<_> = records.iter().enumerate().filter_map(wanted).collect();
-    let mut records: Vec<_> = records.into_iter().map(Some).collect();
+    let mut completed: Vec<_> = records.iter().cloned().map(Some).collect();
     if !wanted.is_empty() {
         cx.count_loaded(wanted.iter().map(|(_, bytes, _)| bytes).sum())?;
     }
@@ -66,14 +87,15 @@ async fn with_long_value(
         while let Some((place, bytes, key)) = wanted.next_if(|_| total < BYTES_AT_ONCE) {
             total += bytes;
             places.push(place);
-            keys.push(key);
+            keys.push((&*records[place], key));
         }
-        for (place, found) in places.into_iter().zip(rows::readable(cx, cache, keyed, &keys).await?)
+        for (place, found) in
+            places.into_iter().zip(rows::long_values(cx, cache, keyed, &keys).await?)
         {
-            records[place] = found;
+            completed[place] = found;
         }
     }
-    Ok(records)
+    Ok(completed)
 }
 
 fn leaf_of(Exposed { ty, .. }: &Exposed) -> ValueType {

@@ -1,7 +1,5 @@
 //! The connections: of a whole table, back along a relation, and through a junction.
 
-use std::sync::Arc;
-
 use async_graphql::Value;
 use freshet_cache::{
     Page,
@@ -13,7 +11,6 @@ use freshet_host::Result;
 
 use super::{
     Tables,
-    access::{self, Reach},
     backend::{SchemaBuilder, Shared},
     filter::Filters,
     objects, orders,
@@ -21,8 +18,11 @@ use super::{
     rows, values,
 };
 use crate::{
-    cached::{ListShape, Record, TableCache},
-    model::{Access, Exposed, Relation, TableConfig, names_of},
+    cached::{
+        TableCache,
+        access::{self, Listing, Passage, Scope},
+    },
+    model::{Exposed, Relation, TableConfig, names_of},
 };
 
 /// The page of each parent, with the query of all its rows if their aggregates are wanted.
@@ -34,23 +34,6 @@ struct Narrowing<'a> {
     filter: Option<Predicate>,
     /// The values of any further arguments.
     rest: &'a [Value],
-}
-
-/// One parent's list.
-struct Listing {
-    /// `None` if no row can be in it.
-    members: Option<Query>,
-    /// The same rows as a query of their own table, if `members` is of a junction.
-    far_rows: Option<Query>,
-}
-
-/// A way through a junction table, from one of its relations' tables to another's.
-#[derive(Clone, Copy)]
-struct Passage {
-    junction: &'static TableCache,
-    shape: &'static ListShape,
-    from: &'static Relation,
-    to: &'static Relation,
 }
 
 /// Whether any connection has this table's rows.
@@ -100,7 +83,8 @@ fn define_whole(schema: &mut SchemaBuilder, filters: &'static Filters, place: us
     taking(field, parameters, &[config]).paged_all(
         &finder,
         move |cx: Shared, _, given, request| async move {
-            let Narrowing { orders, filter, rest } = Narrowing::read(&cx, filters, place, &given)?;
+            let Narrowing { orders, filter, rest } =
+                Narrowing::read(&cx, filters, place, &given).await?;
             let given: Vec<_> =
                 fields.iter().copied().zip(rest).filter(|(_, it)| **it != Value::Null).collect();
             let columns = Vec::from_iter(given.iter().map(|(field, _)| field.column));
@@ -110,8 +94,10 @@ fn define_whole(schema: &mut SchemaBuilder, filters: &'static Filters, place: us
                 .filter
                 .iter()
                 .filter_map(|it| given.iter().find(|(field, _)| field.column == *it));
-            let key = with_owners(&cx, &[config], values::key_of(in_order.copied())?)?;
-            read(&cx, config, vec![Listing::of(&list, key, filter)], &request).await
+            let scopes =
+                Scope::of(&cx, cache, &list.filter, vec![values::key_of(in_order.copied())?])
+                    .await?;
+            read(&cx, config, listings(&list, scopes, filter), &request).await
         },
     );
 }
@@ -131,14 +117,11 @@ fn define_back(
     field.paged_all(
         &rows::finder(cache, &cache.by_key[0]),
         move |cx: Shared, parents, given, request| async move {
-            rows::ensure_there(parent.config, &relation.target_columns)?;
-            let Narrowing { orders, filter, .. } = Narrowing::read(&cx, filters, place, &given)?;
+            let Narrowing { orders, filter, .. } =
+                Narrowing::read(&cx, filters, place, &given).await?;
             let list = orders::choose(cache, &relation.columns, true, &orders)?;
-            let listing = |it: &Arc<Record>| {
-                let key = parent.key_in(it, &relation.target_columns, &relation.columns);
-                Ok(Listing::of(&list, with_owners(&cx, &[config], key)?, filter.clone()))
-            };
-            read(&cx, config, parents.iter().map(listing).collect::<Result<_>>()?, &request).await
+            let scopes = Scope::below(&cx, cache, relation, parents).await?;
+            read(&cx, config, listings(&list, scopes, filter), &request).await
         },
     );
 }
@@ -161,10 +144,10 @@ fn define_through(
     let field = taking(object.field(name, description), parameters, &[junction.config, far.config]);
     let finder = rows::finder(far, far.rows_by(&to.target_columns));
     field.paged_all(&finder, move |cx: Shared, parents, given, request| async move {
-        rows::ensure_there(parent.config, &from.target_columns)?;
-        let narrowing = Narrowing::read(&cx, filters, to.target, &given)?;
-        let keys = parents.iter().map(|it| parent.key_in(it, &from.target_columns, &from.columns));
-        let listings = passage.listings(&cx, far, keys, narrowing, request.wants_source)?;
+        let Narrowing { orders, filter, .. } =
+            Narrowing::read(&cx, filters, to.target, &given).await?;
+        let order = (!orders.is_empty()).then(|| orders::combined(far, &orders)).transpose()?;
+        let listings = passage.listings(&cx, parents, order, filter, request.wants_source).await?;
         let mut pages = read(&cx, junction.config, listings, &request).await?;
         let adopt = |key: Key| {
             key.into_iter().zip(&to.target_columns).map(|(part, it)| it.ty.adopt(part)).collect()
@@ -189,22 +172,23 @@ fn taking<'s, T: Send + Sync + 'static>(
     tables: &[&TableConfig],
 ) -> Field<'s, Tables, T, Vec<Parameter>> {
     let field = field.takes(parameters).weighing("where");
-    if tables.iter().all(|it| matches!(it.access, Access::Public)) {
-        field
-    } else {
-        field.nullable()
-    }
+    if tables.iter().all(|it| it.rule.is_public()) { field } else { field.nullable() }
 }
 
 impl<'a> Narrowing<'a> {
-    fn read(cx: &Shared, filters: &Filters, place: usize, given: &'a [Value]) -> Result<Self> {
+    async fn read(
+        cx: &Shared,
+        filters: &Filters,
+        place: usize,
+        given: &'a [Value],
+    ) -> Result<Self> {
         Ok(match given {
             [order_by, then_by, filter, rest @ ..]
                 if filters.caches[place].config.is_queryable() =>
             {
                 Self {
                     orders: orders::names(order_by, then_by)?,
-                    filter: filters.read(cx, place, filter)?,
+                    filter: filters.read(cx, place, filter).await?,
                     rest,
                 }
             }
@@ -216,82 +200,13 @@ impl<'a> Narrowing<'a> {
     }
 }
 
-impl Listing {
-    fn of(list: &ChosenList, key: Option<Key>, filter: Option<Predicate>) -> Self {
-        let is_indexed = list.is_declared && filter.is_none();
-        let query = key.map(|key| list.shape.query(&key, filter));
-        Self { members: query.map(|it| if is_indexed { it.indexed() } else { it }), far_rows: None }
-    }
-}
-
-impl Passage {
-    /// With no order of its own, a list is read from the junction, whose index has the far keys in order.
-    fn listings(
-        self,
-        cx: &Shared,
-        far: &TableCache,
-        keys: impl Iterator<Item = Option<Key>>,
-        Narrowing { orders, filter, .. }: Narrowing,
-        wants_far_rows: bool,
-    ) -> Result<Vec<Listing>> {
-        let Self { junction, shape, from, to } = self;
-        let (far_is_seen, junction_is_seen) =
-            (access::readable(cx, far)?, access::readable(cx, junction)?);
-        let far_shape = match wants_far_rows || !orders.is_empty() {
-            true => Some(ListShape::new(
-                far.columns,
-                &[],
-                &orders::combined(far, &orders)?,
-                &to.target_columns,
-            )),
-            false => None,
-        };
-        let far_rows = |key: &Key| {
-            let is_parents = from
-                .columns
-                .iter()
-                .zip(key)
-                .map(|(it, part)| junction.columns.get(it).equals(part.clone()));
-            let on = far.columns.joined_to(&to.target_columns, (junction.columns, &to.columns));
-            let is_joined =
-                Predicate::exists(on, Predicate::all(is_parents.chain(junction_is_seen.clone())));
-            // The far owner is the last of the key.
-            let owner = far.columns.owner.iter().flat_map(|_| key.last().cloned()).collect();
-            Some(far_shape.as_ref()?.query(&owner, [is_joined].into_iter().chain(filter.clone())))
-        };
-        let has_far_row = (filter.is_some() || far.columns.hides_rows()).then(|| {
-            let on = junction.columns.joined_to(&to.columns, (far.columns, &to.target_columns));
-            Predicate::exists(on, Predicate::all(far_is_seen.into_iter().chain(filter.clone())))
-        });
-        let listing = |key: Option<Key>| {
-            let Some(key) = with_owners(cx, &[junction.config, far.config], key)? else {
-                return Ok(Listing { members: None, far_rows: None });
-            };
-            if !orders.is_empty() {
-                return Ok(Listing { members: far_rows(&key), far_rows: None });
-            }
-            let query = shape.query(&key, has_far_row.clone());
-            Ok(Listing {
-                members: Some(if filter.is_none() { query.indexed() } else { query }),
-                far_rows: far_rows(&key),
-            })
-        };
-        keys.map(listing).collect()
-    }
-}
-
-/// The owner of each of `tables` is part of the partition, so its total and its cursors are theirs alone.
-fn with_owners(
-    cx: &Shared,
-    tables: &[&TableConfig],
-    mut partition: Option<Key>,
-) -> Result<Option<Key>> {
-    for config in tables {
-        if let Some(owner) = Reach::of(cx, config)?.part() {
-            partition = partition.zip(owner).map(|(key, owner)| [key, vec![owner]].concat());
-        }
-    }
-    Ok(partition)
+fn listings(
+    list: &ChosenList,
+    scopes: Vec<Option<Scope>>,
+    filter: Option<Predicate>,
+) -> Vec<Listing> {
+    let listing = |scope: Scope| scope.listing(&list.shape, list.is_declared, filter.clone());
+    scopes.into_iter().map(|scope| scope.map(listing).unwrap_or_default()).collect()
 }
 
 async fn read(
@@ -307,7 +222,7 @@ async fn read(
         true => loader.select_many(&queries, args).await,
         false => Ok(queries.iter().map(|query| loader.select_total(query, args)).collect()),
     };
-    let mut pages = pages.map_err(|it| rows::explain(config, it))?.into_iter();
+    let mut pages = pages.map_err(|it| access::rows::explain(config, it))?.into_iter();
     let page = |Listing { members, far_rows }: Listing| {
         let page = members
             .as_ref()

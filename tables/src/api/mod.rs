@@ -1,13 +1,12 @@
 //! The GraphQL schema of the served tables.
 //!
-//! - `rows` finds rows and `lists` pages through them. Every path to a row is one of the two, and both ask
-//!   `access` who may read it.
+//! - `rows` finds rows and `lists` pages through them. Every path to a row is one of the two, and both
+//!   go through `cached::access`.
 //! - `orders` and `filter` read a connection's arguments, and `values` those of any field.
 //!   `aggregates` adds its sums and groups.
 //! - `objects` defines each table's type, `fields` its columns, and `node` the ids.
 //! - `tour` is GraphiQL's first queries.
 
-mod access;
 mod aggregates;
 mod backend;
 mod fields;
@@ -22,15 +21,18 @@ mod values;
 
 use freshet_graphql::Schema;
 
-use super::cached::TableCache;
-pub use backend::Tables;
+use super::{cached::TableCache, model::Model};
+use backend::Tables;
 pub use tour::tour;
 
-pub fn schema(caches: &'static [TableCache]) -> anyhow::Result<Schema<Tables>> {
+pub fn schema(model: &Model, caches: &'static [TableCache]) -> anyhow::Result<Schema<Tables>> {
     let mut schema = Schema::builder();
     node::define(&mut schema, caches);
     for cache in caches {
         objects::define(&mut schema, caches, cache);
+    }
+    if let Some(place) = model.viewers() {
+        objects::define_viewer(&mut schema, &caches[place]);
     }
     let filters = filter::define(&mut schema, caches);
     for place in 0..caches.len() {

@@ -52,7 +52,7 @@ pub fn id_of(cache: &TableCache, record: &Record) -> String {
     id
 }
 
-async fn find(cx: &Shared, caches: &[TableCache], id: &str) -> Result<Option<AnyObject>> {
+async fn find(cx: &Shared, caches: &'static [TableCache], id: &str) -> Result<Option<AnyObject>> {
     let (type_name, values) = id.split_once(':').unwrap_or_default();
     let Some(cache) = caches.iter().find(|it| it.config.type_name == type_name) else {
         return Ok(None);

@@ -1,14 +1,14 @@
 //! Each table's type, its references to others, and its look-ups.
 
 use async_graphql::{ID, Value};
-use freshet_graphql::QUERY;
+use freshet_graphql::{QUERY, Shape};
 
 use super::{
     backend::{SchemaBuilder, Shared},
     fields, node, rows, values,
 };
 use crate::{
-    cached::TableCache,
+    cached::{TableCache, access},
     model::{Exposed, names_of},
 };
 
@@ -61,8 +61,20 @@ pub fn define(
     }
 }
 
-pub fn describe(Exposed { column, .. }: &Exposed) -> String {
-    let description = or(&column.comment, format!("The column `{}`.", column.name));
+pub fn define_viewer(schema: &mut SchemaBuilder, cache: &'static TableCache) {
+    schema
+        .extend(QUERY)
+        .field("viewer", "The user whom the token leads to, or null without a token.")
+        .resolve(rows::type_of(cache).nullable(), move |cx: Shared, ()| async move {
+            access::rows::of_viewer(&cx, cache).await
+        });
+}
+
+pub fn describe(Exposed { column, reveal, .. }: &Exposed) -> String {
+    let mut description = or(&column.comment, format!("The column `{}`.", column.name));
+    if reveal.is_some() {
+        description += " It is null for those who may not see it.";
+    }
     match &column.ty.labels[..] {
         [] => description,
         labels => format!("{description} One of `{}`.", labels.join("`, `")),

@@ -1,7 +1,7 @@
 //! The queries that GraphiQL opens with.
 
 use crate::{
-    model::{Access, Model, TableConfig},
+    model::{Model, TableConfig},
     types::Scalar,
 };
 
@@ -18,7 +18,7 @@ pub fn tour(model: &Model) -> Vec<String> {
 
 /// It shows a few rows of the public table with the most relations.
 fn first_query(model: &Model) -> Option<String> {
-    let is_public = |it: &TableConfig| matches!(it.access, Access::Public);
+    let is_public = |it: &TableConfig| it.rule.is_public();
     let listed = model.tables.iter().filter(|it| it.list_name.is_some());
     let config = listed.max_by_key(|it| (is_public(it), it.relations.len(), it.fields.len()))?;
     let mut lines = some_fields(config, 5);

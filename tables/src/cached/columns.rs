@@ -1,22 +1,20 @@
 //! A table's columns as the cache knows them.
 
-use freshet_cache::query::{self, ColumnCodec, Comparison, Condition, Equality, Predicate};
+use freshet_cache::query::{self, Predicate};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    model::{Exposed, TableConfig, Test},
+    model::{Exposed, TableConfig},
     names,
-    structure::{Column, Table},
+    structure::Column,
 };
 
 pub struct CacheColumns {
     pub config: &'static TableConfig,
     /// One for each of the table's columns.
     all: Vec<query::Column>,
-    /// `Alice` and `alice` are two owners, whatever the column's collation.
+    /// The column that each of its lists is also partitioned by, if its rule names one.
     pub owner: Option<query::Column>,
-    /// What a row must pass to be served.
-    pub conditions: Vec<Condition>,
     pub queryable: Vec<Queryable>,
 }
 
@@ -32,39 +30,17 @@ pub struct Queryable {
 impl CacheColumns {
     pub fn of(config: &'static TableConfig) -> Self {
         let table = config.table;
-        let with = |column: &'static Column, codec| {
-            declared_table(table).column(&column.name, column.is_nullable, codec)
+        let queryable = |field: &'static Exposed| Queryable {
+            field,
+            tested: table.compared_column(field.column),
+            shown: table.shown_column(field.column),
         };
-        let owner = config.owner().map(|column| {
-            let codec = column.ty.codec.clone();
-            let equality =
-                if codec.equality == Equality::Loose { Equality::Strict } else { codec.equality };
-            with(column, ColumnCodec { equality, ..codec })
-        });
-        let queryable = |field: &'static Exposed| {
-            let (column, ty) = (field.column, &field.column.ty);
-            let tested = match ty.compared {
-                Some(both) => ColumnCodec {
-                    compared: Some(both.to_owned()),
-                    bound: both.to_owned(),
-                    equality: Equality::Exact,
-                    ..ty.codec.clone()
-                },
-                None => ty.codec.clone(),
-            };
-            let shown =
-                ColumnCodec { read: ty.shown.clone(), is_integer: false, ..ty.codec.clone() };
-            Queryable { field, tested: with(column, tested), shown: with(column, shown) }
-        };
-        let mut columns = Self {
+        Self {
             config,
-            all: table.columns.iter().map(|it| declared_column(table, it)).collect(),
-            owner,
-            conditions: Vec::new(),
+            all: table.columns.iter().map(|it| table.declared_column(it)).collect(),
+            owner: config.rule.owner().map(|it| it.exact.clone()),
             queryable: config.queryable_fields().map(queryable).collect(),
-        };
-        columns.conditions = config.conditions.iter().map(|it| columns.condition(it)).collect();
-        columns
+        }
     }
 
     /// # Panics
@@ -76,16 +52,16 @@ impl CacheColumns {
 
     /// Whether some callers may not see some of its rows.
     pub fn hides_rows(&self) -> bool {
-        self.owner.is_some() || !self.conditions.is_empty()
+        self.config.rule.tells_rows_apart() || !self.config.shown.conditions.is_empty()
     }
 
-    /// Its `conditions`.
-    pub fn is_served(&self) -> impl Iterator<Item = Predicate> {
-        self.conditions.iter().cloned().map(Predicate::from)
+    /// Passes the rows that the file does not hide.
+    pub(super) fn is_served(&self) -> impl Iterator<Item = Predicate> {
+        self.config.shown.predicates()
     }
 
     /// Pairs some of its columns with those of another table that they are equal to.
-    pub fn joined_to(
+    pub(super) fn joined_to(
         &self,
         own: &[&Column],
         (other, theirs): (&Self, &[&Column]),
@@ -105,21 +81,4 @@ impl CacheColumns {
             format!("{:.17}", names::words(&table.name)).trim_end_matches('_')
         )
     }
-
-    fn condition(&self, (column, test): &(&Column, Test)) -> Condition {
-        let test = match test {
-            Test::Null => query::Test::Null,
-            Test::NotNull => query::Test::NotNull,
-            Test::Equal(value) => query::Test::Compare(Comparison::Equal, value.clone().into()),
-        };
-        Condition { column: self.get(column).clone(), test }
-    }
-}
-
-pub fn declared_table(table: &'static Table) -> query::Table {
-    query::Table::new(table.schema.as_deref(), &table.name)
-}
-
-pub fn declared_column(table: &'static Table, column: &'static Column) -> query::Column {
-    declared_table(table).column(&column.name, column.is_nullable, column.ty.codec.clone())
 }

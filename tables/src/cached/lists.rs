@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use freshet_cache::query::{Equality, Predicate, Test};
+use freshet_cache::query::{Predicate, Test};
 
 use super::{
     Declarer,
@@ -84,7 +84,7 @@ impl Declarer {
         columns: &CacheColumns,
         key: &Columns,
     ) -> Option<ListShape> {
-        key.iter().find(|it| it.ty.codec.equality == Equality::Loose)?;
+        key.iter().find(|it| it.ty.is_loose())?;
         let shape = ListShape::of_lookup(columns, key);
         self.expect(&shape, None);
         Some(shape)

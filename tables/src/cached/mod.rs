@@ -1,10 +1,13 @@
 //! Declares the model to the cache.
 //!
 //! - `columns` describes a table to it, and `table_cache` holds all that is declared of one.
-//! - `record` is a cached row, `shape` the query of a list, and `lists` the shapes that the file declares.
+//! - `record` is a cached row, `guard` a rule as it is asked, `shape` the query of a list, and `lists` the shapes that the file declares.
 //! - `versions` says what any other query may use.
+//! - `access` is the only way to read any of that, and decides who may.
 
+pub mod access;
 mod columns;
+mod guard;
 mod lists;
 mod record;
 mod shape;
@@ -18,6 +21,7 @@ use freshet_cache::{Catalog, Rows, guest::Key};
 use super::model::{Columns, Model};
 use crate::own_names::APPLICATION;
 pub use columns::{CacheColumns, Queryable};
+use guard::Guard;
 pub use lists::{ListVariant, NamedOrder};
 use record::Contents;
 pub use record::{Record, json_of};
@@ -40,6 +44,7 @@ pub fn declare(model: &'static Model) -> (Catalog, &'static [TableCache]) {
         Declarer { model, catalog: Catalog::guest(APPLICATION), columns, lists: HashSet::new() };
     declarer.views();
     let caches: Vec<_> = (0..model.tables.len()).map(|place| declarer.cache(place)).collect();
+    declarer.versions_for_rules();
     (declarer.catalog, caches.leak())
 }
 
@@ -71,6 +76,7 @@ impl Declarer {
             variants,
             junctions: config.junctions.iter().map(|it| self.junction(columns, it)).collect(),
             links,
+            guard: Guard::of(config),
         }
     }
 
@@ -88,6 +94,6 @@ impl Declarer {
         let key = key.iter().map(|it| columns.get(it).clone()).collect();
         let select = contents.select(self.model.structure);
         let build = move |row: &_| Ok(contents.read(row));
-        self.catalog.guest_rows(&name, (key, columns.conditions.clone()), &select, build)
+        self.catalog.guest_rows(&name, (key, config.shown.conditions.clone()), &select, build)
     }
 }

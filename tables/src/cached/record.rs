@@ -14,6 +14,8 @@ use crate::{
 
 /// The most bytes that a value may have in its row's record.
 const LONGEST_INLINE: usize = 1024;
+/// The link for a value such as the day `0000-00-00`. No key has it, and a rule does not take it for null.
+const UNREADABLE: &str = "\0";
 
 #[derive(Default, Deserialize)]
 pub struct Record {
@@ -66,8 +68,7 @@ impl Contents {
                 }
                 shown => shown,
             };
-        // Without its owner, no row of a table may be served.
-        let link = |it: &&Column| match it.is_lost && self.config.owner() != Some(it) {
+        let link = |it: &&Column| match it.is_lost {
             true => structure.dialect.null_text().to_owned(),
             false => apply(&it.ty.shown, it),
         };
@@ -94,8 +95,13 @@ impl Contents {
             record.gaps.extend(json.as_ref().err().map(|gap| (at, *gap)));
             record.fields.push(json.unwrap_or_default());
         }
-        let link = |(at, column): (usize, &&Column)| {
-            Some(column.ty.public_text(text(fields.len() + at)??)?.into())
+        let link = |(at, column): (usize, &&Column)| match text(fields.len() + at) {
+            Some(None) => None,
+            text => Some(
+                text.flatten()
+                    .and_then(|it| column.ty.public_text(it))
+                    .map_or(UNREADABLE.into(), Box::from),
+            ),
         };
         record.links = self.links.iter().enumerate().map(link).collect();
         record
@@ -113,6 +119,16 @@ impl Contents {
 }
 
 impl Record {
+    /// Stands for a row whose fields are all null.
+    pub fn blank(config: &TableConfig) -> Self {
+        Self { fields: vec![RawValue::NULL.to_owned(); config.fields.len()], ..Self::default() }
+    }
+
+    /// Whether no rule can tell it from another record of its row.
+    pub fn has_links_of(&self, other: &Self) -> bool {
+        self.links == other.links
+    }
+
     /// `None` if the value is left out, or does not fit the field's type.
     pub fn field(&self, at: usize) -> Option<&RawValue> {
         self.fields.get(at).filter(|_| self.gap(at).is_none()).map(|json| &**json)

@@ -104,7 +104,7 @@ impl ListShape {
     }
 
     /// `key` has a value for each column of the partition. Any more only tell its cursors from other lists'.
-    pub fn query(&self, key: &Key, filter: impl IntoIterator<Item = Predicate>) -> Query {
+    pub(super) fn query(&self, key: &Key, filter: impl IntoIterator<Item = Predicate>) -> Query {
         let partition =
             self.partition.iter().zip(key).map(|(column, part)| column.equals(part.clone()));
         let tests = partition.chain(filter).chain(self.is_served.iter().cloned());

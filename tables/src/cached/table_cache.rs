@@ -4,6 +4,7 @@ use freshet_cache::{Rows, guest::Key};
 
 use super::{
     columns::CacheColumns,
+    guard::Guard,
     lists::{ListVariant, NamedOrder},
     record::Record,
     shape::ListShape,
@@ -27,14 +28,15 @@ pub struct TableCache {
     pub orders: Vec<NamedOrder>,
     /// One for each of its junctions.
     pub junctions: Vec<ListShape>,
+    pub(super) guard: Guard,
 }
 
 /// Its rows by one unique key.
 pub struct KeyedRows {
     pub columns: Columns,
-    pub rows: Rows<Key, Record>,
+    pub(super) rows: Rows<Key, Record>,
     /// Where the database equates different texts, this finds the row that another spelling means.
-    pub loose_lookup: Option<ListShape>,
+    pub(super) loose_lookup: Option<ListShape>,
 }
 
 impl TableCache {

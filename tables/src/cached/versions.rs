@@ -1,13 +1,8 @@
-//! Tells the cache which columns a client's query may use, and what each view reads.
+//! Tells the cache which columns queries and rules may use, and what each view reads.
 
 use std::collections::BTreeSet;
 
-use freshet_cache::query::Equality;
-
-use super::{
-    Declarer,
-    columns::{declared_column, declared_table},
-};
+use super::Declarer;
 use crate::structure::Column;
 
 impl Declarer {
@@ -16,21 +11,28 @@ impl Declarer {
         let read = |(label, names): (&String, &BTreeSet<String>)| {
             let table = structure.table(label)?;
             let columns = table.columns.iter().filter(|it| names.contains(&it.name));
-            Some((declared_table(table), columns.map(|it| declared_column(table, it)).collect()))
+            Some((table.declared(), columns.map(|it| table.declared_column(it)).collect()))
         };
-        for table in self.model.tables.iter().map(|it| it.table) {
+        for table in self.model.tables_read() {
             let Some(view) = &table.view else { continue };
             let reads = view.doubt.is_none().then(|| view.tables.iter().map(read).collect());
-            self.catalog.view(declared_table(table), reads.flatten());
+            self.catalog.view(table.declared(), reads.flatten());
         }
     }
 
-    /// A junction is part of the queries of the tables that it leads to, queryable or not.
+    pub(super) fn versions_for_rules(&mut self) {
+        let uses = &self.model.uses;
+        let columns = uses.columns.iter().map(|(table, column)| table.declared_column(column));
+        self.catalog.watch(columns, uses.anchors.iter().map(|(_, anchor)| anchor.clone()));
+    }
+
+    /// A table's lists can be any query if it is queryable or has a rule, and so can those of a junction that leads to it.
     pub(super) fn versions(&mut self, place: usize) {
         let (model, columns) = (self.model, &self.columns[place]);
         let config = columns.config;
-        let mut targets = config.junctions.iter().map(|it| config.relations[it.to].target);
-        if !config.is_queryable() && !targets.any(|it| model.tables[it].is_queryable()) {
+        let targets =
+            config.junctions.iter().map(|it| &model.tables[config.relations[it.to].target]);
+        if !targets.chain([config]).any(|it| it.is_queryable() || it.rule.tells_rows_apart()) {
             return;
         }
         let listed = config
@@ -39,7 +41,7 @@ impl Declarer {
             .flat_map(|it| it.filter.iter().chain(it.order.iter().map(|(it, _)| it)));
         let used = (config.queryable_fields().map(|it| it.column))
             .chain(model.links_of(place))
-            .chain(config.conditions.iter().map(|(column, _)| *column))
+            .chain(config.shown.columns.iter().copied())
             .chain(listed.copied());
         let used = Vec::from_iter(used);
 
@@ -50,12 +52,10 @@ impl Declarer {
             .chain(config.lists.iter().map(|it| &it.filter))
             .filter_map(|columns| columns.first());
         let is_anchor = |it: &&Column| {
-            let is_exact =
-                it.ty.is_key() && it.ty.codec.equality != Equality::Loose && !it.is_virtual;
+            let is_exact = it.ty.is_key() && !it.ty.is_loose() && !it.is_virtual;
             is_exact && (config.table.refers_by(it) || firsts.clone().any(|first| first == it))
         };
-        let anchors =
-            used.iter().copied().filter(is_anchor).map(|it| columns.get(it)).chain(&columns.owner);
+        let anchors = used.iter().copied().filter(is_anchor).map(|it| columns.get(it));
         let anchors = anchors.filter(|_| config.table.view.is_none());
         self.catalog.watch(used.iter().map(|it| columns.get(it).clone()), anchors.cloned());
     }

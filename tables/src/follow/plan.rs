@@ -14,7 +14,7 @@ pub struct Plan {
     pub tables: Vec<Watched>,
     /// Differs between any two servers that cannot share an epoch.
     pub fingerprint: String,
-    /// Of each table that the file serves, whether the database has it or not, and of all that its views read.
+    /// Of each table that the file serves, whether the database has it or not, and of all that its rules and views read.
     pub labels: BTreeSet<String>,
     pub field_types: BTreeMap<String, String>,
 }
@@ -37,7 +37,8 @@ impl Plan {
             let columns = |names: Vec<_>| names.into_iter().map(column).collect();
             Watched { table, compared: columns(compared), logged: columns(logged) }
         };
-        let views = model.tables.iter().filter_map(|it| it.table.view.as_ref());
+        let tables = model.tables_read();
+        let views = tables.iter().filter_map(|it| it.view.as_ref());
         let read = views.flat_map(|view| view.tables.keys().chain(&view.views));
         Self {
             tables: catalog.followed().into_iter().map(watched).collect(),
@@ -46,6 +47,7 @@ impl Plan {
                 .file
                 .config()
                 .map(|(label, _)| label.get_ref())
+                .chain(tables.iter().map(|it| &it.label))
                 .chain(read)
                 .cloned()
                 .collect(),

@@ -3,8 +3,9 @@
 use anyhow::{Result, ensure};
 
 use super::{
-    Access, Columns, Exposed, Junction, List, Model, Relation, TableConfig, Test, fit, names_of,
-    views,
+    Columns, Exposed, Junction, List, Model, Relation, Shown, TableConfig, finding, fit, names_of,
+    rules::{self, Policy, Rule},
+    secrecy, views,
 };
 use crate::{
     file,
@@ -18,7 +19,7 @@ use crate::{
 pub fn load(file: &File, mut structure: Structure) -> Result<&'static Model> {
     ensure!(
         file.config().next().is_some(),
-        "{} serves no table; give some the `access` \"public\", \"signed-in\" or \"owner\"",
+        "{} serves no table; give some the `access` \"public\", \"signed-in\", \"owner\" or \"rule\"",
         file.path
     );
     let bearing = fit::bearing_on(file, &structure);
@@ -35,14 +36,24 @@ pub fn load(file: &File, mut structure: Structure) -> Result<&'static Model> {
 
     let (mut kept, structure) = (file.clone(), &*Box::leak(Box::new(structure)));
     kept.is_new = false;
-    let (retypings, tables, claims) = Default::default();
+    let (retypings, tables, sign_in, uses) = Default::default();
     let mut check = Check {
         file,
-        model: Model { file: kept, bearing, losses, retypings, structure, tables, claims },
+        model: Model { file: kept, bearing, losses, retypings, structure, tables, sign_in, uses },
         types: Taken::among_types(),
         query: Taken::in_query(),
         fields: Vec::new(),
     };
+    if let Some(viewer) = &file.viewer
+        && entries.iter().any(|(label, _)| **label == viewer.table)
+    {
+        take(
+            file,
+            &mut check.query,
+            &Name::new(viewer.table.span(), "viewer".to_owned()),
+            "the section [viewer]",
+        )?;
+    }
     for (label, entry) in &entries {
         check.add_table(label, entry)?;
     }
@@ -56,6 +67,7 @@ pub fn load(file: &File, mut structure: Structure) -> Result<&'static Model> {
         check.add_relations(place, entry)?;
         check.add_junctions(place, entry)?;
     }
+    check.add_rules()?;
     Ok(Box::leak(Box::new(check.model)))
 }
 
@@ -90,10 +102,11 @@ impl Check<'_> {
         let mut config = TableConfig {
             table,
             type_name: type_name.into_inner(),
-            access: self.access(table, label, entry)?,
+            access: entry.access,
+            rule: Rule::Any(Vec::new()),
             fields: self.fields(table, label, entry)?,
             queryable: Vec::new(),
-            conditions: self.conditions(table, entry)?,
+            shown: Shown::of(file, table)?,
             lookups: Vec::new(),
             list_name: entry
                 .list
@@ -120,23 +133,23 @@ impl Check<'_> {
         Ok(())
     }
 
-    fn access(&mut self, table: &'static Table, label: &Name, entry: &Entry) -> Result<Access> {
-        match (entry.access, &entry.owner) {
-            (file::Access::Owner, Some(owner)) => {
-                let column = self.comparable(&owner.column, self.column(table, &owner.column)?)?;
-                self.model.claims.push(owner.claim.clone());
-                Ok(Access::Owner { column, claim: self.model.claims.len() - 1 })
+    /// Until this has run, nobody may read any table.
+    fn add_rules(&mut self) -> Result<()> {
+        let (file, model) = (self.file, &mut self.model);
+        let served = Vec::from_iter(model.tables.iter().map(|it| it.table));
+        let Policy { rules, reveals, sign_in, uses } = rules::read(file, model.structure, &served)?;
+        model.bearing ^= fit::bearing_on_rules(&uses, model.structure);
+        (model.sign_in, model.uses) = (sign_in, uses);
+        for ((config, rule), reveals) in model.tables.iter_mut().zip(rules).zip(reveals) {
+            config.rule = rule;
+            for (column, rule) in reveals {
+                let Some(field) = config.fields.iter_mut().find(|it| it.column == column) else {
+                    continue;
+                };
+                (field.reveal, field.ty.is_nullable) = (Some(rule), true);
             }
-            (file::Access::Owner, None) => Err(self.file.mistake(
-                label,
-                format!("`{label}` needs owner = {{ column = \"…\", claim = \"sub\" }}"),
-            )),
-            (_, Some(owner)) => Err(self
-                .file
-                .mistake(&owner.column, "`owner` protects nothing without access = \"owner\"")),
-            (file::Access::Public, None) => Ok(Access::Public),
-            (_, None) => Ok(Access::SignedIn),
         }
+        secrecy::check(file, model)
     }
 
     fn fields(
@@ -160,6 +173,7 @@ impl Check<'_> {
                 column,
                 name: take(self.file, &mut taken, &field, &format!("the column `{name}`"))?,
                 ty: self.field_type(column, label, name),
+                reveal: None,
             });
         }
         self.fields.push(taken);
@@ -188,37 +202,6 @@ impl Check<'_> {
         served
     }
 
-    fn conditions(
-        &self,
-        table: &'static Table,
-        entry: &Entry,
-    ) -> Result<Vec<(&'static Column, Test)>> {
-        let mut conditions = Vec::new();
-        // Nothing keeps a view's key from being null, and such a row could have no id.
-        for (names, test) in [
-            (&entry.where_null, Test::Null),
-            (&entry.where_not_null, Test::NotNull),
-            (&entry.key, Test::NotNull),
-        ] {
-            for name in names {
-                conditions.push((self.column(table, name)?, test.clone()));
-            }
-        }
-        for (name, value) in &entry.where_equal {
-            let column = self.comparable(name, self.column(table, name)?)?;
-            let text = match value {
-                toml::Value::String(text) => text.clone(),
-                other => other.to_string(),
-            };
-            let part = column
-                .ty
-                .part(&text)
-                .ok_or_else(|| self.file.mistake(name, format!("`{name}` cannot hold {value}")))?;
-            conditions.push((column, Test::Equal(part)));
-        }
-        Ok(conditions)
-    }
-
     fn queryable(&self, config: &TableConfig, entry: &Entry) -> Result<Vec<usize>> {
         let mut columns = Vec::new();
         for name in &entry.queryable {
@@ -237,8 +220,10 @@ impl Check<'_> {
     }
 
     fn list(&self, config: &TableConfig, list: &file::List) -> Result<List> {
-        let filter =
-            list.filter.iter().map(|name| self.comparable(name, self.exposed(config, name)?));
+        let filter = list.filter.iter().map(|name| {
+            self.exposed(config, name)
+                .and_then(|_| finding::comparable(self.file, config.table, name))
+        });
         let term = |term: &Name| {
             let text = term.get_ref();
             let directed = text
@@ -273,7 +258,7 @@ impl Check<'_> {
             else {
                 continue;
             };
-            let columns = relation.by.iter().map(|it| self.comparable(it, self.column(table, it)?));
+            let columns = relation.by.iter().map(|it| finding::comparable(file, table, it));
             let columns: Columns = columns.collect::<Result<_>>()?;
             let target_columns = match &relation.key {
                 Some(key) => self.unique(
@@ -332,18 +317,11 @@ impl Check<'_> {
     }
 
     fn table(&self, label: &Name) -> Result<&'static Table> {
-        let structure = self.model.structure;
-        let known = structure.tables.iter().map(|it| it.label.as_str());
-        structure
-            .table(label.get_ref())
-            .ok_or_else(|| self.file.unknown(label, "the database has no table", known))
+        finding::table(self.file, self.model.structure, label)
     }
 
     fn column(&self, table: &'static Table, name: &Name) -> Result<&'static Column> {
-        let known = table.columns.iter().map(|it| it.name.as_str());
-        table.column(name.get_ref()).ok_or_else(|| {
-            self.file.unknown(name, &format!("`{}` has no column", table.label), known)
-        })
+        finding::column(self.file, table, name)
     }
 
     /// Cursors and arguments would give away the values of any other.
@@ -355,13 +333,6 @@ impl Check<'_> {
                 format!("`{name}` is not among the `columns`; add it there, or remove this"),
             )
         })
-    }
-
-    fn comparable(&self, name: &Name, column: &'static Column) -> Result<&'static Column> {
-        let problem = || {
-            self.file.mistake(name, format!("`{name}` has a type that cannot be a key or a filter"))
-        };
-        Some(column).filter(|it| it.ty.is_key()).ok_or_else(problem)
     }
 
     fn unique(&self, table: &Table, at: &Name, columns: Columns) -> Result<Columns> {

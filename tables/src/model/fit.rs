@@ -7,10 +7,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::Result;
 
+use super::rules::Uses;
 use crate::{
     file::{File, Name},
     names,
-    structure::{Column, Structure},
+    structure::{Column, Structure, Table},
 };
 
 /// Adds the stand-ins, and says what is gone. In a file that has just been read, a name that is nearly
@@ -48,7 +49,7 @@ pub fn missing_table(file: &File, structure: &Structure, label: &Name) -> Result
     }
 }
 
-/// Differs between two states of a database if the file would make other models of them.
+/// A hash of all that the served tables are made from.
 pub fn bearing_on(file: &File, structure: &Structure) -> u64 {
     let mut hasher = DefaultHasher::new();
     for (label, _) in file.config() {
@@ -60,12 +61,28 @@ pub fn bearing_on(file: &File, structure: &Structure) -> u64 {
         let keys = Vec::from_iter(keys.map(|key| Vec::from_iter(key.iter().map(|it| &it.name))));
         (&table.label, &table.schema, &table.comment, &table.obstacle, keys).hash(&mut hasher);
         format!("{used:?}").hash(&mut hasher);
-        table.view.hash(&mut hasher);
-        for (label, columns) in table.view.iter().flat_map(|it| &it.tables) {
-            let read = structure.table(label).into_iter().flat_map(|it| &it.columns);
-            format!("{:?}", Vec::from_iter(read.filter(|it| columns.contains(&it.name))))
-                .hash(&mut hasher);
-        }
+        hash_view(table, structure, &mut hasher);
     }
     hasher.finish()
+}
+
+/// The same for what rules use. It is not changed by stand-ins, or by the key that a view is given.
+pub fn bearing_on_rules(uses: &Uses, structure: &Structure) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for (table, column) in &uses.columns {
+        let Some(table) = structure.table(&table.label) else { continue };
+        let column = table.column(&column.name).filter(|it| !it.is_lost);
+        format!("{:?}", column.map(|it| (&it.ty, it.is_virtual))).hash(&mut hasher);
+        (&table.schema, &table.obstacle).hash(&mut hasher);
+        hash_view(table, structure, &mut hasher);
+    }
+    hasher.finish()
+}
+
+fn hash_view(table: &Table, structure: &Structure, hasher: &mut DefaultHasher) {
+    table.view.hash(hasher);
+    for (label, columns) in table.view.iter().flat_map(|it| &it.tables) {
+        let read = structure.table(label).into_iter().flat_map(|it| &it.columns);
+        format!("{:?}", Vec::from_iter(read.filter(|it| columns.contains(&it.name)))).hash(hasher);
+    }
 }

@@ -1,31 +1,34 @@
 //! What is served: the file, with each name in it found in the database. `check` makes it, `views` gives
-//! those their keys, and `fit` deals with what is no longer there.
+//! those their keys, `rules` and `hiding` say who sees which rows, and `fit` deals with what is no longer there.
 //!
 //! It lasts as long as the process, so that resolvers can hold references to it. Only an edit of the file or
 //! a migration of what it names makes another.
 
 mod check;
+mod finding;
 mod fit;
+mod hiding;
+pub mod rules;
+mod secrecy;
 mod views;
 
 use std::collections::BTreeMap;
 
-use freshet_cache::guest::Part;
-
 use super::{
-    file::File,
+    file::{Access, File},
     structure::{Column, Structure, Table},
     types::FieldType,
 };
 pub use check::load;
-pub use fit::bearing_on;
+pub use hiding::Shown;
+use rules::{Rule, SignIn, Uses};
 
 pub type Columns = Vec<&'static Column>;
 
 pub struct Model {
     /// With a type for each column, so that the next model keeps them.
     pub file: File,
-    /// What [`bearing_on`] gave.
+    /// What [`bearing_in`](Self::bearing_in) gave for its own structure.
     pub bearing: u64,
     /// The names of the file that the database lacks, each as a message.
     pub losses: Vec<String>,
@@ -33,18 +36,20 @@ pub struct Model {
     pub retypings: Vec<String>,
     pub structure: &'static Structure,
     pub tables: Vec<TableConfig>,
-    /// The claims that owners are known by.
-    pub claims: Vec<String>,
+    pub sign_in: Option<SignIn>,
+    pub uses: Uses,
 }
 
 pub struct TableConfig {
     pub table: &'static Table,
     pub type_name: String,
+    /// What the file calls its rule.
     pub access: Access,
+    pub rule: Rule,
     pub fields: Vec<Exposed>,
     /// The places of the fields that filters, orders and aggregates may use.
     pub queryable: Vec<usize>,
-    pub conditions: Vec<(&'static Column, Test)>,
+    pub shown: Shown,
     /// Each with the name of its field of `Query`.
     pub lookups: Vec<(String, Columns)>,
     /// The name of its connection in `Query`.
@@ -54,28 +59,12 @@ pub struct TableConfig {
     pub junctions: Vec<Junction>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Access {
-    Public,
-    SignedIn,
-    /// `claim` is a place in [`Model::claims`].
-    Owner {
-        column: &'static Column,
-        claim: usize,
-    },
-}
-
 pub struct Exposed {
     pub column: &'static Column,
     pub name: String,
     pub ty: FieldType,
-}
-
-#[derive(Clone)]
-pub enum Test {
-    Null,
-    NotNull,
-    Equal(Part),
+    /// What a row must pass for the field not to be null.
+    pub reveal: Option<Rule>,
 }
 
 pub struct List {
@@ -102,8 +91,27 @@ pub struct Junction {
 }
 
 impl Model {
-    pub fn needs_tokens(&self) -> bool {
-        self.tables.iter().any(|it| !matches!(it.access, Access::Public))
+    /// Whether only JWTs can satisfy some rule, or sign anyone in.
+    pub fn needs_jwts(&self) -> bool {
+        self.uses.needs_token && self.sign_in.as_ref().is_none_or(|it| it.tokens.is_none())
+    }
+
+    /// Those that are served, and those that rules or signing in use.
+    pub fn tables_read(&self) -> Vec<&'static Table> {
+        let served = self.tables.iter().map(|it| it.table);
+        let mut tables = Vec::<&Table>::new();
+        for table in served.chain(self.uses.columns.iter().map(|(table, _)| *table)) {
+            if !tables.iter().any(|it| std::ptr::eq(*it, table)) {
+                tables.push(table);
+            }
+        }
+        tables
+    }
+
+    /// The place of the viewer's table, if that is served.
+    pub fn viewers(&self) -> Option<usize> {
+        let sign_in = self.sign_in.as_ref()?;
+        self.tables.iter().position(|it| std::ptr::eq(it.table, sign_in.table))
     }
 
     /// By `Type.field`.
@@ -118,7 +126,12 @@ impl Model {
 
     /// Whether it is what its file would give for the database as it is now.
     pub fn fits(&self, now: &Structure) -> bool {
-        bearing_on(&self.file, now) == self.bearing
+        self.bearing_in(now) == self.bearing
+    }
+
+    /// Differs between two states of a database if the file would make other models of them.
+    pub fn bearing_in(&self, structure: &Structure) -> u64 {
+        fit::bearing_on(&self.file, structure) ^ fit::bearing_on_rules(&self.uses, structure)
     }
 
     /// The sets of columns by which a table's rows are found, with its key first.
@@ -146,15 +159,20 @@ impl Model {
             .concat()
             .into_iter()
             .chain(relations)
-            .chain(config.owner())
+            .chain(config.rules().flat_map(Rule::deciding_columns))
             .collect();
         config.table.columns.iter().filter(|it| links.contains(it)).collect()
     }
 }
 
 impl TableConfig {
+    /// Its own, and those of its fields.
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        [&self.rule].into_iter().chain(self.fields.iter().filter_map(|it| it.reveal.as_ref()))
+    }
+
     pub fn owner(&self) -> Option<&'static Column> {
-        if let Access::Owner { column, .. } = self.access { Some(column) } else { None }
+        self.rule.owner().map(|it| it.column)
     }
 
     pub fn is_queryable(&self) -> bool {

@@ -3,6 +3,7 @@
 //! Each database answers the same four [`CatalogQueries`]. `sea-schema` is not used, since it lacks
 //! PostgreSQL's plain indexes, comments, collations and partitions.
 
+mod declared;
 mod dialect;
 mod reading;
 mod table;

@@ -119,6 +119,11 @@ impl ColumnType {
         self.form.is_some()
     }
 
+    /// Whether the database equates some texts that differ.
+    pub fn is_loose(&self) -> bool {
+        self.codec.equality == Equality::Loose
+    }
+
     /// Whether it holds text that can be searched, and not an enum's labels or the text of some other type.
     pub fn is_text(&self) -> bool {
         self.scalar == Scalar::String

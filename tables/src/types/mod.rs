@@ -10,6 +10,7 @@ mod field_type;
 mod key_format;
 mod notation;
 mod operand;
+mod operator;
 mod scalar;
 
 pub use binlog_encoding::BinlogEncoding;
@@ -17,4 +18,5 @@ pub use column_type::ColumnType;
 pub use field_type::FieldType;
 pub use key_format::KeyFormat;
 pub use notation::Notation;
+pub use operator::Operator;
 pub use scalar::Scalar;

@@ -30,7 +30,10 @@ const SCHEMA: &str = "
         tag VARCHAR(20) NOT NULL, published_at BIGINT NOT NULL, heat INT NOT NULL, repost_count INT NOT NULL, hidden INT);
     CREATE INDEX articles_shown ON articles (hidden);
     CREATE TABLE likes (fan_id INT NOT NULL, article_id INT NOT NULL, PRIMARY KEY (fan_id, article_id),
-        FOREIGN KEY (article_id) REFERENCES articles (id) ON DELETE CASCADE)";
+        FOREIGN KEY (article_id) REFERENCES articles (id) ON DELETE CASCADE);
+    CREATE TABLE tokens (token VARCHAR(20) PRIMARY KEY, user_id INT NOT NULL);
+    CREATE TABLE clubs (author_id INT PRIMARY KEY);
+    CREATE TABLE notices (id INT PRIMARY KEY, club_id INT NOT NULL)";
 
 pub const FLAG: &str = "--tables=application.toml";
 const FILE: &str = include_str!("application.toml");
@@ -58,7 +61,17 @@ impl Application {
         let follows = (0..silent_followers(0)).map(|nth| format!("(1, {})", 1000 + nth));
         let ballast = (0..AUTHORS * BALLAST)
             .map(|nth| format!("({}, 0, '', '', '', 0, 0, 0, 1)", FIRST_BALLAST_ID + nth));
+        let numbers = |members: Vec<Member>, row: fn(usize) -> String| {
+            members.iter().map(|it| row(it.number())).collect()
+        };
+        let authors = Vec::from_iter((0..AUTHORS).map(Member::Author));
         let rows = [
+            (
+                "tokens",
+                numbers((0..FANS).map(Member::Fan).collect(), |it| format!("('fan-{it}', {it})")),
+            ),
+            ("clubs", numbers(authors.clone(), |it| format!("({it})"))),
+            ("notices", numbers(authors, |it| format!("({it}, {it})"))),
             ("users", Vec::from_iter(users)),
             ("follows", follows.collect()),
             ("articles", ballast.collect()),
@@ -245,27 +258,48 @@ pub async fn ask(server: &Server, question: Question) -> Result<Value, String> {
         Subject::List(list) if question.fan.is_some() => match list {
             List::Latest | List::FeedOf(_) => filtered("heat: { _gte: 0 }", newest),
             List::Trending => filtered("", "orderBy: HEAT_DESC, thenBy: [PUBLISHED_AT_DESC]"),
-            List::Tagged(tag) => filtered(&format!("tag: {{ _in: [{:?}, \"none\"] }}", TAGS[tag]), newest),
-            List::WrittenBy(author) => {
-                filtered(&format!("author: {{ rowId: {{ _eq: {} }} }}", Member::Author(author).number()), newest)
+            List::Tagged(tag) => {
+                filtered(&format!("tag: {{ _in: [{:?}, \"none\"] }}", TAGS[tag]), newest)
             }
-            List::LikedBy(fan) => of_user(Member::Fan(fan), page("likedArticles", "orderBy: ROW_ID_ASC")),
+            List::WrittenBy(author) => filtered(
+                &format!("author: {{ rowId: {{ _eq: {} }} }}", Member::Author(author).number()),
+                newest,
+            ),
+            List::LikedBy(fan) => {
+                of_user(Member::Fan(fan), page("likedArticles", "orderBy: ROW_ID_ASC"))
+            }
         },
         Subject::Article(id) => format!(
             "it: article(rowId: {id}) {{ title body tag repostCount likes {{ totalCount }} }} own: like(fanId: {fan}, articleId: {id}) {{ id }}"
         ),
-        Subject::Author(index) | Subject::Access { author: index, .. } => format!(
-            "it: user(rowId: {user}) {{ name role suspended articles {{ groups(by: [TAG]) {{ count }} }} followers {{ totalCount }} }}
-             own: follow(authorId: {user}, fanId: {fan}) {{ id }}",
-            user = Member::Author(index).number()
-        ),
+        Subject::Author(index) | Subject::Access { author: index, .. } => {
+            let user = Member::Author(index).number();
+            // A follow is a membership of the author's club, so a fan learns of theirs by what they may read.
+            let own = match question.fan.map(|fan| (fan + index) % 3) {
+                None => format!("follow(authorId: {user}, fanId: {fan}) {{ id }}"),
+                Some(0) => format!("notice(rowId: {user}) {{ id }}"),
+                Some(1) => {
+                    format!("notices(where: {{ rowId: {{ _eq: {user} }} }}) {{ totalCount }}")
+                }
+                Some(_) => format!("club(authorId: {user}) {{ id }}"),
+            };
+            format!(
+                "it: user(rowId: {user}) {{ name role suspended articles {{ groups(by: [TAG]) {{ count }} }} followers {{ totalCount }} }} own: {own}"
+            )
+        }
         Subject::List(List::Latest | List::FeedOf(_)) => page("articles", newest),
         Subject::List(List::Trending) => page("articles", "orderBy: HEAT_PUBLISHED_AT_DESC"),
-        Subject::List(List::Tagged(tag)) => page("articles", &format!("{newest} tag: {:?}", TAGS[tag])),
-        Subject::List(List::WrittenBy(author)) => of_user(Member::Author(author), page("articles", newest)),
+        Subject::List(List::Tagged(tag)) => {
+            page("articles", &format!("{newest} tag: {:?}", TAGS[tag]))
+        }
+        Subject::List(List::WrittenBy(author)) => {
+            of_user(Member::Author(author), page("articles", newest))
+        }
         Subject::List(List::LikedBy(fan)) => of_user(Member::Fan(fan), page("likedArticles", "")),
     };
-    let reply = server.anonymous().try_request(&format!("{{ {selection} }}"), json!({})).await;
+    let caller =
+        question.fan.map_or_else(|| server.anonymous(), |_| server.client(format!("fan-{fan}")));
+    let reply = caller.try_request(&format!("{{ {selection} }}"), json!({})).await;
     let mut reply = reply.map_err(|error| format!("{error:?}"))?;
     if reply["errors"].is_null() {
         reply["data"] =
@@ -275,7 +309,10 @@ pub async fn ask(server: &Server, question: Question) -> Result<Value, String> {
 }
 
 fn as_the_community_has_it(subject: Subject, data: Value) -> Value {
-    let (mut it, is_own) = (data.get("it").unwrap_or(&data).clone(), !data["own"].is_null());
+    let (mut it, is_own) = (
+        data.get("it").unwrap_or(&data).clone(),
+        !data["own"].is_null() && data["own"]["totalCount"] != 0,
+    );
     let more = match subject {
         Subject::Article(_) if !it.is_null() => json!({
             "body": it["body"].as_str().map(str::trim_end),

@@ -14,6 +14,7 @@ mod queries;
 mod random;
 mod reflecting;
 mod reloading;
+mod rules;
 mod twins;
 mod types;
 mod updating;
@@ -168,6 +169,11 @@ async fn until_logged(server: &Server, words: &str) {
 async fn statements_for(server: &Server, query: &str) -> Value {
     let traced = post(server, &json!({ "query": query })).header("x-freshet-trace", "1");
     send(traced).await.1["extensions"]["cache"]["statements"].take()
+}
+
+/// How many rows and lists have come from the database, whether a trace would show them or not.
+async fn sql_loads(server: &Server) -> f64 {
+    server.metric("freshet_cache_loads_total{layer=\"sql\"}").await
 }
 
 async fn settle(server: &Server) {

@@ -246,7 +246,7 @@ async fn compare_queries_through_writes(application: &Application, seed: u64, pa
 }
 
 /// `FRESHET_TEST_SEEDS` asks for more than two.
-fn seeds(engine: Engine) -> impl Iterator<Item = u64> {
+pub fn seeds(engine: Engine) -> impl Iterator<Item = u64> {
     let count = std::env::var("FRESHET_TEST_SEEDS").map_or(2, |it| it.parse().unwrap());
     (0..count).map(move |it| it * 3 + engine as u64)
 }

@@ -1,18 +1,20 @@
 //! Turns a `where` into a predicate. Along a relation it sees only the rows that the caller may read.
 
 use async_graphql::{Name, Value, indexmap::IndexMap};
-use freshet_cache::{
-    guest::Part,
-    query::{Comparison, Predicate, Test, TextMatch},
-};
+use freshet_cache::query::{Predicate, Test};
 use freshet_graphql::Code;
 use freshet_host::{Error, Result};
+use futures_util::future::BoxFuture;
 
 use super::{Filters, Kind};
 use crate::{
-    api::{access, backend::Shared, rows, values},
-    cached::Queryable,
+    api::{backend::Shared, values},
+    cached::{
+        Queryable,
+        access::{Scope, rows},
+    },
     structure::Column,
+    types::Operator,
 };
 
 const DEEPEST: usize = 16;
@@ -35,18 +37,23 @@ struct Reader<'a> {
 
 impl Filters {
     /// `None` if there is no filter, or an empty one.
-    pub fn read(&self, cx: &Shared, place: usize, given: &Value) -> Result<Option<Predicate>> {
+    pub async fn read(
+        &self,
+        cx: &Shared,
+        place: usize,
+        given: &Value,
+    ) -> Result<Option<Predicate>> {
         if matches!(given, Value::Null) || matches!(given, Value::Object(it) if it.is_empty()) {
             return Ok(None);
         }
         let mut reader = Reader { cx, filters: self, tests: 0, relations: 0, values: 0 };
-        reader.row(place, ("where", given), 1).map(Some)
+        reader.row(place, ("where", given), 1).await.map(Some)
     }
 }
 
 impl Reader<'_> {
     /// Fields are taken in the schema's order, so that one filter is cached once however it is written.
-    fn row(
+    async fn row(
         &mut self,
         place: usize,
         (name, given): (&str, &Value),
@@ -64,12 +71,12 @@ impl Reader<'_> {
                     }
                 }
                 Kind::One(_) => {
-                    parts.push(self.related(place, member.kind, (member.name, given), depth)?)
+                    parts.push(self.related(place, member.kind, (member.name, given), depth).await?)
                 }
                 Kind::Many(..) | Kind::Through(..) => {
                     for (quantifier, given) in sorted(fields_of(member.name, given)?) {
                         let exists =
-                            self.related(place, member.kind, (quantifier, given), depth)?;
+                            self.related(place, member.kind, (quantifier, given), depth).await?;
                         parts.push(if quantifier == "_none" { !exists } else { exists });
                     }
                 }
@@ -80,7 +87,7 @@ impl Reader<'_> {
             let mut inner = Vec::new();
             for item in values::items_of(not_null(operator, given)?) {
                 count(&mut self.tests, 1, MOST_TESTS, "tests")?;
-                inner.push(self.row(place, (operator, item), depth + 1)?);
+                inner.push(self.inner_row(place, (operator, item), depth).await?);
             }
             parts.push(match operator {
                 "_and" => Predicate::all(inner),
@@ -91,7 +98,16 @@ impl Reader<'_> {
         Ok(Predicate::all(parts))
     }
 
-    fn related(
+    fn inner_row<'s>(
+        &'s mut self,
+        place: usize,
+        given: (&'s str, &'s Value),
+        depth: usize,
+    ) -> BoxFuture<'s, Result<Predicate>> {
+        Box::pin(self.row(place, given, depth + 1))
+    }
+
+    async fn related(
         &mut self,
         place: usize,
         kind: Kind,
@@ -100,92 +116,76 @@ impl Reader<'_> {
     ) -> Result<Predicate> {
         count(&mut self.relations, 1, MOST_RELATIONS, "relations")?;
         let target = self.filters.target(kind).unwrap_or(place);
-        let filter = self.row(target, given, depth + 1)?;
+        let filter = self.inner_row(target, given, depth).await?;
         match kind {
             Kind::Column(_) => Ok(filter),
             Kind::One(it) => {
-                self.exists((place, &it.columns), (target, &it.target_columns), filter)
+                self.exists((place, &it.columns), (target, &it.target_columns), filter).await
             }
             Kind::Many(_, it) => {
-                self.exists((place, &it.target_columns), (target, &it.columns), filter)
+                self.exists((place, &it.target_columns), (target, &it.columns), filter).await
             }
             Kind::Through(junction, way) => {
                 let [from, to] = [way.from, way.to]
                     .map(|at| &self.filters.caches[junction].config.relations[at]);
-                let far =
-                    self.exists((junction, &to.columns), (target, &to.target_columns), filter)?;
-                self.exists((place, &from.target_columns), (junction, &from.columns), far)
+                let far = self
+                    .exists((junction, &to.columns), (target, &to.target_columns), filter)
+                    .await?;
+                self.exists((place, &from.target_columns), (junction, &from.columns), far).await
             }
         }
     }
 
-    fn exists(
+    async fn exists(
         &self,
         (outer, outer_columns): (usize, &[&Column]),
         (inner, inner_columns): (usize, &[&Column]),
         filter: Predicate,
     ) -> Result<Predicate> {
         let [outer, inner] = [outer, inner].map(|at| &self.filters.caches[at]);
-        rows::ensure_there(outer.config, outer_columns)?;
-        rows::ensure_there(inner.config, inner_columns)?;
-        let on = outer.columns.joined_to(outer_columns, (inner.columns, inner_columns));
-        let is_readable = access::readable(self.cx, inner)?;
-        Ok(Predicate::exists(on, Predicate::all([filter].into_iter().chain(is_readable))))
+        Scope::has_related(self.cx, (outer, outer_columns), (inner, inner_columns), filter).await
     }
 
-    fn test(&mut self, column: &Queryable, operator: &str, operand: &Value) -> Result<Predicate> {
+    fn test(
+        &mut self,
+        Queryable { field, tested, .. }: &Queryable,
+        name: &str,
+        operand: &Value,
+    ) -> Result<Predicate> {
         count(&mut self.tests, 1, MOST_TESTS, "tests")?;
-        let (tested, operand) = (&column.tested, not_null(operator, operand)?);
-        let refuse = |expected: &str| {
-            invalid(format!("`{operator}` of `{}` must be {expected}", column.field.name))
-        };
-        let read = |value| {
-            values::text_of(value)
-                .and_then(|it| column.field.column.ty.operand(&it))
-                .map_err(refuse)
-        };
-        let compare = |comparison| {
-            let value = read(operand)?.ok_or_else(|| refuse("a value that the column can hold"))?;
-            Ok(tested.passes(Test::Compare(comparison, value.into())))
-        };
-        let search = |place| match values::text_of(operand).map_err(refuse)? {
-            text if text.chars().count() > LONGEST_TEXT => Err(refuse("at most 1,000 characters")),
-            text if text.contains('\0') => Ok(equal_to_any(column, vec![None])),
-            text => Ok(tested.passes(Test::Text(place, text.into()))),
-        };
-        match operator {
-            "_isNull" => Ok(tested.passes(if *operand == Value::Boolean(true) {
-                Test::Null
-            } else {
-                Test::NotNull
-            })),
-            "_eq" => Ok(equal_to_any(column, vec![read(operand)?])),
-            "_neq" => Ok(!equal_to_any(column, vec![read(operand)?])),
-            "_in" | "_nin" => {
+        let (operator, operand) = (
+            Operator::named(name).ok_or_else(|| invalid(format!("there is no test `{name}`")))?,
+            not_null(name, operand)?,
+        );
+        let items = match operator {
+            Operator::IsNull => {
+                return Ok(tested.passes(if *operand == Value::Boolean(true) {
+                    Test::Null
+                } else {
+                    Test::NotNull
+                }));
+            }
+            _ if operator.takes_list() => {
                 let items = values::items_of(operand);
                 within(items.len(), LONGEST_LIST, "values in one list")?;
                 count(&mut self.values, items.len(), MOST_VALUES, "values in all its lists")?;
-                let among = equal_to_any(column, items.iter().map(read).collect::<Result<_>>()?);
-                Ok(if operator == "_nin" { !among } else { among })
+                items
             }
-            "_gt" => compare(Comparison::Greater),
-            "_gte" => compare(Comparison::AtLeast),
-            "_lt" => compare(Comparison::Less),
-            "_lte" => compare(Comparison::AtMost),
-            "_contains" => search(TextMatch::Contains),
-            "_icontains" => search(TextMatch::ContainsInAnyCase),
-            _ => search(TextMatch::StartsWith),
-        }
-    }
-}
-
-/// `None` is a value that the column cannot hold. No row has it, and a null is not known to lack it, as `_not` shows.
-fn equal_to_any(Queryable { tested, .. }: &Queryable, given: Vec<Option<Part>>) -> Predicate {
-    let is_empty = given.is_empty();
-    match <[_; 1]>::try_from(Vec::from_iter(given.into_iter().flatten())) {
-        Ok([value]) => tested.equals(value),
-        Err(values) if is_empty || !values.is_empty() => tested.is_among(values),
-        Err(_) => Predicate::all([tested.passes(Test::Null), Predicate::Unknown]),
+            _ => std::slice::from_ref(operand),
+        };
+        let read = |value| match values::text_of(value)? {
+            text if matches!(operator, Operator::Search(_))
+                && text.chars().count() > LONGEST_TEXT =>
+            {
+                Err("at most 1,000 characters")
+            }
+            text => operator.operand(&field.column.ty, &text),
+        };
+        let operands = items.iter().map(read).collect::<Result<_, _>>();
+        let operands = operands.map_err(|expected| {
+            invalid(format!("`{name}` of `{}` must be {expected}", field.name))
+        })?;
+        Ok(operator.applied_to(tested, operands))
     }
 }
 

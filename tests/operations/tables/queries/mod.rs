@@ -7,9 +7,10 @@ mod precision;
 
 use freshet_testkit::{Database, Engine, Redis, Server, Site, eventually, on_every_database};
 use parking_lot::Mutex;
+use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Application, FILE, ask, cached, settle};
+use super::{Application, FILE, cached, settle, sql_loads};
 use crate::{
     socket::Socket,
     support::{BINARY, code, post, save, send},
@@ -25,8 +26,21 @@ macro_rules! example {
 
 const TOUR: &str = example!("tour.graphql");
 
+/// With every row and column open to anyone.
 async fn tracker(engine: Engine) -> Application {
-    let site = Site::new(BINARY, Database::logged(engine).await, Redis::start().await);
+    let application = tracker_with_rules(engine).await;
+    let rules = Regex::new(r"(?m)^(read\S* = \[\n[^\]]*\]|(read|reveal|where-null).*)\n").unwrap();
+    let file = application.file().replace("access = \"rule\"", "access = \"public\"");
+    save(&application.site, FILE, &*rules.replace_all(&file, ""));
+    application
+}
+
+pub(super) async fn tracker_with_rules(engine: Engine) -> Application {
+    tracker_in(Database::logged(engine).await, engine).await
+}
+
+pub(super) async fn tracker_in(database: Database, engine: Engine) -> Application {
+    let site = Site::new(BINARY, database, Redis::start().await);
     let numbers = [example!("sqlite.sql"), example!("postgres.sql"), example!("mysql.sql")];
     site.database()
         .execute([example!("schema.sql"), numbers[engine as usize], example!("data.sql")].concat())
@@ -86,25 +100,30 @@ async fn refusal(server: &Server, query: &str) -> String {
 }
 
 async fn the_tour_runs_and_is_cached(engine: Engine) {
-    let application = tracker(engine).await;
+    let application = tracker_with_rules(engine).await;
     let server = application.serve_cached(&[]).await;
     let tabs = Vec::from_iter(TOUR.split("\n# ---\n"));
-    let (board, queries) = tabs.split_last().unwrap();
+    let ((board, queries), admin) = (tabs.split_last().unwrap(), server.client("token-1"));
 
     for query in queries {
-        let (data, _) = traced(&server, query).await;
+        let data = admin.data(query, json!({})).await;
         assert!(data.to_string().contains("\"nodes\":[{"), "{query}: {data}");
-        assert_eq!(warm(&server, query).await, data);
+        eventually("the query is cached", || async {
+            let loads = sql_loads(&server).await;
+            assert_eq!(admin.data(query, json!({})).await, data);
+            sql_loads(&server).await == loads
+        })
+        .await;
     }
 
-    let mut socket = Socket::open(&server, None).await;
+    let mut socket = Socket::open(&server, Some("token-1")).await;
     socket.follow("1", board.split_once("@live").unwrap().1).await;
     application.write("UPDATE issue SET status = 'done' WHERE project_id = 1").await;
     let groups = json!([{ "key": { "status": "done" }, "count": 250 }]);
     assert_eq!(socket.event().await["project"]["issues"]["groups"], groups);
     assert_eq!(
-        ask(&server, "{ project(rowId: 1) { workloads { totalCount } } }").await["project"]["workloads"]
-            ["totalCount"],
+        admin.data("{ project(rowId: 1) { workloads { totalCount } } }", json!({})).await["project"]
+            ["workloads"]["totalCount"],
         0
     );
     let page = reqwest::Client::builder()

@@ -1,0 +1,93 @@
+//! Reads all the rules of a file.
+
+use anyhow::Result;
+
+use super::{
+    reading::Reader,
+    rule::Rule,
+    sign_in::SignIn,
+    syntax::{self, Node},
+    uses::Uses,
+};
+use crate::{
+    file::File,
+    model::finding,
+    structure::{Column, Structure, Table},
+};
+
+/// With those of each rule that `_readable` brings in.
+const MOST_STEPS: usize = 40;
+
+/// All that the file says of who may read.
+#[derive(Default)]
+pub struct Policy {
+    /// For each served table.
+    pub rules: Vec<Rule>,
+    /// For each served table, the columns that only some may see.
+    pub reveals: Vec<Vec<(&'static Column, Rule)>>,
+    pub sign_in: Option<SignIn>,
+    pub uses: Uses,
+}
+
+pub fn read(
+    file: &File,
+    structure: &'static Structure,
+    served: &[&'static Table],
+) -> Result<Policy> {
+    let (root, mut policy) = (syntax::parse(file)?, Policy::default());
+    let mut reader = Reader { file, structure, served, viewers: None, uses: Uses::default() };
+    if let Some(viewer) = &file.viewer {
+        let sign_in = reader.sign_in(viewer, Node::at(file, &root, &["viewer", "where"]))?;
+        (reader.viewers, policy.sign_in) = (Some(sign_in.table), Some(sign_in));
+    }
+    let entries = Vec::from_iter(
+        served.iter().filter_map(|it| Some((*it, file.tables.get_key_value(it.label.as_str())?))),
+    );
+    for (table, (label, entry)) in &entries {
+        let node =
+            |path: &[&str]| Node::at(file, &root, &[&["tables", &table.label][..], path].concat());
+        policy.rules.push(reader.access(table, label, entry, node(&["read"]))?);
+        let reveals = node(&["reveal"]).map_or(Ok(Vec::new()), |it| it.entries())?;
+        let reveal =
+            |it: &Node| Ok((finding::column(file, table, &it.name)?, reader.whole(table, it)?));
+        policy.reveals.push(reveals.iter().map(reveal).collect::<Result<_>>()?);
+    }
+    for (place, (_, (label, _))) in entries.iter().enumerate() {
+        let reveals = policy.reveals[place].iter().map(|(_, rule)| (rule, Vec::new()));
+        for (rule, mut path) in [(&policy.rules[place], vec![place])].into_iter().chain(reveals) {
+            let counting = count_steps(rule, &policy.rules, served, &mut path, &mut 0);
+            counting.map_err(|problem| {
+                file.mistake(label, format!("the rule of `{label}` {problem}"))
+            })?;
+        }
+    }
+    Ok(Policy { uses: reader.uses, ..policy })
+}
+
+/// `path` has the tables whose rules it is inside.
+fn count_steps(
+    rule: &Rule,
+    rules: &[Rule],
+    served: &[&Table],
+    path: &mut Vec<usize>,
+    steps: &mut usize,
+) -> Result<(), String> {
+    *steps += usize::from(matches!(rule, Rule::Related(_) | Rule::Viewer(_)));
+    if *steps > MOST_STEPS {
+        return Err(format!("follows more than {MOST_STEPS} relations"));
+    }
+    // A circle that it only leads into is reported for the tables in that.
+    if let Rule::Readable(place) = *rule
+        && !path.iter().skip(1).any(|it| *it == place)
+    {
+        let is_circle = path.first() == Some(&place);
+        path.push(place);
+        if is_circle {
+            let labels = Vec::from_iter(path.iter().map(|it| format!("`{}`", served[*it].label)));
+            return Err(format!("goes in a circle of `_readable`: {}", labels.join(", then ")));
+        }
+        count_steps(&rules[place], rules, served, path, steps)?;
+        path.pop();
+    }
+    rule.inner().iter().try_for_each(|it| count_steps(it, rules, served, path, steps))
+}
