@@ -49,7 +49,7 @@ const fill: Fill = async ({ family }, postgres) => {
 
 const isNew = (place: number) => place % TURN_REQUESTS < NEW_PER_TURN;
 const WORKLOADS: Record<string, (dialect: Dialect, count: number) => Iterable<Request>> = {
-  "signed in": (dialect, count) => signedIn(reads(dialect, count)),
+  "signed in": signedIn,
   zipf: (dialect, count) => reads(dialect, count),
   "all new": (dialect, count) => reads(dialect, count, isNew),
 };

@@ -13,6 +13,7 @@ const CARD = "rowId title status priority updatedAt";
 /** Each server's documents for the same pages. Aliases make the answers nearly alike. */
 export const DIALECTS = {
   freshet: {
+    project: "project",
     filter: asWhere,
     order: (order: string) => order,
     list: `query($id: Int!, $filter: IssueWhere, $order: IssueOrder) { project(rowId: $id) { name
@@ -22,6 +23,7 @@ export const DIALECTS = {
       loads: groups(by: [ASSIGNEE_ID]) { key { assigneeId } count } } } }`,
   },
   postgraphile: {
+    project: "projectByRowId",
     filter: asConnectionFilter,
     order: (order: string) => [order, "PRIMARY_KEY_DESC"],
     list: `query($id: Int!, $filter: IssueFilter, $order: [IssueOrderBy!]) { project: projectByRowId(rowId: $id) { name
@@ -101,14 +103,25 @@ export function* reads(
   }
 }
 
-/** The same requests, each by any of the people who may read its project. One in 100 is by someone who may not. */
-export function* signedIn(requests: Iterable<Request>): Generator<Request> {
+const FIRST_ARRIVAL = 1000;
+const arrival = (dialect: Dialect, person: number) =>
+  JSON.stringify({
+    query: `{ ${dialect.project}(rowId: ${1 + 4 * Math.floor(person / 10)}) { name } }`,
+  });
+
+/** The same reads, each by any of the people who may read its project. One in 100 is by someone who may not. */
+export function* signedIn(dialect: Dialect, count: number): Generator<Request> {
   const random = seeded(3);
-  for (const { body } of requests) {
+  let place = 0;
+  for (const { body } of reads(dialect, count)) {
     const project = Number(/"id":(\d+)/.exec(body)?.[1]) - 1;
     const [first, readers] =
       random() < 0.01 ? [0, PEOPLE] : [10 * Math.floor(project / 4), project % 4 === 3 ? 4 : 10];
-    yield { body, viewer: first + Math.floor(readers * random()) };
+    // During the warm-up, each person signs in once.
+    const arriving = place++ - FIRST_ARRIVAL;
+    if (arriving >= 0 && arriving < PEOPLE)
+      yield { body: arrival(dialect, arriving), viewer: arriving };
+    else yield { body, viewer: first + Math.floor(readers * random()) };
   }
 }
 

@@ -42,6 +42,8 @@ pub(crate) struct Members {
     pub backward: bool,
     pub offset: usize,
     pub limit: usize,
+    /// The application wants their values for itself, and not as a page.
+    pub is_lookup: bool,
 }
 
 impl Wanted {
@@ -56,6 +58,10 @@ impl Wanted {
 }
 
 impl Selection {
+    pub fn is_lookup(&self) -> bool {
+        matches!(&self.wanted, Wanted::Members(it) if it.is_lookup)
+    }
+
     /// The columns that it uses besides those of the filter. A summary does not depend on the order.
     pub fn columns(&self) -> Vec<&Column> {
         match &self.wanted {
@@ -176,7 +182,7 @@ impl CanonicalForm {
     }
 
     fn members(&mut self, query: &Query, members: &Members) {
-        let Members { from, is_inclusive, until, backward, offset, limit } = members;
+        let Members { from, is_inclusive, until, backward, offset, limit, .. } = members;
         self.0.extend([0, u8::from(*is_inclusive), u8::from(*backward)]);
         for position in [from, until] {
             self.bytes(position.as_deref().unwrap_or_default());

@@ -17,8 +17,10 @@ const MOST_KEYS: usize = 200;
 impl Loader {
     /// The values of the order's columns in a query's first rows. Its id need not tell them apart.
     pub async fn first_values(&self, query: Query, limit: usize) -> Result<Vec<Vec<Scalar>>> {
-        let (query, wanted) =
-            (Arc::new(query), Wanted::Members(Members { limit, ..Members::default() }));
+        let (query, wanted) = (
+            Arc::new(query),
+            Wanted::Members(Members { limit, is_lookup: true, ..Members::default() }),
+        );
         let rows = self.fetch_selected(vec![Selection { query: query.clone(), wanted }]).await?;
         Ok(rows[0]
             .iter()

@@ -143,16 +143,21 @@ async fn labels(batch: &Batch, wanted: &[Planned]) -> Vec<Option<Label>> {
         return vec![None; wanted.len()];
     };
     let mut versions = versions.into_iter();
-    let label = |Planned { digest, watches, .. }: &Planned| {
+    let label = |Planned { digest, watches, selection, .. }: &Planned| {
         let own = versions.by_ref().take(watches.as_ref()?.len());
-        Some(Label { digest: *digest, versions: own.flatten().collect() })
+        Some(Label {
+            digest: *digest,
+            is_lookup: selection.is_lookup(),
+            versions: own.flatten().collect(),
+        })
     };
     wanted.iter().map(label).collect()
 }
 
 /// What each one's key holds. It need not be read after the versions, since equal versions prove it fresh.
 async fn stored(batch: &Batch, wanted: &[Planned]) -> Vec<Arc<Vec<Vec<u8>>>> {
-    let keys: Vec<_> = wanted.iter().map(|it| results::subject_of(it.digest)).collect();
+    let keys: Vec<_> =
+        wanted.iter().map(|it| results::subject_of(it.digest, it.selection.is_lookup())).collect();
     let read = |store: Arc<Store>, all: Vec<_>| async move {
         Ok(store.read_results(&all).await?.into_iter().map(Arc::new).collect())
     };

@@ -98,7 +98,7 @@ fn of_members<'a>(
     query: &'a Query,
     members: &Members,
 ) -> (Keyset<'a>, Sql) {
-    let Members { from, is_inclusive, until, backward, offset, limit } = members;
+    let Members { from, is_inclusive, until, backward, offset, limit, .. } = members;
     let keyset = |is_backward| {
         let order = query.order.iter().map(|(column, direction)| (column, *direction));
         Keyset::new(renderer, order, |it| query.may_be_null(it)).reversed_if(is_backward)

@@ -14,7 +14,10 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::{LIFETIME, RedisResult, Space, Store, Subject, jittered};
 use crate::encoding::Encoded;
 
-const KEYS: u16 = 1 << 15;
+const KEYS: u32 = 1 << 15;
+/// Look-ups are small and many, such as each user's memberships. They have keys of their own, where no flood of filters
+/// replaces them.
+const LOOKUP_KEYS: u32 = 1 << 18;
 /// A larger result is kept only in the process.
 const MOST_BYTES: usize = 16 << 10;
 /// What Redis adds to each member, at the least. With it, no result has more members than Lua can pass at once.
@@ -25,12 +28,14 @@ const RANK_BYTES: usize = size_of::<u16>();
 #[derive(Clone)]
 pub(crate) struct Label {
     pub digest: [u8; 32],
+    pub is_lookup: bool,
     pub versions: Vec<u8>,
 }
 
 /// The key that a selection's result is kept in.
-pub(crate) fn subject_of([first, second, ..]: [u8; 32]) -> Subject {
-    let number = u16::from_be_bytes([first, second]) % KEYS;
+pub(crate) fn subject_of([first, second, third, ..]: [u8; 32], is_lookup: bool) -> Subject {
+    let hash = u32::from_be_bytes([0, first, second, third]);
+    let number = if is_lookup { KEYS + hash % LOOKUP_KEYS } else { hash % KEYS };
     Subject { space: Space::Selected(0), key: number.to_be_bytes()[..].into() }
 }
 
@@ -62,8 +67,9 @@ impl Store {
             rows.iter().map(|row| MEMBER_BYTES + row.len()).sum::<usize>() <= MOST_BYTES
         };
         let kept = results.iter().filter(|(_, rows)| fits(rows));
-        let kept: Vec<_> =
-            kept.map(|(label, rows)| (subject_of(label.digest), *label, *rows)).collect();
+        let kept: Vec<_> = kept
+            .map(|(label, rows)| (subject_of(label.digest, label.is_lookup), *label, *rows))
+            .collect();
         let keeping = self.each::<_, bool>(
             &kept,
             |(subject, ..)| subject,

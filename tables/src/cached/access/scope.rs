@@ -133,15 +133,24 @@ impl Scope {
     /// Passes the rows of `outer` that have a related row which the caller may read, and which passes `filter`.
     pub async fn has_related(
         cx: &Shared,
-        (outer, outer_columns): (&TableCache, &[&Column]),
+        (outer, outer_columns): (&'static TableCache, &[&Column]),
         (inner, inner_columns): (&'static TableCache, &[&Column]),
         filter: Predicate,
     ) -> Result<Predicate> {
         rows::ensure_there(outer.config, outer_columns)?;
         rows::ensure_there(inner.config, inner_columns)?;
-        let Some(scope) = Self::of_table(cx, inner).await? else {
-            return Ok(Predicate::constant(false));
+        // Only the readable rows of `outer` are ever tested. So a parent of theirs is readable too, and a child as far as that goes.
+        let (near, far) = ((outer, outer_columns), (inner, inner_columns));
+        let scope = match (check_beside(cx, near, far), check_beside(cx, far, near)) {
+            (Some(_), _) => Some(Self { cache: inner, key: Key::new(), filter: None }),
+            (_, rest) => {
+                Self::by(cx, inner, rest.unwrap_or(&inner.guard.whole), &[], vec![Some(Key::new())])
+                    .await?
+                    .pop()
+                    .flatten()
+            }
         };
+        let Some(scope) = scope else { return Ok(Predicate::constant(false)) };
         let on = outer.columns.joined_to(outer_columns, (inner.columns, inner_columns));
         Ok(Predicate::exists(on, Predicate::all([filter, scope.predicate(&[])])))
     }
@@ -153,6 +162,20 @@ impl Scope {
         let has_key = keyed.map(|(column, part)| column.equals(part.clone()));
         Predicate::all(has_key.chain(self.filter.clone()).chain(columns.is_served()))
     }
+}
+
+/// The rest of the child's rule, if these columns join it to a parent.
+fn check_beside(
+    cx: &Shared,
+    (child, columns): (&'static TableCache, &[&Column]),
+    (parent, key): (&TableCache, &[&Column]),
+) -> Option<&'static Check> {
+    let is_it = |it: &Relation| {
+        std::ptr::eq(&cx.declared().caches[it.target], parent)
+            && it.columns == columns
+            && it.target_columns == key
+    };
+    child.guard.parents.iter().find(|(relation, _)| is_it(relation)).map(|(_, rest)| rest)
 }
 
 fn owner_in(clearance: &Predicate) -> Option<Part> {
