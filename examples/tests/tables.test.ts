@@ -113,7 +113,7 @@ test("a typed client filters and pages the tracker that scripts/tracker serves",
   ];
   const server = await startServer("env", script, /http:\/\/127\.0\.0\.1:\d+/);
   onTestFinished(() => server.stop());
-  const [database] = /\S+tracker\.db/.exec(server.output())!;
+  const [database = ""] = /\S+tracker\.db/.exec(server.output()) ?? [];
   const file = inRepository("examples/tracker/freshet.toml");
   await save(
     "schema.graphql",
@@ -156,5 +156,5 @@ test("a typed client filters and pages the tracker that scripts/tracker serves",
   const expected = (await run("sqlite3", [database, sql])).stdout.trim().split("\n").map(Number);
   expect(pages.length).toBeGreaterThan(2);
   expect(pages.flatMap((page) => page.nodes.map((node) => node.rowId))).toEqual(expected);
-  expect(pages[1].aggregate.count).toBe(expected.length);
+  expect(pages[1]?.aggregate.count).toBe(expected.length);
 });
