@@ -7,7 +7,7 @@ export default defineConfig(
   globalIgnores(["**/__generated__", "**/dist"]),
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
-  { files: ["site/**", "apollo/**"], ...reactHooks.configs.flat.recommended },
+  { files: ["site/**", "apollo/**", "tracker/board/**"], ...reactHooks.configs.flat.recommended },
   {
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

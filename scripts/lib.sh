@@ -63,3 +63,14 @@ freshet_binary() {
   cargo build --locked --bin freshet --profile "$profile" >&2 || exit
   echo "${CARGO_TARGET_DIR:-$PWD/target}/${profile/dev/debug}/freshet"
 }
+
+# Installs the packages of each folder, unless it has them.
+npm_packages() {
+    local folder
+    for folder; do
+        # npm writes the second file last, so it is older only if the lock has changed since.
+        if [[ $folder/package-lock.json -nt $folder/node_modules/.package-lock.json ]]; then
+            npm ci --prefix "$folder" --loglevel=error --no-audit --no-fund
+        fi
+    done
+}

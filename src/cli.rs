@@ -92,7 +92,7 @@ enum Command {
         after_help = "Example:\n  freshet reflect --public album,artist --database-url postgres://localhost/shop > freshet.toml"
     )]
     Reflect(tables::Reflect),
-    /// Print who may read each table of a --tables file, in words and in SQL; this only reads
+    /// Print who may read and write each table of a --tables file, in words and in SQL; this only reads
     #[command(
         after_help = "Example:\n  freshet explain --tables freshet.toml --as 7 --database-url postgres://localhost/shop"
     )]

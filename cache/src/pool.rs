@@ -104,7 +104,9 @@ impl Pool {
         }
     }
 
-    pub(crate) fn note_made_up_statement(&self, bytes: usize) {
+    /// Counts a statement whose text a caller has chosen. After many long ones the connections are replaced, since each
+    /// keeps them prepared.
+    pub fn note_made_up_statement(&self, bytes: usize) {
         let count = || self.0.current.read().made_up_bytes.fetch_add(bytes, Relaxed) + bytes;
         if bytes > LONG_STATEMENT_BYTES && count() > MOST_MADE_UP_BYTES {
             self.reconnect();

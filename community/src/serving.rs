@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 
 use crate::{
     access::Policy,
-    api::{Community, WriteRates},
+    api::{AccountRates, Community},
     app::App,
     articles::EmbedHosts,
     authentication::Tokens,
@@ -56,7 +56,7 @@ pub struct CommunityFlags {
     mail: MailFlags,
 
     #[command(flatten)]
-    write_rates: WriteRates,
+    account_rates: AccountRates,
 }
 
 /// The community, ready to be served.
@@ -64,7 +64,7 @@ pub struct Service {
     calendar: Calendar,
     embed_hosts: EmbedHosts,
     policy: Policy,
-    write_rates: WriteRates,
+    account_rates: AccountRates,
     webhooks: Option<Webhooks>,
     mailer: Option<Mailer>,
 }
@@ -79,7 +79,7 @@ impl CommunityFlags {
             calendar: self.time_zone,
             embed_hosts: self.embed_hosts.leak(),
             policy: Policy { sends_mail: mailer.is_some(), ..self.policy },
-            write_rates: self.write_rates,
+            account_rates: self.account_rates,
             webhooks,
             mailer,
         })
@@ -111,7 +111,13 @@ impl Service {
         }
 
         let tokens = Box::new(Tokens { caches, verifier: host.verifier.clone() });
-        let community = Community::new(app.clone(), self.write_rates, tokens, host.memo_bytes / 16);
+        let community = Community::new(
+            app.clone(),
+            self.account_rates,
+            host.rate_write,
+            tokens,
+            host.memo_bytes / 16,
+        );
         let server =
             host.server(schema::build(caches, counter, self.embed_hosts), community, cache);
         let flush =

@@ -50,15 +50,15 @@ CREATE TABLE label (
   name VARCHAR(40) NOT NULL,
   FOREIGN KEY (organisation_id) REFERENCES organisation (id)
 );
-CREATE INDEX label_by_organisation ON label (organisation_id);
+CREATE UNIQUE INDEX label_by_organisation ON label (organisation_id, name);
 
 CREATE TABLE issue (
   id INTEGER PRIMARY KEY,
   project_id INTEGER NOT NULL,
   title VARCHAR(200) NOT NULL,
   description TEXT,
-  status VARCHAR(10) NOT NULL CHECK (status IN ('backlog', 'open', 'review', 'done')),
-  priority INTEGER NOT NULL,
+  status VARCHAR(10) NOT NULL DEFAULT 'backlog' CHECK (status IN ('backlog', 'open', 'review', 'done')),
+  priority INTEGER NOT NULL DEFAULT 1,
   estimate DECIMAL(6, 2),
   reporter_id INTEGER NOT NULL,
   assignee_id INTEGER,

@@ -43,6 +43,7 @@ pub use schema::{
     connection::{Connection, PageRequest},
     dynamic,
     field::{Field, Keyed, Pure},
+    joint::JointWrite,
     object::ObjectBuilder,
     relation::Finder,
     resolvers::{MUTATION, Mutation, QUERY, Query, SUBSCRIPTION, Subscription},

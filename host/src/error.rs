@@ -2,8 +2,9 @@
 
 use freshet_graphql::Code;
 use sea_orm::{DbErr, SqlErr};
+use sqlx::error::DatabaseError;
 
-use crate::dialect::{Failure, refuses_a_value};
+use crate::dialect::{Failure, refuses_a_value, sqlx_error};
 
 /// Why an operation failed. `Display` is what the client reads, so it never has the database's words.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -109,6 +110,11 @@ impl Error {
             self.database_cause().and_then(DbErr::sql_err),
             Some(SqlErr::UniqueConstraintViolation(_))
         )
+    }
+
+    /// What the database has said, if it has refused a statement. None of it is fit for a client.
+    pub fn refusal(&self) -> Option<&dyn DatabaseError> {
+        sqlx_error(self.database_cause()?)?.as_database_error()
     }
 
     /// The database's own error, for the log.

@@ -104,7 +104,7 @@ impl TablesFile {
         Service::of(&self.path, self.model, takes_tokens)
     }
 
-    /// Says for each table who may read it, and how many rows `user` and an anonymous caller can. `claims` are those of
+    /// Says for each table who may read and write it, and how many rows `user` and an anonymous caller can. `claims` are those of
     /// the user's JWT.
     pub async fn explain(
         &self,

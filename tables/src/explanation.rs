@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::{Context, Result, bail};
 use freshet_cache::{
     Cache, Loader, Pool,
-    query::{Predicate, Query},
+    query::{Column, Predicate, Query},
     sql::Sql,
 };
 use sea_orm::ConnectionTrait;
@@ -16,6 +16,7 @@ use crate::{
         self,
         access::{Viewer, bind, find_viewer},
     },
+    file::Verb,
     model::{Model, TableConfig, rules::Rule},
 };
 
@@ -34,25 +35,32 @@ pub async fn of(
     claims: Map<String, Value>,
 ) -> Result<String> {
     let (mut catalog, _) = cached::declare(model);
-    if let Some(table) = model.sign_in.as_ref().map(|it| it.table) {
-        let keys = table.unique_keys().flatten().map(|it| table.declared_column(it));
-        catalog.watch(keys, Vec::<freshet_cache::query::Column>::new());
-    }
+    let viewers = model.sign_in.iter().map(|it| it.table);
+    let keys = viewers.flat_map(|table| table.unique_keys().flatten().map(move |it| (table, it)));
+    let used = keys.chain(model.uses.uncached_columns.iter().copied());
+    catalog.watch(used.map(|(table, it)| table.declared_column(it)), Vec::<Column>::new());
     let loader = Cache::uncached(&catalog, db.clone())?.loader().await;
     let user = match user {
         Some(name) => Some((name, viewer_named(model, &loader, name, claims).await?)),
         None => None,
     };
     let (explainer, mut text) = (Explainer { model, db, loader, user }, String::new());
-    for config in &model.tables {
+    for (place, config) in model.tables.iter().enumerate() {
         writeln!(text, "{}", config.table.label)?;
         explainer.describe(&mut text, config, "may be read", &config.rule).await?;
         for (field, reveal) in config.fields.iter().filter_map(|it| Some((it, it.reveal.clone()?)))
         {
-            let rule = Rule::all([Rule::Readable(explainer.place_of(config)), reveal]);
+            let rule = Rule::all([Rule::Readable(place), reveal]);
             explainer
                 .describe(&mut text, config, &format!("shows `{}`", field.column.name), &rule)
                 .await?;
+        }
+        for section in &config.sections {
+            writeln!(text, "  {}", section.in_words(&model.uses))?;
+            if section.verb != Verb::Insert {
+                let rule = Rule::all([Rule::Readable(place), section.rules.before.clone()]);
+                explainer.count_rows(&mut text, config, &rule).await?;
+            }
         }
         text.push('\n');
     }
@@ -95,6 +103,10 @@ impl Explainer<'_> {
             true => writeln!(text, "  {subject} by anyone")?,
             false => writeln!(text, "  {subject} if {}", rule.in_words(&self.model.uses))?,
         }
+        self.count_rows(text, config, rule).await
+    }
+
+    async fn count_rows(&self, text: &mut String, config: &TableConfig, rule: &Rule) -> Result<()> {
         let mut counts = Vec::new();
         let callers = self
             .user
@@ -130,9 +142,5 @@ impl Explainer<'_> {
             .await
             .with_context(|| format!("cannot count the rows of `{}`", config.table.label))?;
         Ok(count.unwrap_or_default())
-    }
-
-    fn place_of(&self, config: &TableConfig) -> usize {
-        self.model.tables.iter().take_while(|it| !std::ptr::eq(*it, config)).count()
     }
 }

@@ -1,11 +1,11 @@
-//! What an operator should hear at start-up of who may read what.
+//! What an operator should hear at start-up of who may read and write what.
 
 use std::collections::BTreeSet;
 
 use super::{
     credentials::Credentials,
-    file::Access,
-    model::{Model, TableConfig},
+    file::{Access, Verb},
+    model::{Model, Section, TableConfig, rules::Preset},
 };
 
 pub fn summary(model: &Model) -> String {
@@ -19,8 +19,58 @@ pub fn summary(model: &Model) -> String {
     )
 }
 
-/// Of the tables that are open to more readers than was probably meant.
+/// The tables that take writes, each with its kinds.
+pub fn writes(model: &Model) -> String {
+    let of_table = |config: &TableConfig| {
+        let verbs = Vec::from_iter(config.sections.iter().map(|it| it.verb.name()));
+        format!("{} ({})", config.table.label, verbs.join(", "))
+    };
+    let tables =
+        Vec::from_iter(model.tables.iter().filter(|it| !it.sections.is_empty()).map(of_table));
+    if tables.is_empty() { "none".to_owned() } else { tables.join(", ") }
+}
+
+/// A sentence for each section.
+pub fn permissions(model: &Model) -> impl Iterator<Item = String> {
+    sections(model).map(|(config, section)| {
+        format!("`{}` {}", config.table.label, section.in_words(&model.uses))
+    })
+}
+
 pub fn warnings(model: &Model) -> Vec<String> {
+    let of_writes = sections(model).flat_map(|(config, section)| write_warnings(config, section));
+    read_warnings(model).into_iter().chain(of_writes).collect()
+}
+
+fn sections(model: &Model) -> impl Iterator<Item = (&TableConfig, &Section)> {
+    model.tables.iter().flat_map(|config| config.sections.iter().map(move |it| (config, it)))
+}
+
+fn write_warnings(config: &TableConfig, section: &Section) -> Vec<String> {
+    let (label, verb, rules) = (&config.table.label, section.verb.name(), &section.rules);
+    let mut warnings = Vec::new();
+    let tested = if section.verb == Verb::Insert { &rules.after } else { &rules.before };
+    let names_caller = rules
+        .presets
+        .iter()
+        .any(|(_, it)| matches!(it, Preset::ViewerColumn(_) | Preset::Claim(_)));
+    if config.rule.is_public() && !tested.asks_for_caller() && !names_caller {
+        warnings.push(format!(
+            "anyone who can reach this server may {verb} rows of `{label}`, with no token"
+        ));
+    }
+    let missing = config.table.columns.iter().filter(|it| it.is_required() && !section.writes(it));
+    warnings.extend(missing.filter(|_| section.verb == Verb::Insert).map(|column| {
+        format!(
+            "`{label}.{}` has no default, so each insert fails unless a trigger fills it; add it to `columns` or `set`",
+            column.name
+        )
+    }));
+    warnings
+}
+
+/// Of the tables that are open to more readers than was probably meant.
+fn read_warnings(model: &Model) -> Vec<String> {
     let credentials = Credentials::by_names(model.tables.iter().map(|it| it.table));
     let mut warnings = Vec::new();
     for config in &model.tables {

@@ -64,6 +64,29 @@ pub struct Entry {
     pub lists: Vec<List>,
     pub relations: BTreeMap<Name, Relation>,
     pub through: BTreeMap<Name, Through>,
+    insert: Option<Section>,
+    update: Option<Section>,
+    delete: Option<Section>,
+}
+
+/// A kind of write. Each has its own section in a table's entry.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verb {
+    Insert,
+    Update,
+    Delete,
+}
+
+/// The model reads the rules and the values of `set` from the text.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Section {
+    pub columns: Vec<Name>,
+    set: BTreeMap<Name, IgnoredAny>,
+    #[serde(rename = "where")]
+    _before: Option<IgnoredAny>,
+    #[serde(rename = "check")]
+    _after: Option<IgnoredAny>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -140,6 +163,25 @@ pub struct Through {
     pub to: Name,
 }
 
+impl Verb {
+    pub const ALL: [Self; 3] = [Self::Insert, Self::Update, Self::Delete];
+
+    /// That of its section.
+    pub fn name(self) -> &'static str {
+        ["insert", "update", "delete"][self as usize]
+    }
+}
+
+impl Entry {
+    pub fn section(&self, verb: Verb) -> Option<&Section> {
+        [&self.insert, &self.update, &self.delete][verb as usize].as_ref()
+    }
+
+    pub fn takes_writes(&self) -> bool {
+        Verb::ALL.iter().any(|it| self.section(*it).is_some())
+    }
+}
+
 impl File {
     pub fn read(path: &Path) -> Result<Self> {
         let mut file = Self {
@@ -182,6 +224,8 @@ impl File {
         let tested =
             entry.where_null.iter().chain(&entry.where_not_null).chain(entry.where_equal.keys());
         let owner = entry.owner.iter().map(|it| &it.column);
+        let sections = Verb::ALL.into_iter().filter_map(|it| entry.section(it));
+        let written = sections.flat_map(|it| it.columns.iter().chain(it.set.keys()));
         entry
             .columns
             .iter()
@@ -190,6 +234,7 @@ impl File {
             .chain(tested)
             .chain(own)
             .chain(keys)
+            .chain(written)
             .collect()
     }
 

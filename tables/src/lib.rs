@@ -12,6 +12,7 @@
 //! | `postgres`, `mysql`, `sqlite` | all that differs by database: its catalog, its types, and how it is followed |
 //! | `follow` | what their sources of changes share |
 //! | `api` | the GraphQL schema |
+//! | `write` | makes what mutations ask for, and decides who may |
 //! | `cached` | declares the rows, the lists, and what queries may use; decides who may read them |
 //! | `exposure`, `indexes` | what start-up says of the open tables; the indexes that the lists want |
 //! | `model` | the file checked against the database |
@@ -42,6 +43,7 @@ mod sqlite;
 mod structure;
 mod types;
 mod upgrade;
+mod write;
 
 pub use commands::{TablesFile, reflect, reset_cache, update};
 pub use install::Installation;

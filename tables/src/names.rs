@@ -71,6 +71,24 @@ pub fn query_family(type_name: &str) -> Vec<String> {
     suffixes.map(|suffix| format!("{type_name}{suffix}")).collect()
 }
 
+/// The further types that come with one whose table takes writes.
+pub fn write_family(type_name: &str) -> Vec<String> {
+    let (one, many) = (type_name, plural_type(type_name));
+    let inputs = ["Create", "Update", "Increment"].map(|verb| format!("{verb}{one}Input"));
+    let payloads = [one, &many].map(|it| [format!("{it}Payload"), format!("Delete{it}Payload")]);
+    inputs.into_iter().chain(payloads.concat()).chain([format!("{one}UniqueKey")]).collect()
+}
+
+/// The input that a type's own takes under this name: `IssueCommentsInput`.
+pub fn of_nested_input(type_name: &str, field: &str) -> String {
+    format!("{type_name}{}Input", field.to_upper_camel_case())
+}
+
+/// `People` for `Person`.
+pub fn plural_type(type_name: &str) -> String {
+    guarded(plural(type_name).to_upper_camel_case())
+}
+
 /// `LAST_NAME` for the field `lastName`.
 pub fn of_enum_value(field: &str) -> String {
     format!("{}{}", if field.starts_with('_') { "_" } else { "" }, words(field).to_uppercase())

@@ -20,7 +20,10 @@ use tokio::{
 
 use super::{
     api,
-    cached::{self, TableCache, access::Tables},
+    cached::{
+        self, TableCache,
+        access::{Tables, WritePath},
+    },
     exposure,
     file::File,
     follow,
@@ -47,6 +50,7 @@ struct Reloader {
     verifier: Option<Arc<Verifier>>,
     /// How much the backend may keep.
     memo_bytes: usize,
+    rate_write: u32,
     outdated: Arc<Notify>,
 }
 
@@ -99,6 +103,7 @@ impl Service {
         Box::pin(async move {
             let model = self.model;
             host.banner += &format!("\n  tables:   {}", exposure::summary(model));
+            host.banner += &format!("\n  writes:   {}", exposure::writes(model));
             log_advice(model);
             let settings = SourceSettings {
                 db: host.db.clone(),
@@ -113,6 +118,7 @@ impl Service {
                 options: host.options(),
                 verifier: host.verifier.clone(),
                 memo_bytes: host.memo_bytes / 16,
+                rate_write: host.rate_write,
                 outdated: Arc::default(),
             };
             let Offer { schema, backend, cache, tabs } = reloader.offer(self).await?;
@@ -150,7 +156,8 @@ impl Reloader {
         let cache = databases::of(db.backend())
             .start(&catalog, options, plan, vetting, &self.settings)
             .await?;
-        let backend = Tables::new(model, caches, db, self.verifier.clone(), self.memo_bytes);
+        let writes = WritePath { db, cache: cache.clone(), rate: self.rate_write };
+        let backend = Tables::new(model, caches, writes, self.verifier.clone(), self.memo_bytes);
         Ok(Offer { schema, backend, cache, tabs: api::tour(model) })
     }
 
@@ -214,6 +221,9 @@ impl Reloader {
 
 /// What an operator should hear of a file that has just been read.
 fn log_advice(model: &Model) {
+    for permission in exposure::permissions(model) {
+        tracing::info!("{permission}");
+    }
     for warning in exposure::warnings(model) {
         tracing::warn!("{warning}");
     }

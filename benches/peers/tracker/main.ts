@@ -1,4 +1,5 @@
 // Compares `freshet serve --tables` with PostGraphile, on examples/tracker with a million issues.
+// Arguments name the workloads to run, or `probes`. Without any, all run.
 import fs from "node:fs";
 import { verify, type Sample } from "../driver/agreement.js";
 import type { Ask, Request } from "../driver/client.js";
@@ -10,6 +11,7 @@ import { CORES, freshet, peer, type Server } from "../driver/servers.js";
 import { createStage, type Fill, type Target } from "../driver/stage.js";
 import { CONNECTIONS, writeScript } from "../driver/wrk.js";
 import { inPackage } from "../paths.js";
+import { timeLoneMutation, withMutations } from "./mutations.js";
 import { LIVE_PER_SOCKET, probeLiveQueries, probeWriteCost } from "./probes.js";
 import {
   DIALECTS,
@@ -48,11 +50,24 @@ const fill: Fill = async ({ family }, postgres) => {
 };
 
 const isNew = (place: number) => place % TURN_REQUESTS < NEW_PER_TURN;
-const WORKLOADS: Record<string, (dialect: Dialect, count: number) => Iterable<Request>> = {
-  "signed in": signedIn,
-  zipf: (dialect, count) => reads(dialect, count),
-  "all new": (dialect, count) => reads(dialect, count, isNew),
+interface Workload {
+  requests(dialect: Dialect, count: number): Iterable<Request>;
+  hasRules?: boolean;
+  /** Its requests do the writing, and no application writes beside them. */
+  hasMutations?: boolean;
+}
+
+const allNew = (dialect: Dialect, count: number) => reads(dialect, count, isNew);
+
+const WORKLOADS: Record<string, Workload> = {
+  mutations: { requests: withMutations, hasRules: true, hasMutations: true },
+  "signed-in": { requests: signedIn, hasRules: true },
+  zipf: { requests: (dialect, count) => reads(dialect, count) },
+  "all-new": { requests: allNew },
 };
+
+const named = process.argv.slice(2);
+const isWanted = (name: string) => named.length === 0 || named.includes(name);
 
 /** Writes the example's file with every row open to anyone. */
 function withoutRules(directory: string) {
@@ -66,6 +81,8 @@ function withoutRules(directory: string) {
 
 await inScratchDirectory(async (directory) => {
   if (Number.parseInt(process.versions.node) < 22) throw new Error("PostGraphile needs Node 22");
+  const known = [...Object.keys(WORKLOADS), "probes"];
+  if (!named.every((it) => known.includes(it))) throw new Error(`name some of: ${known.join(" ")}`);
   const binary = process.env.FRESHET_BINARY ?? "target/release/freshet";
   const serving = (file: string): Server => ({
     ...freshet(binary, "on", "--tables", file, "--max-live-queries", String(LIVE_PER_SOCKET)),
@@ -85,15 +102,18 @@ await inScratchDirectory(async (directory) => {
     stage.withServer(server, { writes: true }, task);
 
   const rows: Row[] = [];
-  let script = "";
-  for (const [workload, requests] of Object.entries(WORKLOADS)) {
+  const loneTimes: number[] = [];
+  for (const [workload, { requests, hasRules = false, hasMutations }] of Object.entries(
+    WORKLOADS,
+  )) {
+    if (!isWanted(workload)) continue;
     const answers: unknown[] = [];
-    for (const [name, server, dialect] of serversFor(workload === "signed in")) {
+    for (const [name, server, dialect] of serversFor(hasRules)) {
       console.error(`checking and timing ${name} on ${workload}`);
-      script = writeScript(`${directory}/reads`, (count) => requests(dialect, count));
+      const script = writeScript(`${directory}/reads`, (count) => requests(dialect, count));
       const figures = await withServer(server, async (target) => {
         const ask = (async (request) => normalised(await target.ask(request))) as Ask;
-        const sampled = [...requests(dialect, SAMPLE)];
+        const sampled = [...requests(dialect, SAMPLE)].filter((it) => !it.write);
         if (answers.length === 0) for (const it of sampled) answers.push(await ask(it));
         await verify(
           name,
@@ -101,13 +121,18 @@ await inScratchDirectory(async (directory) => {
           sampled.map((request, i) => ({ request, data: answers[i] })) satisfies Sample,
         );
 
+        if (hasMutations) {
+          const figures = await measure(target, script, USUAL_HEADERS, SECONDS);
+          loneTimes.push(await timeLoneMutation(target, dialect));
+          return figures;
+        }
         const writer = createWriter(target.databaseUrl);
         const pace = { replies: READS_FOR_EACH_WRITE, tick: writer.write };
         const figures = await measure({ ...target, pace }, script, USUAL_HEADERS, SECONDS);
         await writer.finish();
         return figures;
       });
-      if (workload === "all new" && figures.some((it) => it.requests > 1.5 * NEW_PER_TURN))
+      if (requests === allNew && figures.some((it) => it.requests > 1.5 * NEW_PER_TURN))
         throw new Error(`${name} may have run out of new filters`);
       rows.push(...figures.map((each) => ({ workload, server: name, ...each, staleness: null })));
     }
@@ -115,6 +140,14 @@ await inScratchDirectory(async (directory) => {
   const rated = withRatios(rows, (name) => name === "postgraphile");
   console.log(format({ cores: CORES, connections: CONNECTIONS, seconds: SECONDS, rows: rated }));
 
+  if (loneTimes.length > 0) {
+    const [theirs, ours] = loneTimes;
+    console.log(
+      `A lone mutation: ${ours.toFixed(2)} ms, and ${theirs.toFixed(2)} ms in PostGraphile: ${(ours / theirs).toFixed(2)} times.`,
+    );
+  }
+  if (!isWanted("probes")) return;
+  const script = writeScript(`${directory}/reads`, (count) => allNew(DIALECTS.freshet, count));
   const starts = Array.from({ length: TURNS }, (_, turn) => turn * TURN_REQUESTS);
   console.log(await withServer(own, (target) => probeWriteCost(target, script, starts)));
   console.log(await withServer(own, probeLiveQueries));

@@ -2,6 +2,7 @@
 -- plans, and passes over the policies of the tables that it reads.
 CREATE ROLE member;
 GRANT SELECT ON ALL TABLES IN SCHEMA public TO member;
+GRANT INSERT, UPDATE ON issue, comment TO member;
 CREATE SCHEMA caller;
 GRANT USAGE ON SCHEMA caller TO member;
 
@@ -23,7 +24,9 @@ END $$;
 ALTER TABLE project ENABLE ROW LEVEL SECURITY;
 CREATE POLICY reading ON project USING (id = ANY (CAST((SELECT caller.projects()) AS int[])));
 ALTER TABLE issue ENABLE ROW LEVEL SECURITY;
-CREATE POLICY reading ON issue USING (deleted_at IS NULL AND project_id = ANY (CAST((SELECT caller.projects()) AS int[])));
+CREATE POLICY reading_and_writing ON issue USING (deleted_at IS NULL AND project_id = ANY (CAST((SELECT caller.projects()) AS int[])));
 ALTER TABLE person ENABLE ROW LEVEL SECURITY;
 CREATE POLICY reading ON person USING (id = ANY (CAST((SELECT caller.colleagues()) AS int[])));
+ALTER TABLE comment ENABLE ROW LEVEL SECURITY;
+CREATE POLICY reading_and_writing ON comment USING (EXISTS (SELECT FROM issue WHERE issue.id = issue_id));
 -- The workload reaches issue_label only from an issue, so it is spared a policy.

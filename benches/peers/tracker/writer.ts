@@ -2,7 +2,7 @@ import { seeded, weighted } from "../driver/random.js";
 import { createPacedWriter } from "../driver/writer.js";
 import { PROJECTS, popularProjects } from "./reads.js";
 
-const ISSUES_EACH = 250;
+export const ISSUES_EACH = 250;
 const FIRST_NEW_ID = 2_000_000;
 
 // Each takes an issue's id and a new id.
@@ -16,16 +16,21 @@ const STATEMENTS = {
     SELECT $2, project_id, title, 'open', priority, reporter_id, now(), now() FROM issue WHERE id = $1`,
 };
 
+export type Kind = keyof typeof STATEMENTS;
+
+/** Each with its weight. */
+export const KINDS: [number, Kind][] = [
+  [3, "move"],
+  [1, "describe"],
+  [3, "comment"],
+  [1, "report"],
+];
+
 /** The tracker's own application. It writes most to the projects that are read most. */
 export function createWriter(connectionString: string) {
   const random = seeded(2);
   const project = popularProjects(random);
-  const kind = weighted<keyof typeof STATEMENTS>(random, [
-    [3, "move"],
-    [1, "describe"],
-    [3, "comment"],
-    [1, "report"],
-  ]);
+  const kind = weighted(random, KINDS);
   let newId = FIRST_NEW_ID;
   return createPacedWriter(connectionString, () => {
     const [name, issue] = [kind(), project() + PROJECTS * Math.floor(ISSUES_EACH * random())];

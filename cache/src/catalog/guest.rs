@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// One value of a key, as its column's [`ColumnCodec`](crate::query::ColumnCodec) reads it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
     /// For a codec that `is_integer`.
     Integer(i64),

@@ -4,7 +4,7 @@ use std::{ops::Not, sync::Arc};
 
 use sea_orm::Value;
 
-use super::column::Column;
+use super::column::{Column, Table};
 
 /// A tree of conditions on the rows of one table. Clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +76,7 @@ pub enum TextMatch {
 /// The rows of a table that are related to the row being tested.
 #[derive(Debug, PartialEq)]
 pub struct Subquery {
-    /// Columns of the tested row, each with the column of the related row that equals it. It is not empty.
+    /// It is not empty.
     pub(crate) on: Vec<(Column, Column)>,
     pub(crate) filter: Vec<Predicate>,
 }
@@ -133,6 +133,23 @@ impl Predicate {
                 subqueries.push(subquery);
             }
         }
+    }
+}
+
+impl Subquery {
+    /// The table of the related rows.
+    pub fn table(&self) -> &Table {
+        &self.on[0].1.table
+    }
+
+    /// Columns of the tested row, each with the column of the related row that equals it.
+    pub fn on(&self) -> &[(Column, Column)] {
+        &self.on
+    }
+
+    /// What a related row must pass.
+    pub fn filter(&self) -> Predicate {
+        Predicate::all(self.filter.iter().cloned())
     }
 }
 

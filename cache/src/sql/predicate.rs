@@ -4,9 +4,24 @@ use sea_orm::DbBackend;
 
 use super::{Renderer, Sql, join, renderer::bound};
 use crate::{
-    query::{Column, ColumnCodec, Comparison, Condition, Predicate, Query, Subquery, Test},
+    query::{Column, ColumnCodec, Comparison, Condition, Predicate, Query, Subquery, Table, Test},
     sql,
 };
+
+impl Predicate {
+    /// A condition on the rows of its table, which must go by its own name.
+    pub fn sql(&self, backend: DbBackend) -> Sql {
+        all(&Renderer::new(backend), std::slice::from_ref(self))
+    }
+
+    /// The same, where the related rows that decide it stay as they are until the transaction ends. `lock` gives the clause
+    /// that ends a subquery of each table, such as `FOR SHARE`.
+    pub fn locking_sql(&self, backend: DbBackend, lock: &LockClause<'_>) -> Sql {
+        Writer { lock: Some(lock), ..Writer::new(&Renderer::new(backend)) }.predicate(self)
+    }
+}
+
+type LockClause<'a> = dyn Fn(&Table) -> &'static str + 'a;
 
 impl Query {
     /// A statement that counts its rows, for people to read and to run.
@@ -19,7 +34,7 @@ impl Query {
 
 /// Holds for the rows, under their table's own name, that pass all of `filter`.
 pub(super) fn all(renderer: &Renderer, filter: &[Predicate]) -> Sql {
-    Writer { renderer, depth: 0, is_negated: false }.all(filter)
+    Writer::new(renderer).all(filter)
 }
 
 #[derive(Clone, Copy)]
@@ -27,10 +42,18 @@ struct Writer<'a> {
     renderer: &'a Renderer,
     /// How many subqueries are around it. Each has an alias, since it may be of its outer query's table.
     depth: usize,
+    /// Under a `NOT` within the innermost subquery.
     is_negated: bool,
+    /// Under any `NOT`, so that a row may decide the result by failing a test.
+    is_under_not: bool,
+    lock: Option<&'a LockClause<'a>>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(renderer: &'a Renderer) -> Self {
+        Self { renderer, depth: 0, is_negated: false, is_under_not: false, lock: None }
+    }
+
     fn all(self, parts: &[Predicate]) -> Sql {
         Sql::all_of(parts.iter().map(|part| self.predicate(part)))
     }
@@ -43,7 +66,7 @@ impl Writer<'_> {
                 sql!("(" {Sql::join(parts.iter().map(|part| self.predicate(part)), " OR ")} ")")
             }
             Predicate::Not(inner) => {
-                sql!("NOT (" {Self { is_negated: true, ..self }.predicate(inner)} ")")
+                sql!("NOT (" {Self { is_negated: true, is_under_not: true, ..self }.predicate(inner)} ")")
             }
             Predicate::Unknown => sql!("NULL"),
             Predicate::Exists(subquery) => self.exists(subquery),
@@ -81,7 +104,15 @@ impl Writer<'_> {
         let equal =
             |(outer, inner): &(_, _)| format!("{} = {}", within.name(inner), self.name(outer));
         let joined = join(on.iter().map(equal), " AND ");
-        sql!("EXISTS (SELECT 1 FROM {from} WHERE {joined} AND " {within.all(filter)} ")")
+        let start = format!("EXISTS (SELECT 1 FROM {from} WHERE {joined}");
+        match self.lock.map(|clause| clause(&first.table)).filter(|it| !it.is_empty()) {
+            None => sql!("{start} AND " {within.all(filter)} ")"),
+            // Only a row that passes is locked, so the first subquery takes one whatever its values.
+            Some(lock) if self.is_under_not => {
+                sql!("CASE WHEN {start} {lock}) THEN {start} AND " {within.all(filter)} " {lock}) ELSE FALSE END")
+            }
+            Some(lock) => sql!("{start} AND " {within.all(filter)} " {lock})"),
+        }
     }
 
     fn condition(self, Condition { column, test }: &Condition) -> Sql {

@@ -93,7 +93,7 @@ impl Sql {
     }
 
     /// `template`, with this in place of each `{}`.
-    pub(crate) fn within(&self, template: &str) -> Self {
+    pub fn within(&self, template: &str) -> Self {
         let mut sql = Self::default();
         for (at, text) in template.split("{}").enumerate() {
             if at > 0 {

@@ -7,6 +7,8 @@ use std::time::Duration;
 pub enum Intent {
     /// Each statement sees what others have committed, and locks only the rows that it writes.
     Write,
+    /// It writes, and fails unless it could have run before or after each other transaction of this kind.
+    SerializableWrite,
     /// It reads one state throughout, and blocks no writer.
     Snapshot,
 }

@@ -37,18 +37,15 @@ pub trait Authenticator: Send + Sync {
 
 pub struct Community {
     pub app: App,
-    pub rates: WriteRates,
+    pub rates: AccountRates,
+    pub rate_write: u32,
     authenticator: Box<dyn Authenticator>,
     flags: Flags,
 }
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "The community: rate limits, in calls a minute")]
-pub struct WriteRates {
-    /// Mutations by one user
-    #[arg(long, env = "FRESHET_RATE_WRITE", default_value_t = 180, value_name = "N")]
-    pub rate_write: u32,
-
+pub struct AccountRates {
     /// Password checks from one address
     #[arg(long, env = "FRESHET_RATE_SIGN_IN", default_value_t = 20, value_name = "N")]
     pub rate_sign_in: u32,
@@ -62,11 +59,12 @@ impl Community {
     /// `memo_bytes` bounds what is kept to answer viewers' flags.
     pub fn new(
         app: App,
-        rates: WriteRates,
+        rates: AccountRates,
+        rate_write: u32,
         authenticator: Box<dyn Authenticator>,
         memo_bytes: usize,
     ) -> Self {
-        Self { app, rates, authenticator, flags: Flags::new(memo_bytes) }
+        Self { app, rates, rate_write, authenticator, flags: Flags::new(memo_bytes) }
     }
 }
 

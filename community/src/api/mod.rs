@@ -11,8 +11,8 @@ mod scalars;
 mod subscriptions;
 
 pub use backend::{
-    Authenticator, Community, Finder, Found, Personal, SchemaBuilder, Shared, Subscribing, Timed,
-    WriteRates, Writing,
+    AccountRates, Authenticator, Community, Finder, Found, Personal, SchemaBuilder, Shared,
+    Subscribing, Timed, Writing,
 };
 pub use flags::Flag;
 pub use mutations::{SUCCESS, account_writer, admit_password_check, writer};

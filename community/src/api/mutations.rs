@@ -19,7 +19,7 @@ pub fn define(schema: &mut SchemaBuilder) {
 pub async fn writer(cx: &Writing) -> Result<(&App, Caller)> {
     let caller = cx.read().await?.signed_in()?.clone();
     caller.may_write()?;
-    cx.admit("write", caller.user_id, cx.backend().rates.rate_write).await?;
+    cx.admit("write", caller.user_id, cx.backend().rate_write).await?;
     Ok((&cx.backend().app, caller))
 }
 

@@ -13,7 +13,7 @@ use crate::{
     services::{Reader, Services},
 };
 
-/// The context of one field of a mutation.
+/// The context of one field of a mutation, or of several that [commit together](crate::JointWrite).
 ///
 /// The resolver must call [`Cache::settle`](freshet_cache::Cache::settle) after it has written. Its
 /// payload is then resolved with a new loader, which shows the write.
@@ -78,6 +78,14 @@ impl<B: Backend> Writing<B> {
     /// The same, with the client's address as the caller.
     pub async fn admit_address(&self, name: &'static str, per_minute: u32) -> Result<()> {
         self.admit(name, self.0.client.network, per_minute).await
+    }
+
+    /// The same, with the client's token as the caller, or without one its address.
+    pub async fn admit_client(&self, name: &'static str, per_minute: u32) -> Result<()> {
+        match &self.0.client.token {
+            Some(token) => self.admit(name, token.escape_ascii().to_string(), per_minute).await,
+            None => self.admit_address(name, per_minute).await,
+        }
     }
 
     /// Whether this request or batch names `deed` for the first time, for what it may do only once.

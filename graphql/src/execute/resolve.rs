@@ -7,7 +7,7 @@ use futures_util::future::{BoxFuture, join_all};
 
 use super::write::{Column, Level, variant_of};
 use crate::{
-    Backend, Error, Result, Schema, Writing,
+    Backend, Error, Result, Schema,
     context::run::Run,
     plan::{Planned, Selection, introspection},
     schema::definition::{Call, Object, Resolver, Value, one_each},
@@ -31,19 +31,6 @@ impl<B: Backend> Execution<'_, B> {
             let columns = asked.map(|&at| self.column(run, &selection.fields[at], &objects));
             Level { columns: join_all(columns).await, objects }
         })
-    }
-
-    /// Runs one field of a mutation, and resolves its payload.
-    pub async fn mutation(&self, cx: Writing<B>, field: &Planned<B>) -> Column {
-        let Resolver::Mutation(start) = &field.def.resolver else { return Column::default() };
-        match async { start(cx.clone(), field.given(self.variables))?.await }.await {
-            Ok(payload) if field.has_columns_below() => {
-                self.descend(&cx.payload_run().await, field, vec![payload]).await
-            }
-            outcome => {
-                Column { values: vec![outcome.unwrap_or_else(Value::from)], below: Vec::new() }
-            }
-        }
     }
 
     async fn column(&self, run: &Arc<Run<B>>, field: &Planned<B>, parents: &[Object]) -> Column {
@@ -82,7 +69,10 @@ impl<B: Backend> Execution<'_, B> {
             Resolver::Introspection => {
                 Ok(vec![Box::pin(self.introspect(field)).await?; parents.len()])
             }
-            Resolver::Own | Resolver::Mutation(_) | Resolver::Subscription(_) => Ok(Vec::new()),
+            Resolver::Own
+            | Resolver::Mutation(_)
+            | Resolver::Joint(_)
+            | Resolver::Subscription(_) => Ok(Vec::new()),
         }
     }
 

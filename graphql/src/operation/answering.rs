@@ -206,11 +206,9 @@ impl<B: Backend> Api<B> {
         reader: Reader<B>,
     ) -> Response<B> {
         let (root, execution) = (&prepared.plan.root, prepared.execution(&self.schema));
-        let (viewer, mut admitted, mut columns) = (reader.viewer.clone(), Some(reader), Vec::new());
-        for &at in &root.columns {
-            let cx = Writing::new(&self.services, client, admitted.take(), viewer.clone());
-            columns.push(execution.mutation(cx, &root.fields[at]).await);
-        }
+        let (viewer, mut admitted) = (reader.viewer.clone(), Some(reader));
+        let context = || Writing::new(&self.services, client, admitted.take(), viewer.clone());
+        let columns = execution.mutations(root, context).await;
         let level = Level { objects: vec![Arc::new(crate::Mutation)], columns };
         Writer::new(client, &self.services.limits, false).response(
             root,

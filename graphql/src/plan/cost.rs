@@ -40,13 +40,17 @@ fn of_field<B: Backend>(field: &Planned<B>, variables: &Variables, page: usize) 
         Repeats::About(times) => *times,
         Repeats::PageSize => page,
         Repeats::LengthOf(name) => length(given.find(name), variables).min(LONGEST_LIST),
+        Repeats::ValueOf(name) => match given.find(name).and_then(|it| given.constant(it)) {
+            Some(Constant::Number(count)) => count.as_u64().unwrap_or(0) as usize,
+            _ => 0,
+        },
     };
     // Of an interface's types, one applies.
     let each = field.below.iter().map(|selection| of_selection(selection, variables, size)).max();
     let each = each.unwrap_or_else(|| introspection::cost(&field.introspection));
     let bytes: usize = field.arguments.iter().map(|(_, value)| bytes(&value.node, variables)).sum();
-    let weighed = options.weighed.as_ref().and_then(|name| given.find(name));
-    let weight = weighed.map_or(0, |value| parts(value, variables));
+    let weighed = options.weighed.iter().filter_map(|name| given.find(name));
+    let weight: usize = weighed.map(|value| parts(value, variables)).sum();
     times.saturating_mul(each).saturating_add(own + weight + bytes / ARGUMENT_BYTES_PER_POINT)
 }
 

@@ -13,7 +13,7 @@ use futures_util::{future::BoxFuture, stream::BoxStream};
 use super::{arguments::Given, selected::Selected};
 use crate::{
     Backend,
-    context::{Subscribing, Writing, run::Run},
+    context::{Shared, Subscribing, Writing, run::Run},
     error::{Error, Result},
 };
 
@@ -72,8 +72,8 @@ pub(crate) struct FieldOptions {
     /// In place of 1.
     pub cost: Option<usize>,
     pub repeats: Repeats,
-    /// The argument whose every field and item adds one to the cost.
-    pub weighed: Option<String>,
+    /// The arguments whose every field and item adds one to the cost.
+    pub weighed: Vec<String>,
     /// How many levels of the fields below it its resolver is told of.
     pub levels_ahead: usize,
     /// It takes the paging arguments, and gives a connection.
@@ -115,6 +115,8 @@ pub(crate) enum Repeats {
     About(usize),
     PageSize,
     LengthOf(String),
+    /// As many as the value of this argument.
+    ValueOf(String),
 }
 
 pub type WriteLeaf = Box<dyn Fn(&dyn Any, &mut Vec<u8>) + Send + Sync>;
@@ -132,9 +134,25 @@ pub(crate) enum Resolver<B: Backend> {
     Flag(Box<AskFlag<B>>),
     Column(Box<dyn ResolveColumn<B>>),
     Mutation(Start<Writing<B>, Value>),
+    Joint(JointResolver<B>),
     Subscription(Start<Subscribing<B>, Events<B>>),
     Introspection,
 }
+
+/// A [`JointWrite`](crate::JointWrite), without its type.
+pub(crate) type AnyWrite = Box<dyn Any + Send>;
+
+pub(crate) struct JointResolver<B: Backend> {
+    pub write_type: TypeId,
+    pub plan: Start<Shared<B>, AnyWrite>,
+    pub commit: Commit<B>,
+}
+
+pub(crate) type Commit<B> = for<'a> fn(
+    &'a Writing<B>,
+    Option<&'a <B as Backend>::Viewer>,
+    Vec<AnyWrite>,
+) -> BoxFuture<'a, Result<Vec<Value>, (usize, Error)>>;
 
 type AskFlag<B> = dyn Fn(&dyn Any) -> <B as Backend>::Flag + Send + Sync;
 type Start<C, T> = Box<dyn Fn(C, Given<'_>) -> Result<BoxFuture<'static, Result<T>>> + Send + Sync>;

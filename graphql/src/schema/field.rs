@@ -98,9 +98,15 @@ impl<'s, B: Backend, T, A> Field<'s, B, T, A> {
         self
     }
 
+    /// Costs what is selected of it as many times as the value of an `Int` argument.
+    pub fn repeats_up_to(mut self, argument: impl Into<String>) -> Self {
+        self.untyped.options.repeats = Repeats::ValueOf(argument.into());
+        self
+    }
+
     /// Adds one to its cost for each field and item in an argument, for an input that becomes work, such as a filter.
     pub fn weighing(mut self, argument: impl Into<String>) -> Self {
-        self.untyped.options.weighed = Some(argument.into());
+        self.untyped.options.weighed.push(argument.into());
         self
     }
 

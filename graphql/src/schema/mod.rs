@@ -7,6 +7,7 @@ mod draft;
 pub mod dynamic;
 pub(crate) mod field;
 pub(crate) mod inputs;
+pub(crate) mod joint;
 mod mirror;
 pub(crate) mod object;
 pub(crate) mod relation;

@@ -93,6 +93,16 @@ impl Database {
         self.attempt(lock, |_| self.once(&work)).await
     }
 
+    /// A [`transaction`](Self::transaction) that may rely on what it has not found.
+    pub async fn serializable<T, F: Future<Output = Result<T>>>(
+        &self,
+        lock: LockKey,
+        work: impl Fn(Tx) -> F,
+    ) -> Result<T> {
+        self.attempt(lock, |_| Tx::run(&self.pool, Intent::SerializableWrite, self.deadline, &work))
+            .await
+    }
+
     /// A [`transaction`](Self::transaction) that is one of a long job's many.
     pub async fn step<T, F: Future<Output = Result<T>>>(
         &self,
@@ -111,7 +121,7 @@ impl Database {
         &self,
         work: impl FnOnce(Tx) -> F,
     ) -> Result<T> {
-        Tx::run(&self.pool, self.deadline, work).await
+        Tx::run(&self.pool, Intent::Write, self.deadline, work).await
     }
 
     /// Runs a write when it has its turn, and again for as long as the database says that it may be.

@@ -31,12 +31,13 @@ pub struct Tx {
 impl Tx {
     pub(super) async fn run<T, F: Future<Output = Result<T>>>(
         pool: &Pool,
+        intent: Intent,
         deadline: Duration,
         work: impl FnOnce(Self) -> F,
     ) -> Result<T> {
         let timeouts =
             Timeouts { lock: Some(LOCK_TIMEOUT), statement: Some(deadline), idle: Some(deadline) };
-        let inner = pool.in_time(begin(&pool.connection(), Intent::Write, timeouts)).await?;
+        let inner = pool.in_time(begin(&pool.connection(), intent, timeouts)).await?;
         let tx = Self { inner: Arc::new(inner), pool: pool.clone() };
         let value = work(tx.clone()).await?;
         let dialect = dialect::of(pool.get_database_backend());

@@ -18,10 +18,10 @@ use super::{
 /// MySQL allows 16,382 prepared statements over all its connections.
 const STATEMENTS_KEPT: usize = 48;
 
-/// Other modes pad text, make empty text null, or refuse to compare with a date that a table holds. A trigger
-/// keeps the mode that it was made in.
+/// Other modes pad text, make empty text null, replace a key of 0, or refuse to compare with a date that a table holds.
+/// A trigger keeps the mode that it was made in.
 const MODE: &str = "SET SESSION sql_mode = \
-    'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION,PIPES_AS_CONCAT'";
+    'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION,PIPES_AS_CONCAT'";
 
 /// A server's own defaults could show uncommitted rows, keep an old snapshot open, or cut results short.
 const SESSION: &str = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ; \

@@ -33,6 +33,8 @@ pub struct Host {
     pub memo_bytes: usize,
     /// How many reads may run SQL at once.
     pub readers: usize,
+    /// How many fields of mutations one user may send in a minute.
+    pub rate_write: u32,
     /// What is printed once the server listens.
     pub banner: String,
     /// The command that installs what the cache needs, for messages to advise.

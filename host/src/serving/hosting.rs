@@ -53,6 +53,16 @@ pub struct Hosting {
     #[command(flatten, next_help_heading = "HTTP")]
     settings: Settings,
 
+    /// Fields of mutations by one user
+    #[arg(
+        long,
+        env = "FRESHET_RATE_WRITE",
+        default_value_t = 180,
+        value_name = "N",
+        help_heading = "Rate limits, in calls a minute"
+    )]
+    rate_write: u32,
+
     #[command(flatten)]
     jwt: jwt::Settings,
 }
@@ -115,6 +125,7 @@ impl Hosting {
             jobs,
             memo_bytes,
             readers,
+            rate_write: self.rate_write,
             banner,
             migrating_command,
             settings: self.settings,

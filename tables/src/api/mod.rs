@@ -5,6 +5,7 @@
 //! - `orders` and `filter` read a connection's arguments, and `values` those of any field.
 //!   `aggregates` adds its sums and groups.
 //! - `objects` defines each table's type, `fields` its columns, and `node` the ids.
+//! - `mutations` has all that writes.
 //! - `tour` is GraphiQL's first queries.
 
 mod aggregates;
@@ -12,6 +13,7 @@ mod backend;
 mod fields;
 mod filter;
 mod lists;
+mod mutations;
 mod node;
 mod objects;
 mod orders;
@@ -25,7 +27,10 @@ use super::{cached::TableCache, model::Model};
 use backend::Tables;
 pub use tour::tour;
 
-pub fn schema(model: &Model, caches: &'static [TableCache]) -> anyhow::Result<Schema<Tables>> {
+pub fn schema(
+    model: &'static Model,
+    caches: &'static [TableCache],
+) -> anyhow::Result<Schema<Tables>> {
     let mut schema = Schema::builder();
     node::define(&mut schema, caches);
     for cache in caches {
@@ -41,5 +46,6 @@ pub fn schema(model: &Model, caches: &'static [TableCache]) -> anyhow::Result<Sc
     for cache in caches.iter().filter(|it| it.config.is_queryable() && lists::has_any(caches, it)) {
         aggregates::define(&mut schema, cache);
     }
+    mutations::define(&mut schema, model, filters);
     Ok(schema.finish()?)
 }

@@ -1,6 +1,7 @@
 //! Relay's `Node`. An id is a type's name and the values of its key, with `:` between.
 
 use async_graphql::ID;
+use freshet_cache::guest::Key;
 use freshet_graphql::{AnyObject, Arg, Interface, QUERY, Shape};
 use freshet_host::{Error, Result};
 use futures_util::future::try_join_all;
@@ -10,7 +11,11 @@ use super::{
     backend::{SchemaBuilder, Shared},
     rows,
 };
-use crate::cached::{Record, TableCache};
+use crate::{
+    cached::{Record, TableCache},
+    model::TableConfig,
+    structure::Column,
+};
 
 pub const NODE: Interface = Interface::named("Node");
 pub const DESCRIPTION: &str = "Unique among all objects. `node` takes it.";
@@ -44,29 +49,39 @@ pub fn define(schema: &mut SchemaBuilder, caches: &'static [TableCache]) {
 }
 
 pub fn id_of(cache: &TableCache, record: &Record) -> String {
-    let mut id = cache.config.type_name.clone();
-    for column in &cache.by_key[0].columns {
+    let columns = cache.by_key[0].columns.iter();
+    id_with(cache.config, columns.map(|it| cache.link(record, it).unwrap_or_default()))
+}
+
+/// The id of the row whose key has these values.
+pub fn id_with<'a>(config: &TableConfig, texts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut id = config.type_name.clone();
+    for text in texts {
         id.push(':');
-        id.extend(utf8_percent_encode(cache.link(record, column).unwrap_or_default(), ESCAPED));
+        id.extend(utf8_percent_encode(text, ESCAPED));
     }
     id
 }
 
-async fn find(cx: &Shared, caches: &'static [TableCache], id: &str) -> Result<Option<AnyObject>> {
-    let (type_name, values) = id.split_once(':').unwrap_or_default();
-    let Some(cache) = caches.iter().find(|it| it.config.type_name == type_name) else {
-        return Ok(None);
+/// `None` if no row of this table can have the id.
+pub fn key_in(config: &TableConfig, id: &str) -> Option<Key> {
+    let (values, columns) =
+        (id.strip_prefix(&config.type_name)?.strip_prefix(':')?.split(':'), config.table.key());
+    let part = |(column, it): (&&Column, &str)| {
+        column.ty.part(&percent_decode_str(it).decode_utf8().ok()?)
     };
-    let (keyed, values) = (&cache.by_key[0], values.split(':'));
-    let parts = keyed
-        .columns
+    columns
         .iter()
         .zip(values.clone())
-        .map(|(column, it)| column.ty.part(&percent_decode_str(it).decode_utf8().ok()?));
-    let Some(key) = parts.collect::<Option<_>>().filter(|_| values.count() == keyed.columns.len())
-    else {
+        .map(part)
+        .collect::<Option<_>>()
+        .filter(|_| values.count() == columns.len())
+}
+
+async fn find(cx: &Shared, caches: &'static [TableCache], id: &str) -> Result<Option<AnyObject>> {
+    let Some((cache, key)) = caches.iter().find_map(|it| Some((it, key_in(it.config, id)?))) else {
         return Ok(None);
     };
-    let found = rows::find(cx, cache, keyed, &[key]).await?.pop().flatten();
+    let found = rows::find(cx, cache, &cache.by_key[0], &[key]).await?.pop().flatten();
     Ok(found.map(|record| AnyObject::new(rows::type_of(cache), record)))
 }

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     cached::{TableCache, access},
     model::{Exposed, names_of},
+    structure::Column,
 };
 
 pub fn define(
@@ -71,10 +72,12 @@ pub fn define_viewer(schema: &mut SchemaBuilder, cache: &'static TableCache) {
 }
 
 pub fn describe(Exposed { column, reveal, .. }: &Exposed) -> String {
-    let mut description = or(&column.comment, format!("The column `{}`.", column.name));
-    if reveal.is_some() {
-        description += " It is null for those who may not see it.";
-    }
+    describe_column(column)
+        + if reveal.is_some() { " It is null for those who may not see it." } else { "" }
+}
+
+pub fn describe_column(column: &Column) -> String {
+    let description = or(&column.comment, format!("The column `{}`.", column.name));
     match &column.ty.labels[..] {
         [] => description,
         labels => format!("{description} One of `{}`.", labels.join("`, `")),

@@ -61,7 +61,7 @@ impl CacheColumns {
     }
 
     /// Pairs some of its columns with those of another table that they are equal to.
-    pub(super) fn joined_to(
+    pub fn joined_to(
         &self,
         own: &[&Column],
         (other, theirs): (&Self, &[&Column]),

@@ -4,12 +4,12 @@ use anyhow::{Result, ensure};
 
 use super::{
     Columns, Exposed, Junction, List, Model, Relation, Shown, TableConfig, finding, fit, names_of,
-    rules::{self, Policy, Rule},
-    secrecy, views,
+    rules::{self, Policy, Rule, WriteRules},
+    secrecy, sections, views,
 };
 use crate::{
     file,
-    file::{Entry, File, Name},
+    file::{Entry, File, Name, Verb},
     names,
     names::Taken,
     structure::{Column, Structure, Table},
@@ -91,7 +91,7 @@ impl Check<'_> {
             .clone()
             .unwrap_or_else(|| Name::new(label.span(), names::of_type(&table.label)));
         let owner = format!("the table `{label}`");
-        let mut family = names::family(valid(file, &type_name)?);
+        let mut family = names::family(finding::valid(file, &type_name)?);
         if !entry.queryable.is_empty() {
             family.extend(names::query_family(type_name.get_ref()));
         }
@@ -116,6 +116,7 @@ impl Check<'_> {
             lists: Vec::new(),
             relations: Vec::new(),
             junctions: Vec::new(),
+            sections: Vec::new(),
         };
         for (name, columns) in &entry.lookups {
             let columns =
@@ -137,7 +138,8 @@ impl Check<'_> {
     fn add_rules(&mut self) -> Result<()> {
         let (file, model) = (self.file, &mut self.model);
         let served = Vec::from_iter(model.tables.iter().map(|it| it.table));
-        let Policy { rules, reveals, sign_in, uses } = rules::read(file, model.structure, &served)?;
+        let Policy { rules, reveals, writes, sign_in, uses } =
+            rules::read(file, model.structure, &served)?;
         model.bearing ^= fit::bearing_on_rules(&uses, model.structure);
         (model.sign_in, model.uses) = (sign_in, uses);
         for ((config, rule), reveals) in model.tables.iter_mut().zip(rules).zip(reveals) {
@@ -149,7 +151,21 @@ impl Check<'_> {
                 (field.reveal, field.ty.is_nullable) = (Some(rule), true);
             }
         }
-        secrecy::check(file, model)
+        secrecy::check(file, model)?;
+        self.add_sections(writes)
+    }
+
+    fn add_sections(&mut self, writes: Vec<Vec<(Verb, WriteRules)>>) -> Result<()> {
+        let (file, model) = (self.file, &mut self.model);
+        sections::ensure_usable(file, model)?;
+        for (place, rules) in writes.into_iter().enumerate() {
+            let read =
+                rules.into_iter().map(|it| sections::read(file, model, &model.tables[place], it));
+            model.tables[place].sections = read.collect::<Result<_>>()?;
+        }
+        let mut writable =
+            (0..model.tables.len()).filter(|at| !model.tables[*at].sections.is_empty());
+        writable.try_for_each(|place| sections::take_names(file, model, place, &mut self.types))
     }
 
     fn fields(
@@ -348,14 +364,8 @@ impl Check<'_> {
     }
 }
 
-fn valid<'a>(file: &File, name: &'a Name) -> Result<&'a str> {
-    let problem =
-        || file.mistake(name, format!("`{name}` is no GraphQL name; use letters, digits and `_`"));
-    Some(name.get_ref().as_str()).filter(|it| names::is_valid(it)).ok_or_else(problem)
-}
-
 fn take(file: &File, taken: &mut Taken, name: &Name, owner: &str) -> Result<String> {
-    let text = valid(file, name)?.to_owned();
+    let text = finding::valid(file, name)?.to_owned();
     taken
         .take(std::slice::from_ref(&text), owner)
         .map_err(|it| file.mistake(name, format!("{it}; rename one")))?;

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use crate::{
     file::{File, Name},
-    structure::{Column, Structure, Table},
+    names,
+    structure::{Column, Fill, Structure, Table},
 };
 
 pub fn table(file: &File, structure: &'static Structure, label: &Name) -> Result<&'static Table> {
@@ -26,4 +27,20 @@ pub fn comparable(file: &File, table: &'static Table, name: &Name) -> Result<&'s
     let problem =
         || file.mistake(name, format!("`{name}` has a type that cannot be a key or a filter"));
     Some(column(file, table, name)?).filter(|it| it.ty.is_key()).ok_or_else(problem)
+}
+
+pub fn writable(file: &File, table: &'static Table, name: &Name) -> Result<&'static Column> {
+    let problem = || {
+        file.mistake(
+            name,
+            format!("`{name}` is always made by the database, so it cannot be written"),
+        )
+    };
+    Some(column(file, table, name)?).filter(|it| it.fill != Fill::Always).ok_or_else(problem)
+}
+
+pub fn valid<'a>(file: &File, name: &'a Name) -> Result<&'a str> {
+    let problem =
+        || file.mistake(name, format!("`{name}` is no GraphQL name; use letters, digits and `_`"));
+    Some(name.get_ref().as_str()).filter(|it| names::is_valid(it)).ok_or_else(problem)
 }

@@ -69,7 +69,7 @@ pub fn bearing_on(file: &File, structure: &Structure) -> u64 {
 /// The same for what rules use. It is not changed by stand-ins, or by the key that a view is given.
 pub fn bearing_on_rules(uses: &Uses, structure: &Structure) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for (table, column) in &uses.columns {
+    for (table, column) in uses.columns.iter().chain(&uses.uncached_columns) {
         let Some(table) = structure.table(&table.label) else { continue };
         let column = table.column(&column.name).filter(|it| !it.is_lost);
         format!("{:?}", column.map(|it| (&it.ty, it.is_virtual))).hash(&mut hasher);

@@ -1,5 +1,6 @@
 //! What is served: the file, with each name in it found in the database. `check` makes it, `views` gives
 //! those their keys, `rules` and `hiding` say who sees which rows, and `fit` deals with what is no longer there.
+//! `writes` is what clients may write, and `sections` makes that.
 //!
 //! It lasts as long as the process, so that resolvers can hold references to it. Only an edit of the file or
 //! a migration of what it names makes another.
@@ -10,7 +11,9 @@ mod fit;
 mod hiding;
 pub mod rules;
 mod secrecy;
+mod sections;
 mod views;
+mod writes;
 
 use std::collections::BTreeMap;
 
@@ -22,6 +25,7 @@ use super::{
 pub use check::load;
 pub use hiding::Shown;
 use rules::{Rule, SignIn, Uses};
+pub use writes::{Input, Nesting, Section};
 
 pub type Columns = Vec<&'static Column>;
 
@@ -57,6 +61,8 @@ pub struct TableConfig {
     pub lists: Vec<List>,
     pub relations: Vec<Relation>,
     pub junctions: Vec<Junction>,
+    /// It takes no write that has none.
+    pub sections: Vec<Section>,
 }
 
 pub struct Exposed {
@@ -110,8 +116,12 @@ impl Model {
 
     /// The place of the viewer's table, if that is served.
     pub fn viewers(&self) -> Option<usize> {
-        let sign_in = self.sign_in.as_ref()?;
-        self.tables.iter().position(|it| std::ptr::eq(it.table, sign_in.table))
+        self.place_of(self.sign_in.as_ref()?.table)
+    }
+
+    /// `None` unless it is served.
+    pub fn place_of(&self, table: &Table) -> Option<usize> {
+        self.tables.iter().position(|it| std::ptr::eq(it.table, table))
     }
 
     /// By `Type.field`.

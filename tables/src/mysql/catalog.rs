@@ -14,8 +14,11 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
     columns: "
         SELECT CAST(table_name AS CHAR), CAST(column_name AS CHAR), CAST(column_comment AS CHAR), IF(is_nullable = 'YES', '1', ''),
             IF(character_maximum_length <= 255, '1', ''), IF(extra LIKE '%VIRTUAL%', '1', ''),
+               CAST(CASE WHEN extra LIKE '%VIRTUAL%' OR extra LIKE '%STORED%' THEN 'always' WHEN extra LIKE '%auto_increment%' THEN 'counter'
+                         WHEN extra LIKE '%DEFAULT_GENERATED%' THEN CONCAT('=', REPLACE(column_default, CONCAT(CHAR(92 USING utf8mb4), ''''), ''''))
+                         WHEN column_default IS NOT NULL THEN 'default' END AS CHAR),
             CAST(COALESCE(/*M! IF(checked.clause IS NULL, NULL, 'json'), */ data_type) AS CHAR),
-            CAST(column_type AS CHAR), CAST(collation_name AS CHAR), ''
+            CAST(column_type AS CHAR), CAST(collation_name AS CHAR), '', ''
         FROM information_schema.columns c /*M! LEFT JOIN (
             SELECT DISTINCT table_name AS owner, CAST(check_clause AS CHAR(150)) AS clause FROM information_schema.check_constraints
             WHERE constraint_schema = DATABASE() AND check_clause LIKE 'json_valid(%'
@@ -36,5 +39,5 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
             WHERE constraint_schema = DATABASE()) r ON r.table_name = k.table_name AND r.constraint_name = k.constraint_name
         WHERE table_schema = DATABASE() AND referenced_table_schema IS NOT NULL
         ORDER BY k.constraint_name, ordinal_position",
-    column_type: |[name, declared, collation, _]| types::of(name, declared, collation),
+    column_type: |[name, declared, collation, ..]| types::of(name, declared, collation),
 };

@@ -2,6 +2,7 @@
 //! update changes the insert id that the writer's driver reports.
 //!
 //! - `catalog` reads the tables and `views` what those read, and `types` says how their columns are served.
+//! - `writing` has what mutations need.
 //! - `server` asks about the log, and `address` and `stream` read it.
 //! - `events`, `statements` and `keys` say what it means, given the `layout` of the tables.
 //! - `source` reports that to the drain.
@@ -18,6 +19,7 @@ mod statements;
 mod stream;
 mod types;
 mod views;
+mod writing;
 
 use std::{collections::BTreeMap, sync::Arc};
 

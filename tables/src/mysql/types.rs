@@ -2,7 +2,7 @@
 
 use freshet_cache::query::Sorting;
 
-use crate::types::{BinlogEncoding, ColumnType, KeyFormat, Notation, Scalar};
+use crate::types::{BinlogEncoding, Capacity, ColumnType, KeyFormat, Notation, Scalar, Storage};
 
 const TEXT: &str = "CAST({} AS CHAR)";
 /// Adding zero drops the padding of `ZEROFILL`, and gives the number of a bit string.
@@ -14,10 +14,41 @@ const DOUBLE: &str =
 
 /// `name` is the bare type, such as `int`, and `declared` the whole, such as `int(10) unsigned`.
 pub fn of(name: &str, declared: &str, collation: &str) -> ColumnType {
+    let ty = in_queries(name, declared, collation);
     ColumnType {
         stored: stored(name, declared, collation),
-        ..in_queries(name, declared, collation)
+        storage: storage(name, declared, collation, &ty),
+        ..ty
     }
+}
+
+/// Text goes in as it is, so that a character which the column lacks is refused and not replaced.
+fn storage(name: &str, declared: &str, collation: &str, ty: &ColumnType) -> Storage {
+    let assigned = match ty.form {
+        Some(KeyFormat::Unsigned) => &ty.codec.bound,
+        // MariaDB makes null of a text that is no shape. The text itself is refused.
+        _ if is_geometry(name) => "COALESCE(ST_GeomFromText({}), {})",
+        _ => "{}",
+    };
+    let compared = match name {
+        "decimal" | "uuid" => Some(ty.codec.bound.clone()),
+        _ => (!collation.is_empty()).then(|| in_collation(collation)),
+    };
+    Storage {
+        assigned: assigned.to_owned(),
+        compared,
+        probe: None,
+        capacity: Capacity::of(declared),
+    }
+}
+
+fn is_geometry(name: &str) -> bool {
+    ["geom", "point", "linestring", "polygon"].iter().any(|it| name.contains(it))
+}
+
+fn in_collation(collation: &str) -> String {
+    let characters = collation.split('_').next().unwrap_or_default();
+    format!("CONVERT({{}} USING {characters}) COLLATE {collation}")
 }
 
 fn in_queries(name: &str, declared: &str, collation: &str) -> ColumnType {
@@ -55,11 +86,9 @@ fn in_queries(name: &str, declared: &str, collation: &str) -> ColumnType {
         ("float", _) => double().written_in(Notation::WidenedFloat),
         ("double", _) => double(),
         ("char" | "varchar" | "tinytext" | "text" | "mediumtext" | "longtext", _) => {
-            let characters = collation.split('_').next().unwrap_or_default();
             let is_bytewise = matches!(collation, "utf8mb4_0900_bin" | "utf8mb4_nopad_bin");
-            let bound = format!("CONVERT({{}} USING {characters}) COLLATE {collation}");
             plain(Scalar::String)
-                .keyed(KeyFormat::Text, &bound)
+                .keyed(KeyFormat::Text, &in_collation(collation))
                 .keeping_order(is_bytewise)
                 .loose(!is_bytewise)
         }
@@ -81,7 +110,7 @@ fn in_queries(name: &str, declared: &str, collation: &str) -> ColumnType {
         }
         ("time", _) => plain(Scalar::Time).ordered("CAST({} AS TIME(6))"),
         ("json", _) => plain(Scalar::Json),
-        _ if ["geom", "point", "linestring", "polygon"].iter().any(|it| name.contains(it)) => {
+        _ if is_geometry(name) => {
             ColumnType::shown_as(Scalar::String, "CAST(ST_AsText({}) AS CHAR)")
         }
         _ => plain(Scalar::String),

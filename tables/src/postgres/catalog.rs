@@ -38,8 +38,10 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
          bases AS (SELECT jsonb_object_agg(oid, base) AS by_domain FROM base WHERE oid <> base)
          SELECT label, attname::text, col_description(attrelid, attnum), (NOT attnotnull)::int::text,
              (t.typname IN ('varchar', 'bpchar') AND atttypmod BETWEEN 0 AND 259)::int::text, (attgenerated = 'v')::int::text,
+                CASE WHEN attgenerated <> '' OR attidentity = 'a' THEN 'always'
+                     WHEN atthasdef OR attidentity = 'd' OR (SELECT typdefault IS NOT NULL FROM pg_type WHERE oid = atttypid) THEN 'default' END,
              CASE WHEN t.typtype = 'e' THEN 'enum' WHEN t.typcategory = 'A' THEN item.typname || '[]' ELSE t.typname::text END,
-             format('%s.%I', t.typnamespace::regnamespace, t.typname),
+             format('%s.%I', t.typnamespace::regnamespace, t.typname), format_type(atttypid, atttypmod),
              CASE WHEN NOT collisdeterministic THEN 'loose' WHEN collname IN ('C', 'POSIX') THEN 'bytes' END,
              (SELECT json_agg(enumlabel ORDER BY enumsortorder)::text FROM pg_enum WHERE enumtypid = t.oid)
          FROM own JOIN pg_attribute ON attrelid = own.oid AND attnum > 0 AND NOT attisdropped
@@ -68,7 +70,7 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
          JOIN pg_attribute far ON far.attrelid = confrelid AND far.attnum = confkey[place]
          ORDER BY own.label, conkey, conname, place"
     ),
-    column_type: |[name, qualified, collation, labels]| {
-        types::of(name, qualified, collation, serde_json::from_str(labels).unwrap_or_default())
+    column_type: |[name, qualified, declared, collation, labels]| {
+        types::of([name, qualified, declared, collation], serde_json::from_str(labels).unwrap_or_default())
     },
 };

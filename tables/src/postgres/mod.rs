@@ -1,6 +1,7 @@
 //! PostgreSQL, which is followed by triggers that only ever append.
 //!
 //! - `catalog` reads its tables and `views` what those read, and `types` says how their columns are served.
+//! - `writing` has what mutations need.
 //! - `objects` names what a site keeps in Freshet's schema, `script` installs it, and `rights` says who may use it.
 //! - `trigger` is what runs in the application's transactions, and `log` what instances do with its rows.
 //! - `shape` notices the changes for which no trigger runs, and `source` reports to the drain.
@@ -15,6 +16,7 @@ mod source;
 mod trigger;
 mod types;
 mod views;
+mod writing;
 
 use std::{collections::BTreeMap, sync::Arc};
 

@@ -2,19 +2,21 @@
 
 use freshet_cache::query::Sorting;
 
-use crate::types::{ColumnType, KeyFormat, Scalar};
+use crate::types::{Capacity, ColumnType, KeyFormat, Scalar, Storage};
 
 const TEXT: &str = "CAST({} AS TEXT)";
 /// Unlike a cast, this does not depend on `DateStyle`.
 const ISO: &str = r#"btrim(CAST(to_json({}) AS TEXT), '"')"#;
+const IN_UTC: &str = "(CAST({} AS TIMESTAMP) AT TIME ZONE 'UTC')";
 /// Seventeen digits tell any two floats apart, and unlike a cast this does not depend on `extra_float_digits`.
 const EVERY_DIGIT: &str = "(CASE WHEN {} > '-Infinity' AND {} < 'Infinity' \
     THEN ltrim(to_char({}, '9.9999999999999999EEEE')) ELSE CAST({} AS TEXT) END)";
 
 /// `name` is that of the type under any domains, or `enum`, with `[]` for an array. `qualified` names it in
-/// SQL. `collation` is `bytes`, `loose` or empty.
-pub fn of(name: &str, qualified: &str, collation: &str, labels: Vec<String>) -> ColumnType {
+/// SQL, and `declared` is the column's own, with its length. `collation` is `bytes`, `loose` or empty.
+pub fn of([name, qualified, declared, collation]: [&str; 4], labels: Vec<String>) -> ColumnType {
     let mut ty = in_queries(name, qualified, collation, labels);
+    ty.storage = storage(name, qualified, declared);
     ty.codec.has_nulls_last = true;
     match name {
         "date" | "timestamp" | "timestamptz" | "time" => ty.sorted_as(Sorting::Time),
@@ -26,7 +28,7 @@ pub fn of(name: &str, qualified: &str, collation: &str, labels: Vec<String>) -> 
 
 fn in_queries(name: &str, qualified: &str, collation: &str, labels: Vec<String>) -> ColumnType {
     if let Some(item) = name.strip_suffix("[]") {
-        return array_of(of(item, qualified, "", Vec::new()).scalar, item);
+        return array_of(in_queries(item, qualified, "", Vec::new()).scalar, item);
     }
     let (plain, cast) =
         (|scalar| ColumnType::shown_as(scalar, TEXT), &format!("CAST({{}} AS {qualified})"));
@@ -64,7 +66,7 @@ fn in_queries(name: &str, qualified: &str, collation: &str, labels: Vec<String>)
         }
         "timestamptz" => {
             ColumnType::shown_as(Scalar::DateTime, &ISO.replace("{}", "{} AT TIME ZONE 'UTC'"))
-                .keyed(KeyFormat::DateTime, "(CAST({} AS TIMESTAMP) AT TIME ZONE 'UTC')")
+                .keyed(KeyFormat::DateTime, IN_UTC)
         }
         "time" | "timetz" => plain(Scalar::Time).ordered(cast),
         "interval" => pinned(Scalar::String, TEXT).ordered(cast),
@@ -81,6 +83,19 @@ fn in_queries(name: &str, qualified: &str, collation: &str, labels: Vec<String>)
         }
         _ => pinned(Scalar::String, TEXT),
     }
+}
+
+/// A cast to the declared type would cut long text short, where an assignment refuses it.
+fn storage(name: &str, qualified: &str, declared: &str) -> Storage {
+    let assigned = match name {
+        "timestamptz" => IN_UTC.to_owned(),
+        // The text of money depends on the session's locale.
+        "money" => "CAST(CAST({} AS NUMERIC) AS MONEY)".to_owned(),
+        "money[]" => "CAST(CAST({} AS NUMERIC[]) AS MONEY[])".to_owned(),
+        _ => format!("CAST({{}} AS {qualified})"),
+    };
+    let probe = Some(format!("CAST({assigned} AS {declared})"));
+    Storage { assigned, compared: None, probe, capacity: Capacity::of(declared) }
 }
 
 /// For a type whose text depends on settings. They are set within the statement and end with it, since a

@@ -16,7 +16,10 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
             IIF(type IN ('table', 'view'), '', 'it is a virtual table or a part of one'), '', '', IIF(type = 'view', '1', '')
         FROM pragma_table_list WHERE schema = 'main' AND name NOT GLOB 'sqlite_*'",
     columns: "
-        SELECT t.name, c.name, '', IIF(c.\"notnull\" OR c.pk, '', '1'), '', '', c.type, IIF(c.pk, '1', ''), '', ''
+        SELECT t.name, c.name, '', IIF(c.\"notnull\" OR c.pk, '', '1'), '', '',
+               CASE WHEN c.hidden IN (2, 3) THEN 'always'
+                    WHEN c.dflt_value IS NOT NULL OR c.pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t.name) WHERE origin = 'pk') THEN 'default' END,
+               c.type, IIF(c.pk, '1', ''), '', '', ''
         FROM pragma_table_list t, pragma_table_xinfo(t.name) c
         WHERE t.schema = 'main' AND t.type = 'table' ORDER BY t.name, c.cid",
     // A key that is the row's id has no index of its own.

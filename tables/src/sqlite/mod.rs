@@ -1,11 +1,13 @@
 //! SQLite, which is followed by its `data_version`, and has nothing installed.
 //!
 //! `catalog` reads the tables and `views` what those read. `types` says how their columns are served, and `source` tells of commits.
+//! `writing` has what mutations need.
 
 mod catalog;
 mod source;
 mod types;
 mod views;
+mod writing;
 
 use std::{collections::BTreeMap, sync::Arc};
 

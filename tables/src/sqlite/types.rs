@@ -2,15 +2,26 @@
 
 use freshet_cache::query::{Equality, Sorting};
 
-use crate::types::{ColumnType, KeyFormat, Scalar};
+use crate::types::{Capacity, ColumnType, KeyFormat, Scalar, Storage};
 
 /// A cast alone would round a real to 15 digits. Compared with the column, this text becomes a value again.
 const TEXT: &str = "(CASE typeof({}) WHEN 'real' THEN quote({}) WHEN 'blob' THEN hex({}) ELSE CAST({} AS TEXT) END)";
 /// A time is kept as its writer has spelt it, and `T` sorts after a space. This is one spelling, to the millisecond.
 const INSTANT: &str = "COALESCE(strftime('%Y-%m-%d %H:%M:%f', {}, 'auto'), {})";
 
-/// The tests are in the order in which SQLite decides a column's affinity.
 pub fn of(declared: &str, is_in_primary_key: bool) -> ColumnType {
+    let ty = in_queries(declared, is_in_primary_key);
+    // Only what has a number's affinity is compared with text as a number.
+    let compared =
+        (ty.is_number() || ty.scalar == Scalar::Boolean).then(|| "CAST({} AS NUMERIC)".to_owned());
+    ColumnType {
+        storage: Storage { compared, capacity: Capacity::Binary, ..Storage::default() },
+        ..ty
+    }
+}
+
+/// The tests are in the order in which SQLite decides a column's affinity.
+fn in_queries(declared: &str, is_in_primary_key: bool) -> ColumnType {
     let declared = declared.to_uppercase();
     let has = |parts: &[&str]| parts.iter().any(|part| declared.contains(part));
     let keyed = |scalar, form| ColumnType::shown_as(scalar, TEXT).keyed(form, "{}");

@@ -7,7 +7,7 @@ use regex::Regex;
 use sea_orm::DbErr;
 
 use super::types;
-use crate::structure::{Column, Definition, Doubt, Table, ask, is_named_in};
+use crate::structure::{Column, Definition, Doubt, Fill, Table, ask, is_named_in};
 
 /// With no time to work on, a function of dates takes the present.
 static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,6 +45,7 @@ pub async fn add_columns(db: &Pool, view: &mut Table) -> Result<(), DbErr> {
         is_short: false,
         is_virtual: false,
         is_lost: false,
+        fill: Fill::Always,
         ty: types::of(&declared, false),
     };
     match columns.all(db).await {

@@ -1,6 +1,9 @@
 //! A table and its columns as the cache's queries have them.
 
-use freshet_cache::query::{self, ColumnCodec, Equality};
+use freshet_cache::{
+    guest::Key,
+    query::{self, ColumnCodec, Equality, Predicate},
+};
 
 use super::{Column, Table};
 
@@ -27,8 +30,7 @@ impl Table {
     /// As who the caller is compares with it: `Alice` and `alice` are two people, whatever the column's collation.
     pub fn exact_column(&'static self, column: &'static Column) -> query::Column {
         let codec = column.ty.codec.clone();
-        let equality =
-            if codec.equality == Equality::Loose { Equality::Strict } else { codec.equality };
+        let equality = if column.ty.is_loose() { Equality::Strict } else { codec.equality };
         self.with_codec(column, ColumnCodec { equality, ..codec })
     }
 
@@ -42,6 +44,18 @@ impl Table {
                 ..column.ty.codec.clone()
             },
         )
+    }
+
+    /// Passes the rows whose `columns` have one of these keys.
+    pub fn has_any_key(&'static self, columns: &[&'static Column], keys: &[Key]) -> Predicate {
+        let columns = Vec::from_iter(columns.iter().map(|it| self.declared_column(it)));
+        let has = |key: &Key| {
+            Predicate::all(columns.iter().zip(key).map(|(it, part)| it.equals(part.clone())))
+        };
+        match &columns[..] {
+            [only] => only.is_among(keys.iter().flatten().cloned()),
+            _ => Predicate::any(keys.iter().map(has)),
+        }
     }
 
     fn with_codec(&'static self, column: &'static Column, codec: ColumnCodec) -> query::Column {

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use freshet_cache::{Pool, sql::Sql};
 use sea_orm::{DbErr, prelude::async_trait::async_trait};
 
-use super::{table::Table, view::Definition};
+use super::{table::Table, view::Definition, write_dialect::WriteDialect};
 use crate::types::ColumnType;
 
 #[async_trait]
-pub trait Dialect: Sync {
+pub trait Dialect: WriteDialect + Sync {
     fn catalog(&self) -> CatalogQueries;
 
     /// Adds what the catalog does not tell.
@@ -36,13 +36,13 @@ pub trait Dialect: Sync {
 pub struct CatalogQueries {
     /// Then schema, name, comment, obstacle, row security, versioned, view.
     pub tables: &'static str,
-    /// Then name, comment, nullable, short, virtual, and four values for `column_type`.
+    /// Then name, comment, nullable, short, virtual, fill, and five values for `column_type`.
     pub columns: &'static str,
     /// One row for each column, in order: index, primary, unique, plain, column, descending.
     pub indexes: &'static str,
     /// One row for each column, in order: key, column, target, its column, acts on update, on delete.
     pub foreign_keys: &'static str,
-    pub column_type: fn([&str; 4]) -> ColumnType,
+    pub column_type: fn([&str; 5]) -> ColumnType,
 }
 
 /// Null is read as empty text.

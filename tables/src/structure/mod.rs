@@ -8,8 +8,10 @@ mod dialect;
 mod reading;
 mod table;
 mod view;
+mod write_dialect;
 
 pub use dialect::{CatalogQueries, Dialect, ask};
 pub use reading::Structure;
-pub use table::{Column, ForeignKey, Index, Table};
+pub use table::{Column, Fill, ForeignKey, Index, Table};
 pub use view::{Definition, Doubt, View, is_named_in};
+pub use write_dialect::{Constraint, Lock, Violation, WriteDialect};

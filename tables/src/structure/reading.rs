@@ -7,7 +7,7 @@ use sea_orm::{ConnectionTrait, DbBackend, DbErr};
 
 use super::{
     dialect::{Dialect, ask},
-    table::{Column, ForeignKey, Index, Table},
+    table::{Column, Fill, ForeignKey, Index, Table},
     view::View,
 };
 use crate::{
@@ -47,14 +47,14 @@ impl Structure {
         }
         structure.tables.sort_by(|a, b| a.label.cmp(&b.label));
 
-        for [label, name, comment, nullable, short, computed, a, b, c, d] in
+        for [label, name, comment, nullable, short, computed, fill, a, b, c, d, e] in
             ask(db, queries.columns).await?
         {
             let Some(table) = structure.table_mut(&label) else { continue };
-            let ty = (queries.column_type)([&a, &b, &c, &d]);
+            let ty = (queries.column_type)([&a, &b, &c, &d, &e]);
             let [is_nullable, is_short, is_virtual] =
                 [nullable, short, computed].map(|it| it == "1");
-            let is_lost = false;
+            let (is_lost, fill) = (false, Fill::named(&fill));
             table.columns.push(Column {
                 name,
                 comment,
@@ -62,6 +62,7 @@ impl Structure {
                 is_short,
                 is_virtual,
                 is_lost,
+                fill,
                 ty,
             });
         }
@@ -140,6 +141,12 @@ impl Structure {
 
     pub fn quote(&self, name: &str) -> String {
         quote(self.backend, name)
+    }
+
+    /// A table's name in SQL, after its schema.
+    pub fn qualified(&self, table: &Table) -> String {
+        let parts = table.schema.iter().chain([&table.name]);
+        Vec::from_iter(parts.map(|it| self.quote(it))).join(".")
     }
 
     /// SQL for about the number of bytes in a value, with `{}` for its column.

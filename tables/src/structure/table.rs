@@ -35,7 +35,21 @@ pub struct Column {
     pub is_virtual: bool,
     /// It stands in for one that the file names, and that the table no longer has.
     pub is_lost: bool,
+    pub fill: Fill,
     pub ty: ColumnType,
+}
+
+/// What a column gets if an insert leaves it out.
+#[derive(Debug, PartialEq)]
+pub enum Fill {
+    Null,
+    Default,
+    /// MySQL's `AUTO_INCREMENT`.
+    Counter,
+    /// The value of this SQL, on a database that does not return what it has inserted.
+    Expression(String),
+    /// A value of the database's own, and it takes no other.
+    Always,
 }
 
 #[derive(Default)]
@@ -140,6 +154,7 @@ impl Column {
             is_short: true,
             is_virtual: false,
             is_lost: true,
+            fill: Fill::Null,
             ty: ColumnType::lost(recorded.unwrap_or(text)),
         }
     }
@@ -147,6 +162,11 @@ impl Column {
     /// That of its field, unless the file says otherwise.
     pub fn field_type(&self) -> FieldType {
         FieldType::showing(&self.ty, self.is_nullable, self.ty.scalar)
+    }
+
+    /// Whether an insert must give it.
+    pub fn is_required(&self) -> bool {
+        !self.is_nullable && self.fill == Fill::Null
     }
 
     pub fn may_be_long(&self) -> bool {
@@ -157,5 +177,17 @@ impl Column {
     pub fn holds_text(&self) -> bool {
         matches!(self.ty.scalar, Scalar::String | Scalar::Uuid | Scalar::Json | Scalar::Base64)
             && self.ty.labels.is_empty()
+    }
+}
+
+impl Fill {
+    /// From a word of the catalog, or from `=` and an expression.
+    pub(super) fn named(name: &str) -> Self {
+        match name {
+            "default" => Self::Default,
+            "counter" => Self::Counter,
+            "always" => Self::Always,
+            _ => name.strip_prefix('=').map_or(Self::Null, |it| Self::Expression(it.to_owned())),
+        }
     }
 }

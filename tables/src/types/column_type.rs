@@ -7,7 +7,7 @@ use freshet_cache::{
 
 use super::{
     binlog_encoding::BinlogEncoding, field_type::FieldType, key_format::KeyFormat,
-    notation::Notation, scalar::Scalar,
+    notation::Notation, scalar::Scalar, storage::Storage,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +28,7 @@ pub struct ColumnType {
     pub form: Option<KeyFormat>,
     pub notation: Notation,
     pub stored: BinlogEncoding,
+    pub storage: Storage,
 }
 
 impl ColumnType {
@@ -55,6 +56,7 @@ impl ColumnType {
             form: None,
             notation: Notation::of(scalar),
             stored: BinlogEncoding::Unknown,
+            storage: Storage::default(),
         }
     }
 

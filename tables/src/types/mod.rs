@@ -2,7 +2,7 @@
 //!
 //! Every value leaves the database as text, which must not depend on any setting of the database or the
 //! role. `notation` reads that text, `scalar` turns it into JSON, and `key_format` into a key. `operand` reads what a client
-//! compares a column with. Each database's own module says which `column_type` each of its types is.
+//! compares a column with, and `storage` what it writes. Each database's own module says which `column_type` each of its types is.
 
 mod binlog_encoding;
 mod column_type;
@@ -12,6 +12,7 @@ mod notation;
 mod operand;
 mod operator;
 mod scalar;
+mod storage;
 
 pub use binlog_encoding::BinlogEncoding;
 pub use column_type::ColumnType;
@@ -20,3 +21,4 @@ pub use key_format::KeyFormat;
 pub use notation::Notation;
 pub use operator::Operator;
 pub use scalar::Scalar;
+pub use storage::{Capacity, Storage};

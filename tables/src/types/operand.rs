@@ -6,7 +6,7 @@ use freshet_cache::guest::Part;
 use jiff::fmt::temporal::Pieces;
 use regex::Regex;
 
-use super::{ColumnType, KeyFormat, Notation, Scalar};
+use super::{ColumnType, KeyFormat, Scalar};
 
 impl ColumnType {
     /// `None` if no row can have that value. The error says what the value should have been.
@@ -17,7 +17,9 @@ impl ColumnType {
         let is_as_stored = self.form == Some(KeyFormat::Text);
         match self.scalar {
             _ if !self.labels.is_empty() && !self.labels.iter().any(|it| it == text) => Ok(None),
-            Scalar::Float => self.float(text).map(Some).ok_or("a number"),
+            Scalar::Float => {
+                self.float(text).map(|it| Some(Part::Text(format!("{it:e}")))).ok_or("a number")
+            }
             Scalar::Time if !is_time_of_day(text) => Err("a time of day, such as \"08:30:00\""),
             // SQLite would take any text, and for `now` would read the clock.
             Scalar::Date | Scalar::LocalDateTime if is_as_stored && !is_day(text) => {
@@ -26,15 +28,6 @@ impl ColumnType {
             _ if self.is_key() => self.part_for_argument(text),
             _ => Ok(KeyFormat::Text.canonical(text, &[]).map(Part::Text)),
         }
-    }
-
-    /// A float of four bytes equals the number that a client has seen of it.
-    fn float(&self, text: &str) -> Option<Part> {
-        let number = match self.notation {
-            Notation::WidenedFloat => text.parse::<f32>().ok()?.into(),
-            _ => text.parse::<f64>().ok()?,
-        };
-        number.is_finite().then(|| Part::Text(format!("{number:e}")))
     }
 }
 

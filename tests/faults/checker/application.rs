@@ -1,9 +1,10 @@
 //! The same authors in the tables of another application, which Freshet serves with `--tables`.
 //!
-//! A change is then a transaction of that application's, and a call of `/settle`. A question is put to the
-//! tables' schema, and its reply is given the form that the community's has.
+//! Most changes are then mutations of those tables. The rest are transactions of that application's, each with a call of
+//! `/settle`. A question is put to the tables' schema, and its reply is given the form that the community's has.
 
 use std::fs;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use freshet_testkit::{Database, Engine, Server, Site};
 use parking_lot::Mutex;
@@ -11,16 +12,21 @@ use sea_orm::{ConnectionTrait, DatabaseConnection, DbErr, TransactionTrait};
 use serde_json::{Value, json};
 use tokio::sync::{RwLock, oneshot};
 
+use super::application_mutations;
 use super::cast::{AUTHORS, FANS, Member, silent_followers};
 use super::change::Change;
 use super::model::{Author, TAGS, article_id, text};
 use super::question::{List, PAGE, Question, Subject};
+use crate::support::error_code;
 
 /// Each author has so many hidden articles that changing them all counts as changing the whole table.
 const BALLAST: usize = 2_001;
 const FIRST_BALLAST_ID: usize = 1_000_000_000;
 /// One edit in this many does that.
 const BULK_EDITS: u64 = 16;
+
+/// One change in this many is the application's own, though a mutation could make it.
+const OWN_CHANGES: u64 = 4;
 
 const SCHEMA: &str = "
     CREATE TABLE users (id INT PRIMARY KEY, name VARCHAR(40) NOT NULL, bio VARCHAR(40), role VARCHAR(20) NOT NULL,
@@ -46,6 +52,8 @@ pub struct Application {
     /// By author, the last version that has committed, so that only `/settle` is repeated.
     committed: Mutex<[u64; AUTHORS]>,
     hold: Mutex<Option<Hold>>,
+    /// How many changes mutations have made.
+    pub mutations: AtomicU64,
     http: reqwest::Client,
 }
 
@@ -68,7 +76,9 @@ impl Application {
         let rows = [
             (
                 "tokens",
-                numbers((0..FANS).map(Member::Fan).collect(), |it| format!("('fan-{it}', {it})")),
+                numbers((0..FANS).map(Member::Fan).chain(authors.clone()).collect(), |it| {
+                    format!("('user-{it}', {it})")
+                }),
             ),
             ("clubs", numbers(authors.clone(), |it| format!("({it})"))),
             ("notices", numbers(authors, |it| format!("({it}, {it})"))),
@@ -85,6 +95,7 @@ impl Application {
             database: RwLock::new(site.database().connect().await),
             committed: Mutex::default(),
             hold: Mutex::default(),
+            mutations: AtomicU64::default(),
             http: reqwest::Client::builder()
                 .no_proxy()
                 .pool_max_idle_per_host(0)
@@ -110,6 +121,23 @@ impl Application {
         after: &Author,
     ) -> Result<Value, String> {
         let id = after.version * AUTHORS as u64 + index as u64;
+        let answer =
+            json!({ "data": { "createArticle": { "article": { "id": article_id(id) } } } });
+        if let Some(mutation) = self.mutation(index, change, after, id).await {
+            let author = server.client(format!("user-{}", Member::Author(index).number()));
+            let reply = author
+                .try_request(&mutation, json!({}))
+                .await
+                .map_err(|error| format!("{error:?}"))?;
+            match error_code(&reply) {
+                None => {
+                    self.mutations.fetch_add(1, Ordering::Relaxed);
+                    return Ok(answer);
+                }
+                code if code == application_mutations::excusable_refusal(change, after) => {}
+                Some(_) => return Ok(reply),
+            }
+        }
         if self.committed.lock()[index] != after.version {
             self.commit(index, &statements(index, change, after, id))
                 .await
@@ -120,7 +148,24 @@ impl Application {
         settled
             .and_then(reqwest::Response::error_for_status)
             .map_err(|error| format!("{error:?}"))?;
-        Ok(json!({ "data": { "createArticle": { "article": { "id": article_id(id) } } } }))
+        Ok(answer)
+    }
+
+    /// `None` if the application is to make the change itself.
+    async fn mutation(
+        &self,
+        index: usize,
+        change: Change,
+        after: &Author,
+        new_id: u64,
+    ) -> Option<String> {
+        // Whoever has stopped the application may be about to ask for a hold.
+        drop(self.database.read().await);
+        let is_held = index == AUTHORS - 1 && self.hold.lock().is_some();
+        let is_own = is_held
+            || self.committed.lock()[index] == after.version
+            || after.version.is_multiple_of(OWN_CHANGES);
+        application_mutations::of(index, change, after, new_id).filter(|_| !is_own)
     }
 
     async fn commit(&self, index: usize, statements: &[String]) -> Result<(), DbErr> {
@@ -149,10 +194,13 @@ pub async fn let_the_heartbeat_run_out(database: &Database, engine: Engine) {
     }
 }
 
+pub fn body(version: u64) -> String {
+    text(version) + &" ".repeat(PADDING)
+}
+
 /// They can be run twice. `new_id` is that of an article which the change makes.
 fn statements(index: usize, change: Change, after: &Author, new_id: u64) -> Vec<String> {
-    let (user, body) =
-        (Member::Author(index).number(), |version| text(version) + &" ".repeat(PADDING));
+    let user = Member::Author(index).number();
     let name = if after.is_suspended { Member::Author(index).handle() } else { text(after.named) };
     let of_user = format!(
         "UPDATE users SET name = '{name}', role = '{}', suspended = {} WHERE id = {user}",
@@ -298,7 +346,7 @@ pub async fn ask(server: &Server, question: Question) -> Result<Value, String> {
         Subject::List(List::LikedBy(fan)) => of_user(Member::Fan(fan), page("likedArticles", "")),
     };
     let caller =
-        question.fan.map_or_else(|| server.anonymous(), |_| server.client(format!("fan-{fan}")));
+        question.fan.map_or_else(|| server.anonymous(), |_| server.client(format!("user-{fan}")));
     let reply = caller.try_request(&format!("{{ {selection} }}"), json!({})).await;
     let mut reply = reply.map_err(|error| format!("{error:?}"))?;
     if reply["errors"].is_null() {

@@ -9,7 +9,7 @@
 //! | `cast` | the users |
 //! | `model` | one author's state |
 //! | `change` | the mutations, and their effect on that state |
-//! | `application` | the same changes and reads over another application's tables |
+//! | `application`, `application_mutations` | the same changes and reads over another application's tables |
 //! | `history` | which states a read may show |
 //! | `question` | the reads, and their right answers in one state |
 //! | `verdict` | whether a reply fits the states that it may show |
@@ -23,6 +23,7 @@
 //! interleave is up to the machine.
 
 mod application;
+mod application_mutations;
 mod cast;
 mod change;
 mod database_faults;

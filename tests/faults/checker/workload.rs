@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use freshet_testkit::{Site, eventually};
@@ -136,6 +137,12 @@ impl Workload {
         self.fleet().leave_only_the_database().await;
         for question in Question::about_everything(&self.shared.history) {
             self.shared.read(0, question).await;
+        }
+        if let Some(application) = self.fleet().application() {
+            let (mutations, writes) =
+                (application.mutations.load(Ordering::Relaxed), self.report().writes());
+            println!("{mutations} of the {writes} writes were mutations.");
+            assert!(3 * mutations > writes, "too few went through Freshet");
         }
         assert!(self.report().is_clean(), "the promise was broken, with seed {}", super::seed());
     }

@@ -88,6 +88,7 @@ impl Dialect for MySql {
     fn beginning(&self, intent: Intent, _: Timeouts) -> (TransactionOptions, Option<String>) {
         let level = match intent {
             Intent::Write => IsolationLevel::ReadCommitted,
+            Intent::SerializableWrite => IsolationLevel::Serializable,
             Intent::Snapshot => IsolationLevel::RepeatableRead,
         };
         (TransactionOptions { isolation_level: Some(level), ..TransactionOptions::default() }, None)

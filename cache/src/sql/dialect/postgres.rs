@@ -93,6 +93,7 @@ impl Dialect for Postgres {
     ) -> (TransactionOptions, Option<String>) {
         let level = match intent {
             Intent::Write => "READ COMMITTED",
+            Intent::SerializableWrite => "SERIALIZABLE",
             Intent::Snapshot => "REPEATABLE READ",
         };
         let mut settings = format!("SET TRANSACTION ISOLATION LEVEL {level}");

@@ -78,7 +78,7 @@ impl Dialect for Sqlite {
     /// A writer locks at once, for after a read it could not wait for the lock.
     fn beginning(&self, intent: Intent, _: Timeouts) -> (TransactionOptions, Option<String>) {
         let sqlite_transaction_mode =
-            (intent == Intent::Write).then_some(SqliteTransactionMode::Immediate);
+            (intent != Intent::Snapshot).then_some(SqliteTransactionMode::Immediate);
         (TransactionOptions { sqlite_transaction_mode, ..TransactionOptions::default() }, None)
     }
 

@@ -38,7 +38,7 @@ impl Filters {
         })
     }
 
-    fn input(&self, place: usize, suffix: &str) -> ValueType {
+    pub fn input(&self, place: usize, suffix: &str) -> ValueType {
         ValueType::input(&self.name(place, suffix))
     }
 

@@ -15,6 +15,7 @@ use crate::{
     },
     structure::Column,
     types::Operator,
+    write::ClientFilter,
 };
 
 const DEEPEST: usize = 16;
@@ -28,7 +29,8 @@ const LONGEST_TEXT: usize = 1000;
 type Fields = IndexMap<Name, Value>;
 
 struct Reader<'a> {
-    cx: &'a Shared,
+    /// `None` if a write will narrow the subqueries itself.
+    cx: Option<&'a Shared>,
     filters: &'a Filters,
     tests: usize,
     relations: usize,
@@ -46,8 +48,26 @@ impl Filters {
         if matches!(given, Value::Null) || matches!(given, Value::Object(it) if it.is_empty()) {
             return Ok(None);
         }
-        let mut reader = Reader { cx, filters: self, tests: 0, relations: 0, values: 0 };
-        reader.row(place, ("where", given), 1).await.map(Some)
+        self.reader(Some(cx)).row(place, ("where", given), 1).await.map(Some)
+    }
+
+    /// The same for the argument of a mutation that has this name. Null passes every row.
+    pub async fn read_for_write(
+        &self,
+        place: usize,
+        (name, given): (&'static str, &Value),
+    ) -> Result<ClientFilter> {
+        if *given == Value::Null {
+            return Ok(ClientFilter(Predicate::constant(true)));
+        }
+        match self.reader(None).row(place, (name, given), 1).await {
+            Err(Error::Request(error)) => Err(error.about(name).into()),
+            filter => filter.map(ClientFilter),
+        }
+    }
+
+    fn reader<'a>(&'a self, cx: Option<&'a Shared>) -> Reader<'a> {
+        Reader { cx, filters: self, tests: 0, relations: 0, values: 0 }
     }
 }
 
@@ -143,7 +163,15 @@ impl Reader<'_> {
         filter: Predicate,
     ) -> Result<Predicate> {
         let [outer, inner] = [outer, inner].map(|at| &self.filters.caches[at]);
-        Scope::has_related(self.cx, (outer, outer_columns), (inner, inner_columns), filter).await
+        match self.cx {
+            Some(cx) => {
+                Scope::has_related(cx, (outer, outer_columns), (inner, inner_columns), filter).await
+            }
+            None => Ok(Predicate::exists(
+                outer.columns.joined_to(outer_columns, (inner.columns, inner_columns)),
+                filter,
+            )),
+        }
     }
 
     fn test(

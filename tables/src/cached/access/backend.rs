@@ -2,7 +2,7 @@
 
 use std::{convert::Infallible, sync::Arc};
 
-use freshet_cache::{Loader, query::Predicate};
+use freshet_cache::{Cache, Loader, query::Predicate};
 use freshet_graphql::{Backend, Criterion};
 use freshet_host::{Database, Error, Result, jwt::Verifier};
 
@@ -15,8 +15,16 @@ use crate::{cached::TableCache, model::Model};
 
 pub type Shared = freshet_graphql::Shared<Tables>;
 
+/// What mutations need, and no other resolver reaches.
+pub struct WritePath {
+    pub db: Arc<Database>,
+    pub cache: Cache,
+    /// How many fields of mutations one caller may send in a minute.
+    pub rate: u32,
+}
+
 pub struct Tables {
-    db: Arc<Database>,
+    pub writes: WritePath,
     sign_ins: SignIns,
     clearances: Clearances,
 }
@@ -26,15 +34,15 @@ impl Tables {
     pub fn new(
         model: &'static Model,
         caches: &'static [TableCache],
-        db: Arc<Database>,
+        writes: WritePath,
         verifier: Option<Arc<Verifier>>,
         bytes: usize,
     ) -> Self {
         if model.sign_in.as_ref().is_some_and(|it| it.tokens.is_some()) {
-            db.hide_values();
+            writes.db.hide_values();
         }
         Self {
-            db,
+            writes,
             sign_ins: SignIns::new(model, verifier, bytes / 4),
             clearances: Clearances::new(model, caches, bytes / 4 * 3),
         }
@@ -60,7 +68,7 @@ impl Backend for Tables {
     }
 
     fn statements(&self) -> Option<u64> {
-        Some(self.db.statements())
+        Some(self.writes.db.statements())
     }
 }
 

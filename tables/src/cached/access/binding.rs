@@ -11,6 +11,7 @@ use freshet_cache::{
     query::{Predicate, Query},
 };
 use futures_util::future::{BoxFuture, try_join_all};
+use sea_orm::prelude::async_trait::async_trait;
 use serde_json::Value;
 
 use super::viewer::{Viewer, text_of};
@@ -19,26 +20,47 @@ use crate::{
         Model,
         rules::{ClaimTest, ColumnTest, Operand, Rule},
     },
+    structure::Table,
     types::Operator,
 };
 
 /// As many as a client's `_in` may have.
 const LONGEST_LIST: usize = 1000;
 
-/// It reads only for `_viewer`.
+/// Where the facts come from that a predicate cannot look up for itself.
+#[async_trait]
+pub trait Evidence: Sync {
+    /// Whether a row of the table passes a filter that names its key.
+    async fn has_row(&self, table: &'static Table, filter: Predicate) -> Result<bool>;
+
+    /// Passes the rows of the table at this place that count as readable whatever its rule.
+    fn exempt(&self, _place: usize) -> Predicate {
+        Predicate::constant(false)
+    }
+}
+
+#[async_trait]
+impl Evidence for Loader {
+    async fn has_row(&self, table: &'static Table, filter: Predicate) -> Result<bool> {
+        let query = Query::new(table.key().into_iter().map(|it| table.exact_column(it).asc()));
+        Ok(!self.first_values(query.filter(filter).indexed(), 1).await?.is_empty())
+    }
+}
+
+/// It asks for a row only for `_viewer`.
 pub async fn bind(
     model: &Model,
-    loader: &Loader,
+    evidence: &dyn Evidence,
     viewer: Option<&Viewer>,
     rule: &Rule,
 ) -> Result<Predicate> {
-    Ok(Binder { model, loader, viewer, admits: true }.bind(rule).await?.simplified())
+    Ok(Binder { model, evidence, viewer, admits: true }.bind(rule).await?.simplified())
 }
 
 #[derive(Clone, Copy)]
 struct Binder<'a> {
     model: &'a Model,
-    loader: &'a Loader,
+    evidence: &'a dyn Evidence,
     viewer: Option<&'a Viewer>,
     /// Whether a test that holds here lets rows through, rather than keeping them out.
     admits: bool,
@@ -58,7 +80,10 @@ impl<'a> Binder<'a> {
                         [self.bind(&step.rule).await?].into_iter().chain(step.shown.predicates());
                     Some(Predicate::exists(step.on.iter().cloned(), Predicate::all(filter)))
                 }
-                Rule::Readable(place) => Some(self.bind(&self.model.tables[*place].rule).await?),
+                Rule::Readable(place) => {
+                    let by_rule = self.bind(&self.model.tables[*place].rule).await?;
+                    Some(Predicate::any([self.evidence.exempt(*place), by_rule]))
+                }
                 Rule::SignedIn => Some(Predicate::constant(self.viewer.is_some())),
                 Rule::Viewer(rule) => self.viewer_passes(rule).await?.map(Predicate::constant),
                 Rule::Claim(test) => self.claim_passes(test).map(Predicate::constant),
@@ -115,15 +140,14 @@ impl<'a> Binder<'a> {
             return Ok(None);
         };
         let test = self.bind(rule).await?;
-        let columns = Vec::from_iter(
-            sign_in.table.key().into_iter().map(|it| sign_in.table.exact_column(it)),
-        );
-        let is_viewer =
-            Predicate::all(columns.iter().zip(key).map(|(it, part)| it.equals(part.clone())));
-        let query = Query::new(columns.iter().map(|it| it.asc()))
-            .filter(is_viewer)
-            .filter(if self.admits { test } else { !test });
-        let is_let_through = !self.loader.first_values(query.indexed(), 1).await?.is_empty();
+        let (table, test) = (sign_in.table, if self.admits { test } else { !test });
+        let is_viewer = table
+            .key()
+            .into_iter()
+            .zip(key)
+            .map(|(it, part)| table.exact_column(it).equals(part.clone()));
+        let is_let_through =
+            self.evidence.has_row(table, Predicate::all(is_viewer.chain([test]))).await?;
         Ok(Some(is_let_through == self.admits))
     }
 

@@ -13,8 +13,11 @@ use crate::{
     model::Model,
 };
 
+pub const SIGN_IN_FIRST: Error =
+    Error::Unauthenticated("sign in first, and send the token as `Authorization: Bearer TOKEN`");
+
 pub struct Clearances {
-    pub(super) model: &'static Model,
+    pub model: &'static Model,
     pub(super) caches: &'static [TableCache],
     /// By the viewer, and the address of the check.
     kept: Memo<(Option<Viewer>, usize), Predicate>,
@@ -46,9 +49,7 @@ impl Clearances {
         let recording = loader.recording();
         let bound = bind(self.model, &recording, viewer, &check.rule).await?;
         if viewer.is_none() && check.asks_for_token && bound.as_constant() == Some(false) {
-            return Err(Error::Unauthenticated(
-                "sign in first, and send the token as `Authorization: Bearer TOKEN`",
-            ));
+            return Err(SIGN_IN_FIRST);
         }
         let clearance = Box::pin(recording.narrow(&bound)).await?;
         self.kept.keep(&recording, key, clearance.clone(), clearance.bytes());

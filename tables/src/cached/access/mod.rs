@@ -15,9 +15,10 @@ mod scope;
 mod sign_in;
 mod viewer;
 
-pub use backend::{Shared, Tables};
-pub use binding::bind;
+pub use backend::{Shared, Tables, WritePath};
+pub use binding::{Evidence, bind};
+pub use clearance::SIGN_IN_FIRST;
 pub use passage::Passage;
 pub use scope::{Listing, Scope};
-pub use sign_in::find_viewer;
+pub use sign_in::{REFUSED, find_viewer};
 pub use viewer::Viewer;

@@ -14,10 +14,7 @@ use freshet_host::{Error, Result, jwt::Verifier};
 use jiff::{Timestamp, civil, tz::TimeZone};
 use sha2::{Digest, Sha256};
 
-use super::{
-    binding::bind,
-    viewer::{Viewer, text_of},
-};
+use super::{binding::bind, viewer::Viewer};
 use crate::{
     model::{
         Model,
@@ -27,7 +24,7 @@ use crate::{
     types,
 };
 
-const REFUSED: Error =
+pub const REFUSED: Error =
     Error::Unauthenticated("the token is unknown or expired, or its user may not sign in");
 const LONGEST_TOKEN: usize = 4096;
 const HOLDERS_KEPT: usize = 50_000;
@@ -106,7 +103,7 @@ impl SignIns {
         claimant: &Viewer,
     ) -> Result<Option<Session>> {
         let named = sign_in.claim.and_then(|(place, column)| {
-            Some((column, column.ty.part_for_claim(&text_of(claimant.claim(place)?)?)?))
+            Some((column, column.ty.part_for_claim(&claimant.claim_text(place)?)?))
         });
         let Some((column, value)) = named else { return Ok(None) };
         let viewer = find_viewer(self.model, loader, claimant, column, value).await?;

@@ -34,7 +34,7 @@ impl Viewer {
         Self(Arc::new(Facts { claims: claims.collect(), key: None, columns: Box::default() }))
     }
 
-    pub(super) fn with_row(&self, key: Key, columns: Box<[Option<String>]>) -> Self {
+    pub fn with_row(&self, key: Key, columns: Box<[Option<String>]>) -> Self {
         Self(Arc::new(Facts { claims: self.0.claims.clone(), key: Some(key), columns }))
     }
 
@@ -42,11 +42,16 @@ impl Viewer {
         self.0.claims.get(place)?.as_ref()
     }
 
-    pub(super) fn key(&self) -> Option<&Key> {
+    /// `None` unless the claim is a string, a number or a Boolean.
+    pub fn claim_text(&self, place: usize) -> Option<String> {
+        text_of(self.claim(place)?)
+    }
+
+    pub fn key(&self) -> Option<&Key> {
         self.0.key.as_ref()
     }
 
-    pub(super) fn column(&self, place: usize) -> Option<&str> {
+    pub fn column(&self, place: usize) -> Option<&str> {
         self.0.columns.get(place)?.as_deref()
     }
 

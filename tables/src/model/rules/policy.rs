@@ -5,12 +5,13 @@ use anyhow::Result;
 use super::{
     reading::Reader,
     rule::Rule,
+    sections::WriteRules,
     sign_in::SignIn,
     syntax::{self, Node},
     uses::Uses,
 };
 use crate::{
-    file::File,
+    file::{File, Verb},
     model::finding,
     structure::{Column, Structure, Table},
 };
@@ -18,13 +19,15 @@ use crate::{
 /// With those of each rule that `_readable` brings in.
 const MOST_STEPS: usize = 40;
 
-/// All that the file says of who may read.
+/// All that the file says of who may read and write.
 #[derive(Default)]
 pub struct Policy {
     /// For each served table.
     pub rules: Vec<Rule>,
     /// For each served table, the columns that only some may see.
     pub reveals: Vec<Vec<(&'static Column, Rule)>>,
+    /// For each served table, its sections for writing.
+    pub writes: Vec<Vec<(Verb, WriteRules)>>,
     pub sign_in: Option<SignIn>,
     pub uses: Uses,
 }
@@ -52,16 +55,29 @@ pub fn read(
             |it: &Node| Ok((finding::column(file, table, &it.name)?, reader.whole(table, it)?));
         policy.reveals.push(reveals.iter().map(reveal).collect::<Result<_>>()?);
     }
+    let (claims, viewer_columns) = (reader.uses.claims.clone(), reader.uses.viewer_columns.clone());
+    policy.uses =
+        std::mem::replace(&mut reader.uses, Uses { claims, viewer_columns, ..Uses::default() });
+    for (place, table) in served.iter().enumerate() {
+        let section = |verb: Verb| {
+            let node = Node::at(file, &root, &["tables", &table.label, verb.name()])?;
+            Some(reader.section(place, verb, &node).map(|rules| (verb, rules)))
+        };
+        policy.writes.push(Verb::ALL.into_iter().filter_map(section).collect::<Result<_>>()?);
+    }
+    policy.uses.absorb(reader.uses, reader.viewers);
     for (place, (_, (label, _))) in entries.iter().enumerate() {
-        let reveals = policy.reveals[place].iter().map(|(_, rule)| (rule, Vec::new()));
-        for (rule, mut path) in [(&policy.rules[place], vec![place])].into_iter().chain(reveals) {
+        let of_writes = policy.writes[place].iter().flat_map(|(_, it)| [&it.before, &it.after]);
+        let others = policy.reveals[place].iter().map(|(_, rule)| rule).chain(of_writes);
+        let others = others.map(|rule| (rule, Vec::new()));
+        for (rule, mut path) in [(&policy.rules[place], vec![place])].into_iter().chain(others) {
             let counting = count_steps(rule, &policy.rules, served, &mut path, &mut 0);
             counting.map_err(|problem| {
                 file.mistake(label, format!("the rule of `{label}` {problem}"))
             })?;
         }
     }
-    Ok(Policy { uses: reader.uses, ..policy })
+    Ok(policy)
 }
 
 /// `path` has the tables whose rules it is inside.

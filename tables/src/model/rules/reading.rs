@@ -214,6 +214,7 @@ impl Reader<'_> {
         Ok(Rule::Related(Box::new(Step {
             name,
             is_to_one,
+            table: far.table,
             near: near.columns,
             far: far.columns,
             on,
@@ -351,7 +352,7 @@ impl Reader<'_> {
         })
     }
 
-    fn viewer_column(&mut self, node: &Node, name: &Name) -> Result<usize> {
+    pub fn viewer_column(&mut self, node: &Node, name: &Name) -> Result<usize> {
         let viewers = self.viewers(node)?;
         let column = self.present(viewers, name)?;
         if !column.ty.is_ordered {

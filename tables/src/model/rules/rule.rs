@@ -2,7 +2,11 @@
 
 use freshet_cache::{guest::Part, query};
 
-use crate::{model::hiding::Shown, structure::Column, types::Operator};
+use crate::{
+    model::hiding::Shown,
+    structure::{Column, Table},
+    types::Operator,
+};
 
 #[derive(Clone)]
 pub enum Rule {
@@ -46,6 +50,7 @@ pub struct Step {
     pub name: String,
     /// Whether a row has at most one such.
     pub is_to_one: bool,
+    pub table: &'static Table,
     /// This row's columns, and those of the related row that equal them.
     pub near: Vec<&'static Column>,
     pub far: Vec<&'static Column>,
@@ -114,6 +119,21 @@ impl Rule {
         columns
     }
 
+    /// Whether locks on the rows that it finds would not keep it true. A row that is absent cannot be locked, and nor can a
+    /// view's. `read_rules` are those of the served tables.
+    pub fn outruns_locks(&self, read_rules: &[&Self]) -> bool {
+        self.outruns_locks_where(true, read_rules)
+    }
+
+    fn outruns_locks_where(&self, admits: bool, read_rules: &[&Self]) -> bool {
+        match self {
+            Self::Related(step) if !admits || step.table.view.is_some() => true,
+            Self::Not(inner) => inner.outruns_locks_where(!admits, read_rules),
+            Self::Readable(place) => read_rules[*place].outruns_locks_where(admits, read_rules),
+            _ => self.inner().iter().any(|it| it.outruns_locks_where(admits, read_rules)),
+        }
+    }
+
     /// The rules that it is made of.
     pub fn inner(&self) -> &[Self] {
         match self {
@@ -124,7 +144,7 @@ impl Rule {
         }
     }
 
-    fn asks_for_caller(&self) -> bool {
+    pub fn asks_for_caller(&self) -> bool {
         match self {
             Self::Column(test) => !matches!(test.operand, Operand::Constants(..)),
             Self::Readable(_) | Self::SignedIn | Self::Viewer(_) | Self::Claim(_) => true,

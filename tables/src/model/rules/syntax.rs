@@ -47,6 +47,10 @@ impl<'a> Node<'a> {
         self.value.is_table()
     }
 
+    pub fn is_now(&self) -> bool {
+        self.value.as_str() == Some("$now")
+    }
+
     pub fn entries(&self) -> Result<Vec<Self>> {
         let name = &self.name;
         let table = self.value.as_table().ok_or_else(|| {

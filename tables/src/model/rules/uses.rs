@@ -9,6 +9,8 @@ pub struct Uses {
     pub columns: Vec<(&'static Table, &'static Column)>,
     /// Those of the columns that rows are found by.
     pub anchors: Vec<(&'static Table, freshet_cache::query::Column)>,
+    /// The columns that only the rules of writes use. Those are tested in SQL, so the cache need not follow them.
+    pub uncached_columns: Vec<(&'static Table, &'static Column)>,
     pub needs_token: bool,
 }
 
@@ -22,6 +24,15 @@ impl Uses {
     /// Gives its place.
     pub fn viewer_column(&mut self, column: &'static Column) -> usize {
         place_of(&mut self.viewer_columns, column)
+    }
+
+    /// Takes on what the rules of writes have used, which began with these claims and columns of the viewer.
+    pub fn absorb(&mut self, of_writes: Self, viewers: Option<&'static Table>) {
+        let Self { claims, viewer_columns, columns, needs_token, .. } = of_writes;
+        self.columns.extend(viewer_columns.iter().filter_map(|column| Some((viewers?, *column))));
+        (self.claims, self.viewer_columns, self.uncached_columns) =
+            (claims, viewer_columns, columns);
+        self.needs_token |= needs_token;
     }
 
     /// A column that a join goes by. Its collation decides, so it is an anchor only if that equates no two texts.

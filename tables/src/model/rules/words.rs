@@ -1,9 +1,11 @@
-//! Says a rule in English, for `freshet explain`.
+//! Says rules and sections in English, for `freshet explain` and the log.
 
 use super::{
     rule::{ClaimTest, ColumnTest, Operand, Rule, Step},
+    sections::{Preset, WriteRules},
     uses::Uses,
 };
+use crate::{file::Verb, model::Section};
 
 impl Rule {
     /// A clause about "it", the tested row.
@@ -39,13 +41,7 @@ impl Rule {
 
 impl ColumnTest {
     fn in_words(&self, uses: &Uses) -> String {
-        let operand = match &self.operand {
-            Operand::Constants(_, text) => text.clone(),
-            Operand::ViewerColumn(place) => {
-                format!("the viewer's `{}`", uses.viewer_columns[*place].name)
-            }
-            Operand::Claim(place) => format!("the claim `{}`", uses.claims[*place]),
-        };
+        let operand = self.operand.in_words(uses);
         format!("`{}` {} {operand}", self.column.name, self.operator.words()).trim_end().to_owned()
     }
 }
@@ -59,6 +55,55 @@ impl Step {
             Rule::Readable(_) => format!("the caller may read {subject}"),
             _ if rule.is_public() => format!("{subject} exists"),
             _ => format!("for {subject}, ({})", rule.in_words(uses)),
+        }
+    }
+}
+
+impl Section {
+    /// The rest of a sentence about its table.
+    pub fn in_words(&self, uses: &Uses) -> String {
+        let WriteRules { before, after, presets } = &self.rules;
+        let mut words =
+            format!("takes each {} of a row that the caller may read", self.verb.name());
+        for (when, rule) in [
+            ("if", before),
+            (if self.verb == Verb::Insert { "if" } else { "if afterwards" }, after),
+        ] {
+            if !rule.is_public() {
+                words += &format!(", {when} {}", rule.in_words(uses));
+            }
+        }
+        if !self.inputs.is_empty() {
+            let names =
+                Vec::from_iter(self.inputs.iter().map(|it| format!("`{}`", it.column.name)));
+            words += &format!("; the caller gives {}", names.join(", "));
+        }
+        for (column, preset) in presets {
+            words += &format!("; `{}` becomes {}", column.name, preset.in_words(uses));
+        }
+        words
+    }
+}
+
+impl Preset {
+    fn in_words(&self, uses: &Uses) -> String {
+        match self {
+            Self::Constant(text) => format!("{text:?}"),
+            Self::ViewerColumn(place) => Operand::ViewerColumn(*place).in_words(uses),
+            Self::Claim(place) => Operand::Claim(*place).in_words(uses),
+            Self::Now => "the time".to_owned(),
+        }
+    }
+}
+
+impl Operand {
+    fn in_words(&self, uses: &Uses) -> String {
+        match self {
+            Self::Constants(_, text) => text.clone(),
+            Self::ViewerColumn(place) => {
+                format!("the viewer's `{}`", uses.viewer_columns[*place].name)
+            }
+            Self::Claim(place) => format!("the claim `{}`", uses.claims[*place]),
         }
     }
 }

@@ -108,6 +108,9 @@ async fn the_tour_runs_and_is_cached(engine: Engine) {
     for query in queries {
         let data = admin.data(query, json!({})).await;
         assert!(data.to_string().contains("\"nodes\":[{"), "{query}: {data}");
+        if query.contains("\nmutation ") {
+            continue;
+        }
         eventually("the query is cached", || async {
             let loads = sql_loads(&server).await;
             assert_eq!(admin.data(query, json!({})).await, data);

@@ -1,0 +1,4 @@
+import { createRoot } from "react-dom/client";
+import { Session } from "./Session";
+
+createRoot(document.getElementById("root") as HTMLElement).render(<Session />);

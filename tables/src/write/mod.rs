@@ -1,0 +1,26 @@
+//! Makes what mutations ask for, in one transaction, and decides who may. No rule is tested through the cache.
+//!
+//! - `plan` is what an operation asks for, as data, with each value an `assignment`. `commit` runs one.
+//! - `changes` makes each kind of change, and `nesting` the rows that come with it.
+//! - `targets` finds, locks and tests the rows as they are, and `forecast` tests them as they will be.
+//! - `session` is the transaction with its viewer, and `statements` all of its SQL. `predicates` takes bound rules apart.
+//! - `journal` notes what was tried, so that a refusal of the database can be put in the client's terms.
+
+mod assignment;
+mod changes;
+mod commit;
+mod forecast;
+mod journal;
+mod nesting;
+mod plan;
+mod predicates;
+mod refusal;
+mod session;
+mod statements;
+mod targets;
+
+pub use assignment::Assignment;
+pub use commit::Written;
+pub use plan::{Change, ClientFilter, Draft, Increment, MOST_ROWS, Nested, Target, Write};
+pub use predicates::tables_in;
+pub use refusal::{invalid, not_found};
