@@ -138,6 +138,7 @@ pub async fn check(check: Check, storage: &Storage, path: &Path) -> Result<()> {
     let file = load_whole(storage, path).await?;
     ensure!(file.retypings().is_empty(), "{}", file.retypings().join("; "));
     file.sdl()?;
+    file.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
     println!("{} fits the tables.", path.display());
     let db = open(storage, Purpose::Reading).await?;
     let audit =

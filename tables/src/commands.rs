@@ -87,6 +87,11 @@ impl TablesFile {
         &self.model.retypings
     }
 
+    /// What it allows, or fails to allow, that was probably not meant.
+    pub fn warnings(&self) -> Vec<String> {
+        crate::exposure::warnings(self.model)
+    }
+
     /// Its GraphQL schema.
     pub fn sdl(&self) -> Result<String> {
         let (_, caches) = cached::declare(self.model);

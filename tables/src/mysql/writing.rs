@@ -49,8 +49,9 @@ impl WriteDialect for MySql {
             1048 | 1364 | 1264 | 1265 | 1292 | 1366 | 1406 | 3140 => {
                 (Constraint::Other, Some(last_quoted.to_owned()))
             }
-            // What a trigger signals, and shapes that are none or of another kind.
-            1644 | 1416 | 3037 | 3643 | 4078 | 4079 => (Constraint::Other, None),
+            // What a trigger signals, shapes that are none or of another kind, and text that the column's
+            // character set lacks, for which MySQL names no column.
+            1644 | 1416 | 3037 | 3643 | 4078 | 4079 | 3988 => (Constraint::Other, None),
             _ => return None,
         };
         Some(Violation { kind, subject: subject.unwrap_or_default() })

@@ -87,6 +87,10 @@ impl Reader<'_> {
                     Preset::ViewerColumn(self.viewer_column(node, &name)?)
                 }
                 Written::Claim(path) => Preset::Claim(self.uses.claim(&path)),
+                Written::Constant(Value::String(text)) if lacks_its_dollar(&text) => {
+                    return Err(node
+                        .mistake(format!("`{text}` would be stored as it is; write \"${text}\"")));
+                }
                 Written::Constant(Value::String(text)) => Preset::Constant(text),
                 Written::Constant(value) => Preset::Constant(value.to_string()),
             },
@@ -98,4 +102,11 @@ impl Reader<'_> {
         }
         Ok((column, preset))
     }
+}
+
+fn lacks_its_dollar(constant: &str) -> bool {
+    constant.split_once('.').is_some_and(|(source, name)| {
+        matches!(source, "viewer" | "claims")
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    })
 }

@@ -26,6 +26,7 @@ async fn a_reflected_file_has_no_mutation_and_one_section_opens_one_kind() {
     let fields = schema.split("type Mutation {").nth(1).unwrap().split("\n}").next().unwrap();
     let names = fields.lines().filter_map(|it| it.strip_prefix('\t')?.strip_suffix('('));
     assert_eq!(Vec::from_iter(names), ["createBasket", "createBaskets"], "{fields}");
+    let checked = String::from_utf8(application.site.run(&["check"]).await.stderr).unwrap();
     let server = application.site.serve(&[]).await;
     assert!(server.banner().contains("writes:   basket (insert)"), "{}", server.banner());
     for words in [
@@ -33,6 +34,7 @@ async fn a_reflected_file_has_no_mutation_and_one_section_opens_one_kind() {
         "`basket.buyer` has no default",
     ] {
         assert!(server.logs().contains(words), "{}", server.logs());
+        assert!(checked.contains(words), "{checked}");
     }
 }
 
@@ -94,6 +96,10 @@ async fn a_mistake_in_a_section_names_its_cause() {
         ("[tables.project.update]\nwhere = {}\nset.id = \"seven\"", "`id` must be an integer"),
         ("[tables.project.update]\nwhere = {}\nset.is_private = \"$now\"", "to take `$now`"),
         ("[tables.project.update]\nwhere = {}\nset.name = \"$viewer.nme\"", "did you mean `name`?"),
+        (
+            "[tables.project.update]\nwhere = {}\nset.name = \"viewer.name\"",
+            "write \"$viewer.name\"",
+        ),
         ("[tables.workload.delete]\nwhere = {}", "`workload` is a view"),
         (
             "[tables.project_member.delete]\nwhere = {}",

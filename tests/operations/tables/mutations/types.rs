@@ -47,7 +47,10 @@ async fn assert_kept(engine: Engine, preamble: &str, cases: &[Case]) {
         }
         for value in refused.as_array().unwrap() {
             let reply = write(value).await;
-            if outcome_of(&reply) != format!("BAD_USER_INPUT {name}") {
+            let outcome = outcome_of(&reply);
+            // Unlike MariaDB, MySQL does not say whose character set lacks a letter.
+            let may_be_unnamed = ty.contains("latin1") && outcome == "BAD_USER_INPUT";
+            if outcome != format!("BAD_USER_INPUT {name}") && !may_be_unnamed {
                 wrong.push(format!("{ty} did not refuse {value}: {reply}"));
             }
         }
