@@ -6,7 +6,14 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked --bin freshet \
     && cp target/release/freshet /usr/local/bin/
 
-FROM debian:bookworm-slim
+FROM node:22-slim AS site-build
+WORKDIR /source/examples
+COPY schema.graphql /source/
+COPY examples .
+ARG VITE_TIME_ZONE VITE_PROVIDER_ISSUER VITE_PROVIDER_CLIENT_ID VITE_PROVIDER_PARAMETERS VITE_PROVIDER_TOKEN
+RUN npm ci --workspace site && npm run build --workspace site
+
+FROM debian:bookworm-slim AS server
 # Redis is the private cache for when no --redis-url is given, and curl runs the health check.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl redis-server \
@@ -24,3 +31,11 @@ HEALTHCHECK --interval=5s --start-period=30s \
     CMD ["curl", "--fail", "--silent", "http://127.0.0.1:4000/health/ready"]
 ENTRYPOINT ["freshet"]
 CMD ["serve"]
+
+# `--target site` adds the example site, and then needs FRESHET_SITE_URL.
+FROM server AS site
+COPY --from=site-build /source/examples/site/dist /srv/site
+ENV FRESHET_SITE=/srv/site
+
+# The last stage is the default.
+FROM server

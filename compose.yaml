@@ -2,35 +2,26 @@
 name: freshet
 
 services:
-  site:
+  freshet:
     build:
       context: .
-      dockerfile: examples/site/Dockerfile
+      target: site
       args:
         VITE_TIME_ZONE: ${TIME_ZONE:-UTC}
     ports:
-      - "127.0.0.1:8080:80"
-    depends_on:
-      freshet:
-        condition: service_started
-        # nginx looks up the server's address only as it starts.
-        restart: true
-    restart: unless-stopped
-
-  freshet:
-    build: .
-    ports:
+      - "127.0.0.1:8080:4000"
       - "127.0.0.1:4000:4000"
+      - "127.0.0.1:9400:9400"
     environment:
       FRESHET_DATABASE_URL: postgres://freshet:${POSTGRES_PASSWORD:-freshet}@postgres/freshet
       FRESHET_REDIS_URL: redis://redis
       FRESHET_TIME_ZONE: ${TIME_ZONE:-UTC}
-      # The networks from which Docker gives the site its address.
+      FRESHET_SITE_URL: ${SITE_URL:-http://127.0.0.1:8080}
+      FRESHET_METRICS_LISTEN: 0.0.0.0:9400
+      # The networks from which Docker passes on the requests of a proxy on this machine.
       FRESHET_TRUSTED_PROXY: 172.16.0.0/12,192.168.0.0/16
       FRESHET_NEWCOMER_LIMITS: "on"
       FRESHET_RESERVED_HANDLES: admin,administrator,root,moderator,staff,support,security
-      # The port is published on the loopback address only. Remove this if you publish it further.
-      FRESHET_CACHE_TRACE: "on"
     depends_on:
       postgres:
         condition: service_healthy

@@ -74,3 +74,17 @@ npm_packages() {
         fi
     done
 }
+
+# SeaweedFS is the tests' S3 server. Linux's distributions lack it, so it comes from conda-forge.
+need_seaweedfs() {
+  local home=${CARGO_TARGET_DIR:-$PWD/target}/seaweedfs manager
+  PATH=$PATH:$home/bin
+  command -v weed >/dev/null && return
+  for manager in micromamba mamba conda brew ''; do command -v "$manager" >/dev/null && break; done
+  echo "Installing SeaweedFS${manager:+ with $manager}" >&2
+  case $manager in
+    '') echo "That takes micromamba, conda or brew. Without its program, weed, the test of S3 will fail." ;;
+    brew) brew install seaweedfs ;;
+    *) "$manager" create --yes --quiet --prefix "$home" --override-channels --channel conda-forge seaweedfs ;;
+  esac >&2
+}

@@ -46,7 +46,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serve GraphQL at /graphql and GraphiQL at /
+    /// Serve GraphQL at /graphql and GraphiQL at /graphiql
     #[command(
         after_help = "Example:\n  freshet serve --tables freshet.toml --database-url postgres://localhost/shop\n  freshet serve --database-url postgres://localhost/community --redis-url redis://localhost"
     )]

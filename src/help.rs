@@ -77,6 +77,7 @@ fn applies(flag: &Arg, command: &str) -> bool {
     match flag.get_id().as_str() {
         "tables" => FOR_BOTH.contains(&command) || ["explain", "uninstall"].contains(&command),
         "no_migrate" | "search_language" => MIGRATING.contains(&command),
+        "media_store" => ["serve", "import", "export"].contains(&command),
         "beside_other_tables" | "replicating_primary" => {
             MIGRATING.contains(&command) || command == "migrate"
         }

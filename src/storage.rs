@@ -56,6 +56,10 @@ pub struct CommunityStorage {
     /// The Snowball stemmer of search, or `none`; another one rebuilds the index [default: the last one given, at first english]
     #[arg(long, env = "FRESHET_SEARCH_LANGUAGE", global = true, value_name = "NAME", help_heading = headings::COMMUNITY)]
     pub search_language: Option<freshet_community::Language>,
+
+    /// Keep images in a folder or at s3://BUCKET/PREFIX, which takes the usual AWS_* variables [default: the database]
+    #[arg(long, env = "FRESHET_MEDIA_STORE", global = true, value_name = "URL", help_heading = headings::COMMUNITY)]
+    pub media_store: Option<String>,
 }
 
 impl Storage {

@@ -50,6 +50,8 @@ pub async fn spread<'a>(
         while started.elapsed() < duration {
             let request = script.borrow_mut().next().unwrap();
             stream.write_all(request).await.unwrap();
+            stream.read_line(&mut line).await.unwrap();
+            let is_ok = line.starts_with("HTTP/1.1 200");
             while line != "\r\n" {
                 line.clear();
                 assert_ne!(stream.read_line(&mut line).await.unwrap(), 0, "the server hung up");
@@ -60,11 +62,9 @@ pub async fn spread<'a>(
             line.clear();
             stream.read_exact(&mut body).await.unwrap();
             // Errors come last, and are a list.
-            assert!(
-                body.starts_with(br#"{"data":{"#) && body.ends_with(b"}}"),
-                "{}",
-                String::from_utf8_lossy(&body)
-            );
+            let is_data = body.starts_with(br#"{"data":{"#) && body.ends_with(b"}}");
+            let is_page = is_ok && body.starts_with(b"<!doctype html>");
+            assert!(is_data || is_page, "{}", String::from_utf8_lossy(&body));
             answered += 1;
         }
         answered

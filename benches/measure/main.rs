@@ -9,6 +9,7 @@ mod plans;
 mod report;
 mod scale;
 mod search;
+mod site;
 mod subscribers;
 mod throughput;
 mod triggers;
@@ -16,10 +17,11 @@ mod usage;
 
 use freshet_testkit::{Engine, Site};
 
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 14] = [
     "throughput",
     "rate-limit",
     "eviction",
+    "site",
     "instances",
     "feeds",
     "subscribers",
@@ -44,6 +46,7 @@ async fn main() {
             "throughput" => throughput::by_layer().await,
             "rate-limit" => throughput::with_rate_limits().await,
             "eviction" => throughput::under_eviction().await,
+            "site" => site::run().await,
             "feeds" => feeds::run().await,
             "subscribers" => subscribers::of_events().await,
             "live" => subscribers::of_a_live_page().await,

@@ -82,6 +82,12 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Month(Date);
 
+impl Month {
+    pub fn in_words(self) -> String {
+        self.0.strftime("%B %Y").to_string()
+    }
+}
+
 impl FromStr for Month {
     type Err = &'static str;
 
@@ -125,6 +131,11 @@ impl Calendar {
     /// The IANA name of its zone.
     pub fn name(&self) -> &str {
         self.0.iana_name().unwrap_or("UTC")
+    }
+
+    /// Such as `May 3, 2019`.
+    pub(crate) fn day_in_words(&self, at: Millis) -> String {
+        self.date(at).strftime("%b %-d, %Y").to_string()
     }
 
     /// The rules of its zone.

@@ -4,11 +4,13 @@ use freshet_cache::Catalog;
 
 use crate::{
     archive::ArchiveCache, articles::ArticleCache, blocking::BlockCache, calendar::Calendar,
-    comments::CommentCache, feed::FeedCache, follows::FollowCache, keys::KeyCache,
-    listing::ListingCache, mail::MailCache, moderation::ModerationCache, moderation_log::LogCache,
-    notifications::NotificationCache, outside::OutsideCache, reactions::ReactionCache,
-    result_cache::ConcurrencyLimit, search::SearchCache, sessions::SessionCache, tags::TagCache,
+    comments::CommentCache, feed::FeedCache, follows::FollowCache, images::ImageCache,
+    keys::KeyCache, listing::ListingCache, mail::MailCache, moderation::ModerationCache,
+    moderation_log::LogCache, notifications::NotificationCache, outside::OutsideCache,
+    pages::PageCache, pins::PinCache, reactions::ReactionCache, result_cache::ConcurrencyLimit,
+    search::SearchCache, sessions::SessionCache, settings::SettingsCache, tags::TagCache,
     trending::TrendingCache, user_search::UserSearchCache, users::UserCache, views::ViewCache,
+    website::SitemapCache,
 };
 
 #[derive(Clone, Copy)]
@@ -34,6 +36,11 @@ pub struct Caches {
     pub user_search: &'static UserSearchCache,
     pub views: &'static ViewCache,
     pub moderation: &'static ModerationCache,
+    pub pages: &'static PageCache,
+    pub pins: &'static PinCache,
+    pub settings: &'static SettingsCache,
+    pub images: &'static ImageCache,
+    pub sitemap: &'static SitemapCache,
 }
 
 impl Caches {
@@ -66,6 +73,11 @@ impl Caches {
             user_search: lasting(UserSearchCache::declare(catalog, &lists)),
             views: lasting(ViewCache::declare(catalog)),
             moderation: lasting(ModerationCache::declare(catalog)),
+            pages: lasting(PageCache::declare(catalog, articles)),
+            pins: lasting(PinCache::declare(catalog)),
+            settings: lasting(SettingsCache::declare(catalog)),
+            images: lasting(ImageCache::declare(catalog)),
+            sitemap: lasting(SitemapCache::declare(catalog)),
         }
     }
 }

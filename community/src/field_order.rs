@@ -27,13 +27,13 @@ pub fn apply(schema: &mut SchemaBuilder) {
         "articlePublished articleChanged commentAdded feedItemAdded notificationAdded",
     ));
     schema.extend(ARTICLE).list_first(names(
-        "id slug title excerpt body bodyHtml coverUrl readingMinutes status author tags publishedAt createdAt \
+        "id slug title excerpt body bodyHtml coverUrl coverSrcset readingMinutes kind status author tags publishedAt createdAt \
          updatedAt version likeCount commentCount repostCount heat viewCount viewerHasLiked \
          viewerHasBookmarked viewerHasReposted viewerCanEdit viewerCanDelete comments likers bodyFormat \
          headings canonicalUrl firstPublishedAt meta older newer snippet hidden hiddenBy commentsClosed",
     ));
     schema.extend(USER).list_first(names(
-        "id handle name bio avatarUrl role createdAt articleCount followerCount followingCount \
+        "id handle name bio avatarUrl avatarSrcset role createdAt articleCount followerCount followingCount \
          viewerIsFollowing articles comments likedArticles followers following suspended viewerIsBlocking",
     ));
     schema.extend(VIEWER).list_first(names(

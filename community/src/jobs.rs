@@ -15,6 +15,8 @@ use crate::{
     calendar,
     calendar::DAY,
     declarations::Caches,
+    images,
+    images::ImageStore,
     mail::Mailer,
     migrating::probing_write,
     moderation,
@@ -34,6 +36,7 @@ pub struct Instance {
     pub app: App,
     pub caches: Caches,
     pub counter: &'static ViewCounter,
+    pub images: ImageStore,
 }
 
 pub fn start(jobs: &mut Jobs, instance: &Instance) {
@@ -55,6 +58,9 @@ pub fn start(jobs: &mut Jobs, instance: &Instance) {
     jobs.every(ms(2000), "flush views", instance, |it| Box::pin(it.counter.flush(&it.app)));
     jobs.every(ms(60_000), "fold the tally of articles", app, |app| Box::pin(tally::fold(&app.db)));
     jobs.every(ms(60_000), "delete expired rows", app, |app| Box::pin(prune(app)));
+    jobs.every(Duration::from_hours(24), "remove unused images", instance, |it| {
+        Box::pin(images::sweep(&it.app.db, &it.images))
+    });
     jobs.keep_running("check that writes work", app, |app| {
         Box::pin(app.db.watch_writes(probing_write))
     });

@@ -11,7 +11,8 @@
 //! | `serving`, `operator`, `transfer`, `audit` | what the commands do |
 //! | `jobs`, `warming`, `migrating`, `occupants` | background work; preparing a database, and telling whose it is |
 //! | `schema`, `field_order`, `authentication`, `declarations` | put the features together |
-//! | `webhooks`, `account_deletion`, `moderation`, `node` | features that reach across the others |
+//! | `website`, `webhooks`, `account_deletion`, `moderation`, `node` | features that reach across the others |
+//! | `images`, `settings`, `pins`, `pages` | what makes it a publication |
 //! | `views`, `user_search`, `search`, `trending`, `listing`, `archive`, `feed` | ways to find and rank things |
 //! | `notifications`, `comments`, `reactions`, `follows`, `blocking` | what users do with articles and each other |
 //! | `tags`, `articles`, `search_index`, `newcomers` | what is written |
@@ -39,6 +40,7 @@ mod feed;
 mod field_order;
 mod follows;
 mod id;
+mod images;
 mod jobs;
 mod keys;
 mod listing;
@@ -53,6 +55,8 @@ mod occupants;
 pub mod operator;
 mod outbox;
 mod outside;
+mod pages;
+mod pins;
 mod reactions;
 mod result_cache;
 mod roles;
@@ -61,6 +65,7 @@ mod search;
 mod search_index;
 mod serving;
 mod sessions;
+mod settings;
 mod tags;
 mod text;
 pub mod transfer;
@@ -71,10 +76,12 @@ mod validation;
 mod views;
 mod warming;
 mod webhooks;
+mod website;
 
 pub use access::Role;
 pub use calendar::{Calendar, DAY};
 pub use declarations::catalog;
+pub use images::ImageStore;
 pub use migrating::{has_pending_migrations, migrate};
 pub use occupants::{Occupants, is_community_name};
 pub use schema::sdl;

@@ -16,8 +16,10 @@ use crate::{
     feed::FeedSources,
     field_order, follows, keys, listing, mail, moderation, moderation_log, node,
     node::Nodes,
-    notifications, reactions, roles, search, sessions, tags, trending, user_search, users, views,
+    notifications, pages, pins, reactions, roles, search, sessions, settings, tags, trending,
+    user_search, users, views,
     views::ViewCounter,
+    website,
 };
 
 /// GraphiQL's tabs, with a line of dashes between them.
@@ -59,9 +61,13 @@ pub fn build(
     search::define(schema, caches.search, articles);
     user_search::define(schema, caches.user_search, users);
     views::define(schema, caches.views, counter, articles);
+    pages::define(schema, caches.pages);
+    pins::define(schema, caches.pins, articles);
+    settings::define(schema, caches.settings);
     node::define(schema, nodes);
     moderation::define(schema, caches.moderation, nodes);
     account_deletion::define(schema);
+    website::define(schema);
     field_order::apply(schema);
     builder.finish().expect("a test prints this schema")
 }

@@ -1,11 +1,14 @@
 //! Starts a server of the community.
 
-use anyhow::{Context, Result};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use freshet_cache::Cache;
 use freshet_graphql::Server;
 use freshet_host::Host;
 use futures_util::future::BoxFuture;
+use url::Url;
 
 use crate::{
     access::Policy,
@@ -15,6 +18,8 @@ use crate::{
     authentication::Tokens,
     calendar::Calendar,
     declarations::{Caches, empty_catalog, lasting},
+    images,
+    images::ImageStore,
     jobs,
     jobs::Instance,
     mail::{MailFlags, Mailer},
@@ -22,11 +27,20 @@ use crate::{
     views::ViewCounter,
     webhooks,
     webhooks::Webhooks,
+    website::{Build, Sources},
 };
 
 /// The flags of a server that only the community has.
 #[derive(Args)]
 pub struct CommunityFlags {
+    /// Also serve the built example site in this folder, with pages for crawlers, feeds and a sitemap
+    #[arg(long, env = "FRESHET_SITE", value_name = "FOLDER", requires = "site_url")]
+    site: Option<PathBuf>,
+
+    /// Where readers find the site, for its pages, feeds and sitemap, and the links in mail
+    #[arg(long, env = "FRESHET_SITE_URL", value_name = "URL")]
+    site_url: Option<Url>,
+
     /// The IANA zone of the rankings' periods and the archive's months, the same on all instances
     #[arg(long, env = "FRESHET_TIME_ZONE", default_value = "UTC", value_name = "NAME")]
     time_zone: Calendar,
@@ -67,14 +81,23 @@ pub struct Service {
     account_rates: AccountRates,
     webhooks: Option<Webhooks>,
     mailer: Option<Mailer>,
+    images: ImageStore,
+    site: Option<Build>,
 }
 
 impl CommunityFlags {
     /// Fails with the flag to correct.
-    pub fn service(self) -> Result<Service> {
+    pub fn service(self, images: ImageStore) -> Result<Service> {
         let webhooks = self.webhook_url.as_ref().zip(self.webhook_secret.as_ref());
         let webhooks = webhooks.map(|(url, secret)| Webhooks::new(url, secret)).transpose()?;
-        let mailer = self.mail.mailer()?;
+        let is_on_the_web = |url: &Url| matches!(url.scheme(), "http" | "https");
+        ensure!(
+            self.site_url.iter().all(is_on_the_web),
+            "--site-url must be an http or https address"
+        );
+        let site =
+            self.site.zip(self.site_url.clone()).map(|(folder, url)| Build::read(&folder, url));
+        let mailer = self.mail.mailer(self.site_url)?;
         Ok(Service {
             calendar: self.time_zone,
             embed_hosts: self.embed_hosts.leak(),
@@ -82,6 +105,8 @@ impl CommunityFlags {
             account_rates: self.account_rates,
             webhooks,
             mailer,
+            images,
+            site: site.transpose()?,
         })
     }
 }
@@ -100,7 +125,8 @@ impl Service {
         let app = App::new(host.db.clone(), cache.clone(), host.redis.clone(), self.policy);
         let counter = lasting(ViewCounter::default());
 
-        jobs::start(&mut host.jobs, &Instance { app: app.clone(), caches, counter });
+        let instance = Instance { app: app.clone(), caches, counter, images: self.images.clone() };
+        jobs::start(&mut host.jobs, &instance);
         if let Some(webhooks) = self.webhooks {
             // A replica cannot yet, and the job tries again.
             let _ = webhooks::begin_following(&app.db).await;
@@ -118,8 +144,40 @@ impl Service {
             tokens,
             host.memo_bytes / 16,
         );
-        let server =
-            host.server(schema::build(caches, counter, self.embed_hosts), community, cache);
+        let mut server = host
+            .server(schema::build(caches, counter, self.embed_hosts), community, cache)
+            .routes(images::routes(caches.images, self.images));
+        if let Some(build) = self.site {
+            let Caches {
+                articles,
+                users,
+                tags,
+                archive,
+                pages,
+                pins,
+                settings,
+                images,
+                sitemap,
+                ..
+            } = caches;
+            let embed_hosts = self.embed_hosts;
+            let sources = Sources {
+                articles,
+                users,
+                tags,
+                archive,
+                pages,
+                pins,
+                settings,
+                images,
+                sitemap,
+                embed_hosts,
+            };
+            // The pages' share comes out of that of the API's responses.
+            server =
+                server.memo_bytes(host.memo_bytes / 16 * 4).page_bytes(host.memo_bytes / 16 * 3);
+            server = server.website().routes(build.routes(sources));
+        }
         let flush =
             async { counter.flush(&app).await.context("the last views could not be saved") };
         host.serve(schema::tour().fold(server, Server::tab), flush).await

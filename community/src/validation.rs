@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use freshet_host::{Error, Result};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::text::{slug, words};
+use crate::text::{image_name::ImageName, slug, words};
 
 pub const MOST_TAGS: usize = 10;
 pub const LONGEST_TAG: usize = 50;
@@ -87,6 +87,10 @@ pub fn web_address(field: &'static str, address: &str) -> Result<()> {
         && !address.contains(|c: char| c.is_whitespace() || c.is_control())
         && url::Url::parse(address).is_ok();
     if is_valid { Ok(()) } else { Err(Error::invalid(field, "must be an http or https address")) }
+}
+
+pub fn image_address(field: &'static str, address: &str) -> Result<()> {
+    if ImageName::at(address).is_some() { Ok(()) } else { web_address(field, address) }
 }
 
 pub fn excerpt(excerpt: &str) -> Result<()> {

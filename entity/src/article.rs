@@ -13,7 +13,7 @@ pub struct Model {
     /// A JSON array of names, in the author's order.
     pub tags: String,
     pub cover_url: Option<String>,
-    /// Set exactly while the article is public.
+    /// Set exactly while the article is a public post.
     pub published_at: Option<i64>,
     pub scheduled_at: Option<i64>,
     pub created_at: i64,
@@ -43,6 +43,11 @@ pub struct Model {
     /// Holds `published_at` while it is hidden.
     pub hidden_published_at: Option<i64>,
     pub comments_closed: bool,
+    /// A standing page, such as About.
+    pub is_page: bool,
+    /// What a page has in place of `published_at`, which keeps it out of every list and count.
+    pub page_published_at: Option<i64>,
+    pub pinned_at: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -15,6 +15,8 @@ pub struct Model {
     pub subject: String,
     pub reason: Option<String>,
     pub created_at: i64,
+    /// The end of the suspension that it records, unless that is for good.
+    pub ends_at: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

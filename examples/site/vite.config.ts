@@ -8,6 +8,6 @@ export default defineConfig({
   plugins: [relay, react()],
   // React, its router and Relay come to more than the default limit.
   build: { chunkSizeWarningLimit: 700 },
-  // The site and the API share an origin, as they would behind one reverse proxy.
-  server: { proxy: { "/graphql": { target: freshetUrl, ws: true } } },
+  // The site and the API share an origin, as they do under `freshet serve --site`.
+  server: { proxy: { "/graphql": { target: freshetUrl, ws: true }, "/media": freshetUrl } },
 });

@@ -25,6 +25,8 @@ export async function buildSite(endpoint: string, secret: string): Promise<Reque
   }
 
   async function show({ url = "" }: IncomingMessage): Promise<Answer> {
+    // Uploaded and imported images are on the API's server.
+    if (url.startsWith("/media/")) return [302, "", { location: new URL(url, endpoint).href }];
     const slug = decodeURIComponent(url.replace(/\?.*/, "").slice(1));
     const page = build.pages.get(slug);
     if (page) return [200, page, { "content-type": "text/html; charset=utf-8" }];

@@ -1,15 +1,15 @@
 import { expect, onTestFinished } from "vitest";
+import { freePort } from "./support/deployment";
 import { test } from "./support/fixtures";
 import { inRepository } from "./support/paths";
 import { startServer } from "./support/processes";
 import { listedPaths } from "./support/site";
 
-// Unlike the other tests, this one meets React's development mode, in which effects run twice.
 test("scripts/example serves a seeded site until it is stopped", async ({ page }) => {
   const { announced: site, stop } = await startServer(
     inRepository("scripts/example"),
-    ["--host=127.0.0.1", "--port=0"],
-    /(?<=Local:\s+)http\S+/,
+    ["--port", String(await freePort())],
+    /(?<=serving at )http\S+/,
   );
   onTestFinished(() => stop());
 

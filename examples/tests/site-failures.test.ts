@@ -22,7 +22,9 @@ test.for([
   ["/search?q=zzyzx", "No article has all of those words"],
   ["/search?q=the&author=nobody_at_all&from=yesterday", "No article has all of those words"],
   ["/search", "Type some words"],
-  ["/search?q=the&tags=a,b,c,d,e,f", "must be at most 5"],
+  ["/search?q=the&tags=a,b,c,d,e,f", "Give at most 5 tags"],
+  ["/archive/2016-13", "There is no such page"],
+  ["/7", "There is no such page"],
   ["/moderation", "This page is for members"],
 ] as const)("%s says: %s", async ([path, sentence], { page, site }) => {
   await page.goto(site + path);
@@ -30,11 +32,11 @@ test.for([
   await expect.poll(() => page.locator("main").textContent()).toContain(sentence);
 });
 
-test("a wrong month leads to the latest, and a page past the end to the last", async ({
+test("the archive opens at the latest month, and a page past the end leads to the last", async ({
   page,
   site,
 }) => {
-  await page.goto(`${site}/archive/2016-13`);
+  await page.goto(`${site}/archive`);
   await page.waitForURL(/archive\/\d{4}-(0\d|1[0-2])$/);
 
   await page.goto(`${page.url()}?page=500`);
@@ -105,4 +107,15 @@ test("a refused form says why in a reader's words, and can be corrected", async 
   await button(page, "Publish").click();
 
   await page.waitForURL(`${site}/articles/free`);
+});
+
+test.for([
+  ["/moderation", "Only moderators may read and resolve reports"],
+  ["/write/page", "Only editors may write standing pages"],
+  ["/settings/site", "Only admins may change"],
+] as const)("%s tells a member: %s", async ([path, sentence], { api, page, site }) => {
+  await keepToken(page, site, (await api.signUp("Member")).token);
+  await page.goto(site + path);
+  await expect.poll(() => page.locator("main").textContent()).toContain(sentence);
+  expect(await button(page, "Try again").count()).toBe(0);
 });

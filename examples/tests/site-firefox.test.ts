@@ -3,7 +3,7 @@
 import puppeteer from "puppeteer-core";
 import { expect, onTestFinished } from "vitest";
 import { PASSWORD } from "./support/api";
-import { WIDE } from "./support/browser";
+import { WIDE, WITHOUT_SERVED_PAGE } from "./support/browser";
 import { test } from "./support/fixtures";
 import { findProgram } from "./support/paths";
 import { PATIENCE } from "./support/patience";
@@ -19,6 +19,7 @@ test("reading, writing, commenting and searching work in Firefox", async ({ api,
   onTestFinished(() => firefox.close());
   const page = await firefox.newPage();
   page.setDefaultTimeout(PATIENCE);
+  await page.evaluateOnNewDocument(WITHOUT_SERVED_PAGE);
   const texts = (selector: string) =>
     page.$$eval(selector, (all) => all.map((it) => it.textContent));
   const press = (text: string) =>

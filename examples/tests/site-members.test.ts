@@ -1,4 +1,4 @@
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { PASSWORD } from "./support/api";
 import { keepToken } from "./support/browser";
 import { test } from "./support/fixtures";
@@ -7,7 +7,7 @@ import {
   button,
   commentTexts,
   heading,
-  hostSite,
+  launchSite,
   link,
   listedPaths,
   pathOf,
@@ -149,8 +149,7 @@ test("the default rate limits refuse nothing in a brisk first visit", async ({
   deployment,
   page,
 }) => {
-  const site = await hostSite(await deployment.serve({ rateLimit: "on" }));
-  onTestFinished(site.stop);
+  const site = await launchSite(deployment, { rateLimit: "on" });
   const refusals: string[] = [];
   await page.route("**/graphql", async (route) => {
     const response = await route.fetch();

@@ -12,7 +12,7 @@ import {
   button,
   commentTexts,
   heading,
-  hostSite,
+  launchSite,
   link,
   loseAnswer,
   pathOf,
@@ -82,20 +82,26 @@ test("changing the password keeps this browser signed in", async ({ api, page, s
 
   await page.getByText("Your password has been changed.").waitFor();
   await expect(member.ownArticles()).rejects.toThrow("UNAUTHENTICATED");
+
+  await page.getByLabel("Current password").fill(PASSWORD);
+  await page.getByLabel("New password").fill("a third long password");
+  await page.keyboard.press("Enter");
+  expect(await alertText(page)).toContain("password");
+  expect(await page.getByText("Your password has been changed.").count()).toBe(0);
 });
 
 test("a confirmed address recovers a forgotten password", async ({ deployment, page }) => {
   const mail = await startMailServer();
-  const api = new Caller(await deployment.serve({ flags: mail.flags }));
-  const { origin: site, stop } = await hostSite(api.origin);
-  onTestFinished(stop);
+  const { origin: site } = await launchSite(deployment, { flags: mail.flags });
+  const api = new Caller(site);
   const member = await api.signUp("Member");
   await keepToken(page, site, member.token);
   await page.goto(`${site}/settings`);
   await page.getByLabel("New email address").fill("member@example.com");
   await page.getByRole("region", { name: "Email" }).getByLabel("Password").fill(PASSWORD);
   await button(page, "Send a link to confirm it").click();
-  await page.goto(`${site}/confirm-email?code=${(await mail.next()).code}`);
+  await page.goto(`${site}/confirm-email`);
+  await page.getByLabel("Code from the mail").fill((await mail.next()).code);
   await button(page, "Confirm").click();
   await link(page, "Go to your settings").click();
   await page.getByText("Your address is member@example.com.").waitFor();
@@ -105,15 +111,18 @@ test("a confirmed address recovers a forgotten password", async ({ deployment, p
   await link(page, "Forgot your password?").click();
   await page.getByLabel("Email address").fill("member@example.com");
   await button(page, "Send me a link").click();
+  await page.getByText("No more than three are sent in an hour").waitFor();
   const reset = `${site}/reset-password?code=${(await mail.next()).code}`;
   for (const isFirstUse of [true, false]) {
     await page.goto(reset);
     await page.getByLabel("New password").fill("another long password");
     await button(page, "Set the password").click();
-    if (isFirstUse) await button(page, "Sign out").click();
+    if (!isFirstUse) continue;
+    await page.getByText("your API keys have ended").waitFor();
+    await button(page, "Sign out").click();
   }
 
-  expect(await alertText(page)).toContain("The link that you followed is unknown, used or expired");
+  expect(await alertText(page)).toContain("The link or code is unknown, used or expired");
   await link(page, "Sign in").click();
   await signIn(page, member.handle, "another long password");
   await button(page, "Sign out").waitFor();
@@ -130,8 +139,7 @@ test("a provider signs a reader in, who returns to the page that asked", async (
     VITE_PROVIDER_ISSUER: provider.issuer,
     VITE_PROVIDER_CLIENT_ID: "site",
   });
-  const site = await hostSite(await deployment.serve({ flags: provider.flags }), build, port);
-  onTestFinished(site.stop);
+  const site = await launchSite(deployment, { flags: provider.flags, port: String(port) }, build);
   await page.goto(`${site.origin}/settings`);
   await link(page, "Sign in").click();
 
@@ -168,6 +176,7 @@ test("blocking folds a person's comments away, until it is undone in the setting
   await page.goBack();
   await page.getByText("A comment by someone whom you have blocked.").waitFor();
   expect(await commentTexts(page)).toEqual([]);
+  expect(await page.locator(".comment button").allTextContents()).toEqual(["Delete", "Report"]);
 
   await link(page, "Settings").click();
   await button(page, "Unblock").click();
@@ -213,17 +222,34 @@ test("a report reaches the queue once, and what a moderator does is logged and c
   expect(await author.commentsOn(article)).toEqual([]);
   await button(page, "Suspend").click();
   await page.getByLabel("Reason").fill("Pills");
+  await page.getByLabel("Until").fill("0027-01-01");
+  await button(page, "Suspend this user").click();
+  expect(await alertText(page)).toBe(
+    "The end of the suspension must be a day that is still to come.",
+  );
+  await page.getByLabel("Until").fill("2999-01-15");
   await button(page, "Suspend this user").click();
   await button(page, "Reinstate").waitFor();
   await expect(spammer.ownArticles()).rejects.toThrow("UNAUTHENTICATED");
   await button(page, "Resolve").click();
   await page.getByText("No report is waiting.").waitFor();
 
+  await link(page, "Resolved").click();
+  await page.getByText("Buy pills.").waitFor();
+
   await link(page, "Log").click();
-  await expect
-    .poll(() => page.locator("main").textContent())
-    .toMatch(/resolved a report.*suspended a user.*Pills.*hid a text.*Spam/);
-  await link(page, "a text").click();
+  await expect.poll(() => heading(page)).toBe("Moderation log");
+  const [resolved, suspended, hid] = await page.locator("main article").allTextContents();
+  expect(resolved).toMatch(/Moderator resolved a report.*The reporter had written: Spam$/);
+  expect(suspended).toMatch(
+    /suspended Spammer \(@\w+\) until Jan 1\d, 2999.*\d:\d\d.*Their reason: Pills$/,
+  );
+  expect(hid).toContain("Moderator hid Spammer’s comment on “Tides”");
+  expect(hid).not.toContain("reason");
+  await page.getByRole("link", { name: `@${spammer.handle}` }).click();
+  await page.getByText(/Suspended until Jan 1\d, 2999/).waitFor();
+  await page.goBack();
+  await link(page, "Spammer’s comment on “Tides”").click();
   await button(page, "Unhide").click();
   await expect.poll(() => author.commentsOn(article)).toEqual(["Buy pills."]);
 });

@@ -127,21 +127,56 @@ test("on a phone, one scroll to the end loads one more page", async ({ page, sit
   expect((await page.locator(".list-end").boundingBox())?.y).toBeGreaterThan(PHONE.height + 400);
 });
 
-test("the keyboard skips to the content, and reaches the sidebar before the list", async ({
+test("the keyboard skips past the sidebar to the list, and follows a new page of it", async ({
   page,
   site,
 }) => {
-  const focused = () => page.locator(":focus").textContent();
-  await page.goto(site);
+  await page.goto(`${site}/archive`);
+  await page.waitForURL(/archive\/\d/);
+  await page
+    .getByRole("navigation", { name: "Months" })
+    .getByRole("link", { name: / (1[1-9]|[2-9]\d)$/ })
+    .last()
+    .click();
+  await page.locator("h1:focus").waitFor();
+  await page.reload();
   await expect.poll(() => listedPaths(page)).toHaveLength(10);
 
   await page.keyboard.press("Tab");
-  expect(await focused()).toBe("Skip to the content");
+  expect(await page.locator(":focus").textContent()).toBe("Skip to the content");
   await page.keyboard.press("Enter");
-  await page.locator("main:focus").waitFor();
+  await page.locator("h1:focus").waitFor();
   await page.keyboard.press("Tab");
+  await page.locator("article h2 a:focus").waitFor();
 
-  expect(await focused()).toBe("Popular");
+  await link(page.getByRole("navigation", { name: "Pages" }), "2").press("Enter");
+  await page.waitForURL(/page=2/);
+  await page.locator("h1:focus").waitFor();
+});
+
+test("a long formula, a long name and a member's header fit a phone", async ({
+  api,
+  page,
+  site,
+}) => {
+  const author = await api.signUp("Author");
+  await author.mutate(`updateProfile(input: { name: "${"W".repeat(70)}" })`);
+  const article = await author.publish("Tides", `Take $\\frac{${"abcdefgh".repeat(12)}}{2}$ here.`);
+  await author.comment(article, "Well?");
+  await keepToken(page, site, author.token);
+  await page.setViewportSize(PHONE);
+  for (const path of ["/", `/people/${author.handle}`, pathOf(article)]) {
+    await page.goto(site + path);
+    await page.getByText("WWW").first().waitFor();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+  }
+  expect((await page.locator("header").boundingBox())?.height).toBeLessThan(120);
+  await page.locator(".katex").waitFor();
+  const scrolled = await page.locator(".math-inline").evaluate((formula) => {
+    formula.scrollLeft = 100;
+    return formula.scrollLeft;
+  });
+  expect(scrolled).toBe(100);
 });
 
 test("code, mathematics, tables and images fit a phone", async ({ api, page, site }) => {

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { PHONE } from "./support/browser";
 import { test } from "./support/fixtures";
 import { button, heading, intercept, link, listedPaths, pathOf } from "./support/site";
 
@@ -101,4 +102,39 @@ test("a tag has a rolling ranking", async ({ api, page, site }) => {
 
   await page.waitForURL(/PAST_MONTH&tag=waders/);
   expect(await listedPaths(page)).toEqual([discussed, quiet].map(pathOf));
+});
+
+test("a filter keeps the results of an unfinished word, shows on a phone, and moves the focus", async ({
+  api,
+  page,
+  site,
+}) => {
+  const author = await api.signUp("Author");
+  const articles = [
+    await author.publish("Zymurgy", "Words.", ["vats"]),
+    await author.publish("Zymurgists", "Words.", ["vats"]),
+  ];
+  await page.setViewportSize(PHONE);
+  await page.goto(site);
+  await page.getByRole("searchbox").fill("zymu");
+  await expect.poll(() => listedPaths(page)).toHaveLength(2);
+  await page.getByText("Filters", { exact: true }).click();
+  await page.getByLabel("Order").selectOption("newest");
+  await page.getByLabel("Tags").fill("vats");
+  await page.keyboard.press("Enter");
+
+  await page.locator("h1:focus").waitFor();
+  expect(await listedPaths(page)).toEqual(articles.toReversed().map(pathOf));
+  await page.reload();
+  await page.getByText("Tagged vats").waitFor();
+});
+
+test("a sixth tag gets a message beside its field", async ({ page, site }) => {
+  await page.goto(`${site}/search?q=the`);
+  await page.getByLabel("Tags").fill("a, b, c, d, e, f");
+  await button(page, "Apply").click();
+  await page.locator("[name=tags][aria-invalid]").waitFor();
+  expect(await page.locator("form.filters").getByRole("alert").textContent()).toContain(
+    "at most 5 tags",
+  );
 });

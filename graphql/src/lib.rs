@@ -6,7 +6,7 @@
 //!
 //! | module | job |
 //! | --- | --- |
-//! | `http` | connections, routes, GraphQL over HTTP, sockets and GraphiQL |
+//! | `http` | connections, routes, GraphQL over HTTP, sockets, GraphiQL and an application's own routes |
 //! | `operation` | one operation from its bytes to its reply: the memo, mutations, subscriptions, live queries |
 //! | `execute` | resolves a plan level by level, and writes the JSON |
 //! | `plan` | an operation in its plainest form, and its cost |
@@ -35,7 +35,7 @@ mod services;
 pub use backend::Backend;
 pub use context::{Changes, Context, Criterion, Personal, Shared, Subscribing, Timed, Writing};
 pub use error::{Code, Error, Result};
-pub use http::{Offer, Server, Settings};
+pub use http::{Offer, Received, RouteState, Routes, Server, Settings, Visit};
 pub use limits::{Limits, rate::Rates};
 pub use schema::{
     Schema, SchemaBuilder,

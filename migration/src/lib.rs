@@ -23,6 +23,7 @@ mod m014_repeated_reports;
 mod m015_numbered_slugs;
 mod m016_replaced_articles;
 mod m017_one_role_column;
+mod m018_publication;
 mod spelling;
 
 use sea_orm_migration::MigrationTrait;
@@ -52,6 +53,7 @@ impl MigratorTrait for Migrator {
             Box::new(m015_numbered_slugs::Migration),
             Box::new(m016_replaced_articles::Migration),
             Box::new(m017_one_role_column::Migration),
+            Box::new(m018_publication::Migration),
         ]
     }
 }

@@ -50,8 +50,9 @@ pub struct Seed {
 
 impl Export {
     pub async fn run(self, storage: &Storage) -> Result<()> {
-        let db = storage.open().await?;
-        write_to(&self.output, async |mut output| transfer::export(&db, &mut output).await).await
+        let (db, images) = (storage.open().await?, storage.images()?);
+        write_to(&self.output, async |mut output| transfer::export(&db, &images, &mut output).await)
+            .await
     }
 }
 
@@ -78,7 +79,7 @@ impl Seed {
         file.rewind()?;
         let file = file.into_inner()?;
         let spools = import::read(move || transfer::read_stream(file)).await?;
-        import::load(&db, &spools).await?;
+        import::load(storage, &db, &spools).await?;
         eprintln!("Loaded {} records.", spools.records());
         eprintln!("Sign in as ada, or as anyone else, with the password {DEMO_PASSWORD}.");
         Ok(())

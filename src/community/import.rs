@@ -33,9 +33,14 @@ pub struct Import {
     #[arg(long, env = "FRESHET_FORMAT", default_value = "freshet", ignore_case = true)]
     format: Format,
 
-    /// The old blog's address, for its images and files; by default the one that it names itself
-    #[arg(long, env = "FRESHET_SITE_URL", value_name = "URL")]
+    /// The old blog's address, for the files that stay there; by default the one that it names itself
+    // Not the variable of `serve`, which a container has for every command, and which is the new address.
+    #[arg(long, env = "FRESHET_OLD_SITE_URL", value_name = "URL")]
     site_url: Option<Url>,
+
+    /// A copy of WordPress's wp-content/uploads or Ghost's content/images, whose images come in with the posts
+    #[arg(long, env = "FRESHET_MEDIA", value_name = "FOLDER")]
+    media: Option<PathBuf>,
 
     /// An existing user who becomes the author of all the blog's posts, and at least an AUTHOR
     #[arg(long, env = "FRESHET_AUTHOR", value_name = "HANDLE")]
@@ -84,15 +89,16 @@ impl Import {
         if self.dry_run {
             eprintln!("Read {} records, and wrote nothing.", spools.records());
         } else {
-            load(&storage.prepare().await?, &spools).await?;
+            load(storage, &storage.prepare().await?, &spools).await?;
             eprintln!("Loaded {} records.", spools.records());
         }
         Ok(())
     }
 
     async fn blog(self, storage: &Storage, source: Source) -> Result<()> {
-        let Self { path, site_url, author, time_zone, drafts, dry_run, .. } = self;
-        let settings = Settings { site_url, zone: time_zone.map(|it| it.zone().clone()), drafts };
+        let Self { path, site_url, media, author, time_zone, drafts, dry_run, .. } = self;
+        let settings =
+            Settings { site_url, media, zone: time_zone.map(|it| it.zone().clone()), drafts };
         let blog = read(move || {
             // A reader may need two passes, which a pipe does not give.
             let copy = (path == *"-").then(copy_standard_input).transpose()?;
@@ -114,7 +120,7 @@ impl Import {
         };
         let (spools, report) = read(move || destination.adopt(blog)).await?;
         if let Some(db) = target.filter(|_| spools.records() > 0) {
-            load(&db, &spools).await?;
+            load(storage, &db, &spools).await?;
             if let Some(handle) = &author {
                 Account::find(&db, handle).await?.let_publish().await?;
                 wait_for_instances().await;
@@ -138,8 +144,10 @@ pub async fn read<T: Send + 'static>(
     spawn_blocking(work).await?.context(NOTHING_LOADED)
 }
 
-pub async fn load(db: &Database, spools: &Spools) -> Result<()> {
-    transfer::import(db, spools, &progress("loading")?).await.context(NOTHING_LOADED)?;
+pub async fn load(storage: &Storage, db: &Database, spools: &Spools) -> Result<()> {
+    transfer::import(db, &storage.images()?, spools, &progress("loading")?)
+        .await
+        .context(NOTHING_LOADED)?;
     wait_for_instances().await;
     Ok(())
 }

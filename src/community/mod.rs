@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub async fn serve(flags: CommunityFlags, hosting: Hosting, storage: &Storage) -> Result<()> {
-    let service = flags.service()?;
+    let service = flags.service(storage.images()?)?;
     let launch = Launch {
         url: storage.url()?,
         migrating_command: storage.command("migrate"),

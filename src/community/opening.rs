@@ -1,9 +1,9 @@
 //! The ways in which the community's commands open its database.
 
 use crate::storage::Storage;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use freshet_community::{
-    Occupants, has_pending_migrations, is_community_name, migrate, set_search_language,
+    ImageStore, Occupants, has_pending_migrations, is_community_name, migrate, set_search_language,
 };
 use freshet_host::{Database, Purpose};
 
@@ -24,6 +24,11 @@ impl Storage {
             set_search_language(&db, language).await?;
         }
         Ok(db)
+    }
+
+    pub fn images(&self) -> Result<ImageStore> {
+        let named = self.community.media_store.as_deref().map(ImageStore::at).transpose();
+        Ok(named.context("correct --media-store")?.unwrap_or_default())
     }
 
     pub async fn migrate(&self) -> Result<()> {

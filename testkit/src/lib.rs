@@ -5,6 +5,7 @@
 //! | an empty database | [`Database`], and [`on_every_database!`] to try each [`Engine`] |
 //! | its copies, replicas and PgBouncer | [`Database::copy`], [`Database::replica`], [`Pooler`] |
 //! | a Redis to kill, pause or roll back | [`Redis`], [`Sentinel`], [`Cluster`], with any [`Security`] |
+//! | an S3 server | [`Bucket`] |
 //! | a broken link, or a forced schedule | [`Proxy`] and its [`Gate`]s |
 //! | the `freshet` binary, over HTTP | [`Site`], its [`Server`]s and their [`Client`]s |
 //! | to wait without sleeping | [`eventually`] |
@@ -19,6 +20,7 @@
 //! | `FRESHET_TEST_REDIS=/path/to/valkey-server` | Valkey in place of Redis |
 //! | `FRESHET_TEST_PGBOUNCER=/path/to/pgbouncer` | another release of PgBouncer |
 
+mod bucket;
 mod database;
 mod os;
 mod proxy;
@@ -26,6 +28,7 @@ mod redis;
 mod site;
 mod wait;
 
+pub use self::bucket::Bucket;
 pub use self::database::{Database, Dump, Engine, POOL_SIZE, Pooler};
 pub use self::proxy::{Gate, Proxy};
 pub use self::redis::{Cluster, Redis, Security, Sentinel, Snapshot};

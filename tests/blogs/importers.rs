@@ -55,8 +55,8 @@ async fn a_wordpress_blog_keeps_its_addresses_text_and_threads(engine: Engine) {
         "Imported 5 articles (with 3 drafts), 3 comments and 3 users.",
         "1 deep replies",
         "1 unknown shortcodes",
-        "1 attachments",
-        "1 pages",
+        "1 standing page",
+        "2 images that were not found",
         "2 spam and unapproved comments",
         "1 tags past the tenth",
     ] {

@@ -6,6 +6,7 @@ mod generators;
 mod importers;
 mod markup;
 mod memberships;
+mod publication;
 mod receiver;
 mod slugs;
 mod support;

@@ -86,7 +86,8 @@ async fn where_the_export_lacks_a_plugins_rules_the_user_decides() {
         item("post", "unsure", "Text", ""),
         item("post", "paid", "[membership]Paid[/membership]", ""),
     ];
-    for (flags, expected) in [(&[][..], &[][..]), (&["--drafts=withheld"], &["unsure"])] {
+    for (flags, expected) in [(&[][..], &[][..]), (&["--drafts=withheld"], &["checkout", "unsure"])]
+    {
         let site = site(Engine::Sqlite).await;
         let command = ["import", "--format=wordpress", save_export(&site, &items)];
 

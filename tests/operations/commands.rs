@@ -108,7 +108,9 @@ async fn every_command_has_an_example_and_every_flag_a_variable() {
         let names =
             help.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next());
         for name in names {
-            let variable = format!("[env:FRESHET_{}", name.to_uppercase().replace('-', "_"));
+            let is_of_old_blog = path == ["import"] && name == "site-url";
+            let prefix = if is_of_old_blog { "FRESHET_OLD" } else { "FRESHET" };
+            let variable = format!("[env:{prefix}_{}", name.to_uppercase().replace('-', "_"));
             assert!(words.contains(&variable), "--{name} of {path:?} has no variable");
             flags += 1;
         }

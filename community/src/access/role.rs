@@ -42,11 +42,14 @@ pub enum Right {
     Suspend,
     HandleReports,
     Edit,
+    WritePages,
+    Pin,
     SetRoles,
+    ChangeSettings,
 }
 
 /// Each right, the least role that has it, and what it allows.
-const RIGHTS: [(Right, Role, &str); 9] = [
+const RIGHTS: [(Right, Role, &str); 12] = [
     (Right::Publish, Role::Author, "write articles under `--publishing authors`"),
     (Right::SkipNewcomerLimits, Role::Author, "write without the limits on newcomers"),
     (Right::Delete, Role::Moderator, "delete others' articles and comments"),
@@ -55,7 +58,10 @@ const RIGHTS: [(Right, Role, &str); 9] = [
     (Right::Suspend, Role::Moderator, "suspend and reinstate users of a lower role"),
     (Right::HandleReports, Role::Moderator, "read and resolve reports, and read the log"),
     (Right::Edit, Role::Editor, "read, edit and publish others' articles and drafts"),
+    (Right::WritePages, Role::Editor, "write standing pages"),
+    (Right::Pin, Role::Editor, "pin and unpin articles"),
     (Right::SetRoles, Role::Admin, "set roles"),
+    (Right::ChangeSettings, Role::Admin, "change the site's settings"),
 ];
 
 impl Role {

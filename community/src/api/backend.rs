@@ -53,6 +53,10 @@ pub struct AccountRates {
     /// New accounts from one address
     #[arg(long, env = "FRESHET_RATE_SIGN_UP", default_value_t = 10, value_name = "N")]
     pub rate_sign_up: u32,
+
+    /// Images from one user
+    #[arg(long, env = "FRESHET_RATE_UPLOAD", default_value_t = 30, value_name = "N")]
+    pub rate_upload: u32,
 }
 
 impl Community {

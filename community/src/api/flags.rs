@@ -21,6 +21,7 @@ const TARGETS_READ: u32 = 100;
 pub enum Flag {
     Never,
     Has(Relation, i64),
+    May(Right),
     /// Each of these holds the ids of those who need no role for it.
     MayEditArticle(i64),
     MayEditComment(i64),
@@ -69,6 +70,7 @@ impl Flags {
                 .zip(&had)
                 .any(|(it, had)| *it == relation && had.binary_search(&id).is_ok()),
             _ if viewer.may_write().is_err() => false,
+            Flag::May(right) => viewer.role.has(right),
             Flag::MayEditArticle(id) if id == viewer_id => {
                 viewer.may_write_articles(&app.policy).is_ok()
             }

@@ -11,7 +11,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     app::latest,
     calendar::Millis,
-    text::body::{Format, Html, PlainText},
+    text::{
+        body::{Format, Html, PlainText},
+        slug,
+    },
 };
 
 /// A reader's place among the changes of articles, and the latest place when they began.
@@ -41,7 +44,8 @@ pub struct ArticleCache {
 impl ArticleCache {
     pub fn declare(catalog: &mut Catalog) -> Self {
         use article::Column::{
-            AuthorId, HiddenPublishedAt, Id, PublishedAt, ScheduledAt, Slug, UpdatedAt,
+            AuthorId, HiddenPublishedAt, Id, PagePublishedAt, PublishedAt, ScheduledAt, Slug,
+            UpdatedAt,
         };
         let html = |it: ArticleMarkup| Html::of_article(&it.body, Format::of(it.body_is_html));
         let articles = Self {
@@ -68,6 +72,7 @@ impl ArticleCache {
                 .declare(),
             drafts: latest(catalog.list("drafts"), AuthorId, UpdatedAt, Id)
                 .where_null(PublishedAt)
+                .where_null(PagePublishedAt)
                 .where_null(HiddenPublishedAt)
                 .declare(),
             scheduled: catalog
@@ -115,6 +120,9 @@ struct ArticleSource {
     hidden_by: i32,
     hidden_published_at: Option<Millis>,
     comments_closed: bool,
+    is_page: bool,
+    page_published_at: Option<Millis>,
+    pinned_at: Option<Millis>,
 }
 
 /// What a list shows of an article. The excerpt is computed here, so that it follows any writer's edit.
@@ -148,14 +156,20 @@ pub struct ArticleSummary {
     pub hidden_by: Option<i32>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub comments_closed: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_page: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page_published_at: Option<Millis>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_pinned: bool,
 }
 
 impl ArticleSummary {
     fn new(source: ArticleSource) -> Self {
         let body_format = Format::of(source.body_is_html);
         let text = PlainText::new(&source.body, body_format);
-        let hidden_published_at =
-            source.hidden_published_at.filter(|_| source.published_at.is_none());
+        let public_date = source.published_at.or(source.page_published_at);
+        let hidden_published_at = source.hidden_published_at.filter(|_| public_date.is_none());
         Self {
             id: source.id,
             author_id: source.author_id,
@@ -175,8 +189,20 @@ impl ArticleSummary {
             published_before_at: source.first_published_at,
             hidden_published_at,
             hidden_by: hidden_published_at.map(|_| source.hidden_by),
-            comments_closed: source.comments_closed,
+            comments_closed: source.comments_closed || source.is_page,
+            is_page: source.is_page,
+            page_published_at: source.page_published_at,
+            is_pinned: source.pinned_at.is_some(),
         }
+    }
+
+    pub fn slug(&self) -> String {
+        self.chosen_slug.clone().unwrap_or_else(|| slug::make(&self.title, self.id))
+    }
+
+    /// Whether it is a post or a page that everyone sees.
+    pub fn is_public(&self) -> bool {
+        self.published_at.or(self.page_published_at).is_some()
     }
 
     pub fn is_hidden(&self) -> bool {
@@ -185,7 +211,7 @@ impl ArticleSummary {
 
     /// When it was published, even if it has been hidden since.
     pub fn date(&self) -> Option<Millis> {
-        self.published_at.or(self.hidden_published_at)
+        self.published_at.or(self.page_published_at).or(self.hidden_published_at)
     }
 }
 

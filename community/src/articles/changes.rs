@@ -18,7 +18,10 @@ use sea_orm::{
     QueryOrder, QuerySelect, sea_query::OnConflict,
 };
 
-use super::cached::{ArticleCache, ChangeCursor, ChangePage};
+use super::{
+    cached::{ArticleCache, ChangeCursor, ChangePage},
+    state::is_public,
+};
 use crate::{app::dequeue, calendar, search_index};
 
 pub const LATEST: &str = "latest";
@@ -137,7 +140,7 @@ async fn place(tx: &Tx, latest: i64, pending: &[pending_change::Model]) -> Resul
     }
     let public = article::Entity::find()
         .filter(article::Column::Id.is_in(only_imported.keys().copied()))
-        .filter(article::Column::PublishedAt.is_not_null());
+        .filter(is_public());
     let public: Vec<i64> =
         public.select_only().column(article::Column::Id).into_tuple().all(tx).await?;
 

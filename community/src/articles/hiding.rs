@@ -27,17 +27,16 @@ pub async fn set_hidden(
         // An outside writer may have published it since it was hidden.
         let before = if article.is_hidden() { article.hidden_by } else { 0 };
         let hidden_by = cause.set(before, is_hidden);
-        let date = article.published_at.or(article.hidden_published_at);
+        let date = article.public_date().or(article.hidden_published_at);
         let changes = article::ActiveModel {
             hidden_by: Set(hidden_by),
-            published_at: Set(date.filter(|_| hidden_by == 0)),
             hidden_published_at: Set(date.filter(|_| hidden_by != 0)),
-            ..Default::default()
+            ..article.dated(date.filter(|_| hidden_by == 0)).date_columns()
         };
         update_unversioned(tx, article.id, changes).await?;
         has_changed |= hidden_by != before;
         if article.is_hidden() != (hidden_by != 0 && date.is_some()) {
-            moved.push(PublicationState { published_at: date, ..article.clone() });
+            moved.push(article.dated(date));
         }
     }
     if !is_hidden {

@@ -35,4 +35,4 @@ pub use fields::{
 pub use hiding::set_hidden;
 pub use publishing::release_due;
 pub use rules::tags_column;
-pub use state::{NO_ARTICLE, PublicationState, lock, lock_visible, update_unversioned};
+pub use state::{NO_ARTICLE, PublicationState, is_public, lock, lock_visible, update_unversioned};

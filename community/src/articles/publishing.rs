@@ -13,11 +13,11 @@ use super::{
     changes,
     counts::{count_for_author, count_tags, uncount},
     hiding::hide_if_author_is,
-    state::{PublicationState, lock_author, lock_for, revise},
+    state::{PublicationState, lock_author, lock_for, revise, update_unversioned},
 };
 use crate::{
     access::{Caller, Right},
-    app::{App, Event, lock_key},
+    app::{App, Event, lock_key, lock_rows},
     calendar,
     calendar::Millis,
     search_index,
@@ -30,7 +30,7 @@ pub async fn publish(app: &App, caller: &Caller, id: i64, at: Option<Millis>) ->
     caller.may_write_articles(&app.policy)?;
     move_to(app, caller, id, "publishArticle", |before| {
         let now = calendar::now();
-        match at.or(before.published_at).unwrap_or(now) {
+        match at.or(before.public_date()).unwrap_or(now) {
             future if at.is_some() && future > now => (None, Some(future)),
             past => (Some(past), None),
         }
@@ -42,7 +42,7 @@ pub async fn unpublish(app: &App, caller: &Caller, id: i64) -> Result<()> {
     move_to(app, caller, id, "unpublishArticle", |_| (None, None)).await
 }
 
-/// `times` gives the new `published_at` and `scheduled_at`.
+/// `times` gives the new public date and `scheduled_at`.
 async fn move_to(
     app: &App,
     caller: &Caller,
@@ -56,20 +56,19 @@ async fn move_to(
         if before.is_hidden() {
             return Err(Error::Forbidden("the article is hidden, until a moderator restores it"));
         }
-        let (published_at, scheduled_at) = times(&before);
-        if (published_at, scheduled_at) == (before.published_at, before.scheduled_at) {
+        let (date, scheduled_at) = times(&before);
+        if (date, scheduled_at) == (before.public_date(), before.scheduled_at) {
             return Ok(());
         }
+        let after = before.dated(date);
         let changes = article::ActiveModel {
-            published_at: Set(published_at),
             scheduled_at: Set(scheduled_at),
             first_published_at: Set(before.first_date()),
-            ..Default::default()
+            ..after.date_columns()
         };
         lock_author(&tx, before.author_id).await?;
         revise(&tx, id, changes).await?;
-        recount(&tx, Some(&before), Some(&PublicationState { published_at, ..before.clone() }))
-            .await
+        recount(&tx, Some(&before), Some(&after)).await
     })
     .await
 }
@@ -98,18 +97,10 @@ async fn release(tx: &Tx, id: i64, now: Millis) -> Result<()> {
     };
     let Some(at) = before.scheduled_at.filter(|at| *at <= now) else { return Ok(()) };
     lock_author(tx, before.author_id).await?;
-    let published = article::ActiveModel {
-        published_at: Set(Some(at)),
-        scheduled_at: Set(None),
-        ..Default::default()
-    };
-    article::Entity::update_many()
-        .set(published)
-        .filter(article::Column::Id.eq(id))
-        .exec(tx)
-        .await?;
-    recount(tx, Some(&before), Some(&PublicationState { published_at: Some(at), ..before.clone() }))
-        .await
+    let after = before.dated(Some(at));
+    let published = article::ActiveModel { scheduled_at: Set(None), ..after.date_columns() };
+    update_unversioned(tx, id, published).await?;
+    recount(tx, Some(&before), Some(&after)).await
 }
 
 /// Moves the counts from one state of an article to the next, and tells those who follow it.
@@ -119,6 +110,12 @@ pub async fn recount(
     after: Option<&PublicationState>,
 ) -> Result<()> {
     let (id, existed) = (before.or(after).map(|it| it.id), before.is_some());
+    if let Some(page) = after.filter(|it| it.page_published_at.is_some())
+        && before.is_none_or(|it| it.page_published_at.is_none())
+    {
+        lock_rows(tx, "users", &[page.author_id]).await?;
+        hide_if_author_is(tx, page).await?;
+    }
     let [before, after] = [before, after].map(|state| state.filter(|it| it.published_at.is_some()));
     let authored = match (before, after) {
         (None, Some(_)) => 1,
@@ -149,6 +146,7 @@ pub async fn withdraw(tx: &Tx, articles: &[PublicationState]) -> Result<()> {
     lock_author(tx, first.author_id).await?;
     let draft = article::ActiveModel {
         published_at: Set(None),
+        page_published_at: Set(None),
         scheduled_at: Set(None),
         hidden_by: Set(0),
         hidden_published_at: Set(None),
@@ -156,7 +154,7 @@ pub async fn withdraw(tx: &Tx, articles: &[PublicationState]) -> Result<()> {
     };
     let shown = articles
         .iter()
-        .filter(|it| it.published_at.or(it.scheduled_at).is_some() || it.is_hidden());
+        .filter(|it| it.public_date().or(it.scheduled_at).is_some() || it.is_hidden());
     let shown = article::Column::Id.is_in(shown.map(|it| it.id));
     article::Entity::update_many().set(draft).filter(shown).exec(tx).await?;
     uncount(tx, articles).await

@@ -29,6 +29,8 @@ pub struct NewArticle {
     pub tags: Vec<String>,
     pub cover_url: Option<String>,
     pub draft: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_page: bool,
     #[serde(skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras,
 }
@@ -86,11 +88,14 @@ pub async fn create(
     idempotency_key: Option<&str>,
 ) -> Result<i64> {
     caller.may_write_articles(&app.policy)?;
+    if new.is_page {
+        caller.role.require(Right::WritePages)?;
+    }
     validation::title(&new.title)?;
     validation::article_body(&new.body)?;
     newcomers::check_links(&app.policy, caller, TextKind::Article, &new.body).await?;
     new.tags = validation::tags(&new.tags)?;
-    new.cover_url.iter().try_for_each(|address| validation::web_address("coverUrl", address))?;
+    new.cover_url.iter().try_for_each(|address| validation::image_address("coverUrl", address))?;
     let (new, extras) = (&new, &new.extras.checked()?);
     let format = new.extras.body_format.unwrap_or_default();
     let language = search_index::language(app.db.pool()).await?;
@@ -101,14 +106,18 @@ pub async fn create(
         newcomers::count(&tx, &app.policy, caller, TextKind::Article).await?;
         lock_author(&tx, author_id).await?;
         let now = calendar::now();
-        let (published_at, tags) = ((!new.draft).then_some(now), tags_column(&new.tags));
+        let (tags, is_page) = (tags_column(&new.tags), new.is_page);
+        let state = PublicationState { author_id, tags, is_page, ..Default::default() };
+        let state = state.dated((!new.draft).then_some(now));
         let row = article::ActiveModel {
             author_id: Set(author_id),
             title: Set(new.title.clone()),
             body: Set(new.body.clone()),
-            tags: Set(tags.clone()),
+            tags: Set(state.tags.clone()),
             cover_url: Set(new.cover_url.clone()),
-            published_at: Set(published_at),
+            is_page: Set(is_page),
+            published_at: Set(state.published_at),
+            page_published_at: Set(state.page_published_at),
             created_at: Set(now),
             updated_at: Set(now),
             ..extras.clone()
@@ -117,8 +126,7 @@ pub async fn create(
         let id = inserted.map_err(|error| explain_duplicate(error.into()))?.last_insert_id;
         secure_slug(&tx, id, extras).await?;
         search_index::insert(&tx, [(id, document)]).await?;
-        let state = PublicationState { id, author_id, tags, published_at, ..Default::default() };
-        recount(&tx, None, Some(&state)).await?;
+        recount(&tx, None, Some(&PublicationState { id, ..state })).await?;
         Ok(id)
     };
     match idempotency::create_once(app, lock, author_id, idempotency_key, new, create).await {
@@ -141,7 +149,7 @@ pub async fn update(app: &App, caller: &Caller, id: i64, edit: ArticleEdit) -> R
     edit.cover_url
         .iter()
         .flatten()
-        .try_for_each(|address| validation::web_address("coverUrl", address))?;
+        .try_for_each(|address| validation::image_address("coverUrl", address))?;
 
     let (edit, extras) = (&edit, &edit.extras.checked()?);
     app.write(lock_key::article(id), |tx| async move {

@@ -23,18 +23,24 @@ const IDS_AT_ONCE: usize = 1000;
 const LONGEST_STEM: usize = validation::LONGEST_SLUG - 30;
 
 pub async fn find(articles: &ArticleCache, loader: &Loader, text: &str) -> Result<Option<i64>> {
-    // A made slug may be longer than any that can be chosen.
-    let Ok(key) = validation::slug("slug", text) else {
-        return find_by_number(articles, loader, &slug::normalise(text)).await;
-    };
+    match find_chosen(articles, loader, text).await? {
+        Some(id) => Ok(Some(id)),
+        None => find_by_number(articles, loader, &slug::normalise(text)).await,
+    }
+}
+
+/// Only among the slugs that are chosen, or once were.
+pub async fn find_chosen(
+    articles: &ArticleCache,
+    loader: &Loader,
+    text: &str,
+) -> Result<Option<i64>> {
+    let Ok(key) = validation::slug("slug", text) else { return Ok(None) };
     let (chosen, former) = tokio::try_join!(
         loader.load(articles.chosen_slug, &key),
         loader.load(articles.former_slug, &key)
     )?;
-    match chosen.or(former) {
-        Some(id) => Ok(Some(*id)),
-        None => find_by_number(articles, loader, &key).await,
-    }
+    Ok(chosen.or(former).map(|id| *id))
 }
 
 async fn find_by_number(

@@ -4,7 +4,7 @@ use freshet_entity::article;
 use freshet_host::{Error, Result, Tx};
 use sea_orm::{
     ActiveValue::Set, ColumnTrait, DerivePartialModel, EntityTrait, ExprTrait, QueryFilter,
-    QuerySelect,
+    QuerySelect, sea_query::Expr,
 };
 
 use crate::{
@@ -33,17 +33,46 @@ pub struct PublicationState {
     pub hidden_by: i32,
     pub hidden_published_at: Option<Millis>,
     pub comments_closed: bool,
+    pub is_page: bool,
+    pub page_published_at: Option<Millis>,
 }
 
 impl PublicationState {
+    /// Set exactly while everyone sees it.
+    pub fn public_date(&self) -> Option<Millis> {
+        self.published_at.or(self.page_published_at)
+    }
+
     /// The earliest date that it has been public under.
     pub fn first_date(&self) -> Option<Millis> {
-        self.first_published_at.into_iter().chain(self.published_at).min()
+        self.first_published_at.into_iter().chain(self.public_date()).min()
     }
 
     pub fn is_hidden(&self) -> bool {
-        self.published_at.is_none() && self.hidden_published_at.is_some()
+        self.public_date().is_none() && self.hidden_published_at.is_some()
     }
+
+    /// The same with another public date. A page has its own column for that, so every list, total, feed and search
+    /// treats it as they do a draft, and none can forget to ask what kind it is.
+    pub(super) fn dated(&self, date: Option<Millis>) -> Self {
+        let (published_at, page_published_at) =
+            if self.is_page { (None, date) } else { (date, None) };
+        Self { published_at, page_published_at, ..self.clone() }
+    }
+
+    /// The change that stores its public date.
+    pub(super) fn date_columns(&self) -> article::ActiveModel {
+        article::ActiveModel {
+            published_at: Set(self.published_at),
+            page_published_at: Set(self.page_published_at),
+            ..Default::default()
+        }
+    }
+}
+
+/// Holds for the posts and pages that everyone sees.
+pub fn is_public() -> Expr {
+    article::Column::PublishedAt.is_not_null().or(article::Column::PagePublishedAt.is_not_null())
 }
 
 /// Every write that concerns an article takes this lock first, so such writes cannot deadlock.
@@ -53,7 +82,7 @@ pub async fn lock(tx: &Tx, id: i64) -> Result<Option<PublicationState>> {
 
 pub async fn lock_visible(tx: &Tx, caller: &Caller, id: i64) -> Result<Option<PublicationState>> {
     let is_visible = |it: &PublicationState| {
-        it.published_at.is_some() || caller.may_see(it.author_id, it.is_hidden())
+        it.public_date().is_some() || caller.may_see(it.author_id, it.is_hidden())
     };
     Ok(lock(tx, id).await?.filter(is_visible))
 }
@@ -66,6 +95,9 @@ pub async fn lock_for(
     (right, action): (Right, &str),
 ) -> Result<PublicationState> {
     let state = lock_visible(tx, caller, id).await?.ok_or(NO_ARTICLE)?;
+    if state.is_page {
+        caller.role.require(Right::WritePages)?;
+    }
     if state.author_id != caller.user_id {
         caller.role.require(right)?;
         moderation_log::record(tx, Some(caller), action, NodeKind::Article.id(id), None).await?;

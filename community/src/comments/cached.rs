@@ -29,7 +29,7 @@ impl CommentCache {
         let html = |it: CommentBody| Html::of_comment(it.id, &it.body);
         Self {
             row: catalog.rows("comment", [Comment::Id]),
-            html: catalog.computed_rows("comment_html", [Comment::Id], html),
+            html: catalog.computed_rows("rendered_comment", [Comment::Id], html),
             oldest: catalog
                 .list("oldest_comments")
                 .partition_by(Comment::ArticleId)

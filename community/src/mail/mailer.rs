@@ -40,10 +40,6 @@ pub struct MailFlags {
     /// The sender, such as "Tides <mail@example.com>"
     #[arg(long, env = "FRESHET_MAIL_FROM", value_name = "ADDRESS")]
     mail_from: Option<String>,
-
-    /// The site whose /confirm-email and /reset-password the links in mail lead to
-    #[arg(long, env = "FRESHET_SITE_URL", value_name = "URL")]
-    site_url: Option<Url>,
 }
 
 pub struct Mailer {
@@ -60,17 +56,13 @@ struct Letter {
 }
 
 impl MailFlags {
-    pub fn mailer(self) -> Result<Option<Mailer>> {
-        let (Some(url), Some(from), Some(site)) = (self.smtp_url, self.mail_from, self.site_url)
-        else {
+    /// The links in its mail lead to `site`.
+    pub fn mailer(self, site: Option<Url>) -> Result<Option<Mailer>> {
+        let (Some(url), Some(from), Some(site)) = (self.smtp_url, self.mail_from, site) else {
             return Ok(None);
         };
         let server = MailServer::at(&url)?;
         let from = from.parse().context("correct --mail-from")?;
-        anyhow::ensure!(
-            matches!(site.scheme(), "http" | "https"),
-            "--site-url must be an http or https address"
-        );
         Ok(Some(Mailer { server, from, site }))
     }
 }
@@ -143,7 +135,7 @@ impl Mailer {
         let (host, handle) = (self.site.host_str().unwrap_or_default(), &letter.user.handle);
         let site = self.site.as_str().trim_end_matches('/');
         let body = format!(
-            "{deed} for {handle} on {host}:\n\n{site}/{page}?code={code}\n\nOr enter this code:\n\n{code}\n\n\
+            "{deed} for {handle} on {host}:\n\n{site}/{page}?code={code}\n\nOr enter this code at {site}/{page}:\n\n{code}\n\n\
              It works once, for {lifetime}. If you did not ask for it, do nothing.\n"
         );
         Ok(Message::builder()

@@ -7,6 +7,7 @@ pub struct ModerationCache {
     pub report: Rows<i64, report::Model>,
     pub open_reports: List<(), i64>,
 
+    pub resolved_reports: List<(), i64>,
     /// The first to end come first.
     pub suspensions: List<(), (Millis, i64)>,
 }
@@ -23,6 +24,11 @@ impl ModerationCache {
                 .asc(Report::Id)
                 .declare(),
 
+            resolved_reports: catalog
+                .list("resolved_reports")
+                .where_eq(Report::IsResolved, true)
+                .desc(Report::Id)
+                .declare(),
             suspensions: catalog
                 .list("suspensions")
                 .where_not_null(User::SuspendedUntil)

@@ -13,7 +13,7 @@ use crate::{
     comments::NO_ARTICLE_ID,
     id::NodeKind,
     moderation_log,
-    moderation_log::check_reason,
+    moderation_log::{Act, check_reason},
 };
 
 /// Hides the article or comment with the GraphQL id `subject`, or with `wanted` false shows it again.
@@ -33,7 +33,7 @@ pub async fn hide(
         let mut has_changed = false;
         if let Some(id) = article_id {
             let article = articles::lock(&tx, id).await?;
-            let article = article.filter(|it| it.published_at.is_some() || it.is_hidden());
+            let article = article.filter(|it| it.public_date().is_some() || it.is_hidden());
             has_changed = articles::set_hidden(
                 &tx,
                 &[article.ok_or(NO_ARTICLE)?],
@@ -47,13 +47,8 @@ pub async fn hide(
                 comments::set_hidden(&tx, &comment, HidingCause::Moderator, wanted).await?;
         }
         let action = if wanted { "hide" } else { "unhide" };
-        match has_changed {
-            true => moderation_log::record(&tx, Some(caller), action, subject.into(), reason).await,
-            false => {
-                moderation_log::record_repeat(&tx, Some(caller), action, subject.into(), reason)
-                    .await
-            }
-        }
+        let act = Act { by: Some(caller), action, subject: subject.into(), reason, until: None };
+        if has_changed { act.record(&tx).await } else { act.record_repeat(&tx).await }
     })
     .await
 }

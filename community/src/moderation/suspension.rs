@@ -11,8 +11,7 @@ use crate::{
     calendar,
     calendar::Millis,
     id::NodeKind,
-    moderation_log,
-    moderation_log::check_reason,
+    moderation_log::{Act, check_reason},
     users,
     users::NO_USER,
 };
@@ -83,9 +82,10 @@ async fn apply(
 ) -> Result<()> {
     let (until, hides) = (terms.map(|it| it.until), terms.is_some_and(|it| it.hides_content));
     let action = if terms.is_some() { "suspendUser" } else { "reinstateUser" };
+    let subject = NodeKind::User.id(user.id);
+    let act = Act { by, action, subject, reason, until: until.filter(|it| *it != FOR_GOOD) };
     if (until, hides) == (user.suspended_until, user.content_hidden) {
-        return moderation_log::record_repeat(tx, by, action, NodeKind::User.id(user.id), reason)
-            .await;
+        return act.record_repeat(tx).await;
     }
     let changes = user::ActiveModel {
         suspended_until: Set(until),
@@ -93,5 +93,5 @@ async fn apply(
         ..Default::default()
     };
     users::update(tx, user.id, changes).await?;
-    moderation_log::record(tx, by, action, NodeKind::User.id(user.id), reason).await
+    act.record(tx).await
 }

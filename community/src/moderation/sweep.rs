@@ -78,8 +78,9 @@ async fn sweep_articles(tx: &Tx, author_id: i64, hides: bool) -> Result<bool> {
     use article::{Column, Entity};
     let hidden = Column::PublishedAt.is_null().and(Column::HiddenPublishedAt.is_not_null());
     let hidden = hidden.and(Column::HiddenBy.is_in(behind(hides)));
+    let public = [Column::PublishedAt, Column::PagePublishedAt].map(|it| it.is_not_null());
     // One after the other, so that no step reads through those that earlier steps have done.
-    for which in hides.then(|| Column::PublishedAt.is_not_null()).into_iter().chain([hidden]) {
+    for which in public.into_iter().filter(|_| hides).chain([hidden]) {
         let some = Entity::find().filter(Column::AuthorId.eq(author_id)).filter(which);
         let some: Vec<PublicationState> =
             some.limit(TEXTS_PER_STEP).lock_exclusive().into_partial_model().all(tx).await?;

@@ -12,7 +12,7 @@ use crate::{
     users::UserCache,
 };
 
-const ENTRY: Type<moderation_entry::Model> = Type::named("ModerationEntry");
+pub const ENTRY: Type<moderation_entry::Model> = Type::named("ModerationEntry");
 
 pub fn define(schema: &mut SchemaBuilder, log: &'static LogCache, users: &'static UserCache) {
     let mut entry = schema.define(ENTRY, "Something that was done by right of a role.");
@@ -29,6 +29,9 @@ pub fn define(schema: &mut SchemaBuilder, log: &'static LogCache, users: &'stati
         .field("reason", "Plain text: the moderator's, or else what was set.")
         .long()
         .leaf(|it| &it.reason);
+    entry
+        .field("until", "The end of the suspension that it records, if that has one.")
+        .computed(|it| it.ends_at.map(DateTime::from));
     entry.field("createdAt", "When it was done.").computed(|it| DateTime::from(it.created_at));
 
     schema

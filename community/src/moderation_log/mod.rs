@@ -5,5 +5,5 @@ mod fields;
 mod rules;
 
 pub use cached::LogCache;
-pub use fields::{define, page_for_moderators};
-pub use rules::{LONGEST_REASON, check_reason, record, record_repeat};
+pub use fields::{ENTRY, define, page_for_moderators};
+pub use rules::{Act, LONGEST_REASON, check_reason, record};

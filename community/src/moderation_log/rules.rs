@@ -4,9 +4,21 @@ use freshet_entity::moderation_entry::{ActiveModel, Column, Entity};
 use freshet_host::{Result, Tx};
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
-use crate::{access::Caller, calendar, validation};
+use crate::{access::Caller, calendar, calendar::Millis, validation};
 
-/// `action` is the mutation's name. `by` is `None` for a command, or the server itself.
+/// One act, short of its time.
+pub struct Act<'a> {
+    /// `None` for a command, or the server itself.
+    pub by: Option<&'a Caller>,
+    /// The mutation's name.
+    pub action: &'a str,
+    pub subject: String,
+    pub reason: Option<&'a str>,
+    /// The end of a suspension that has one.
+    pub until: Option<Millis>,
+}
+
+/// For an act that has no end.
 pub async fn record(
     tx: &Tx,
     by: Option<&Caller>,
@@ -14,34 +26,36 @@ pub async fn record(
     subject: String,
     reason: Option<&str>,
 ) -> Result<()> {
-    let entry = ActiveModel {
-        action: Set(action.to_owned()),
-        moderator_id: Set(by.map(|it| it.user_id)),
-        subject: Set(subject),
-        reason: Set(reason.map(str::to_owned)),
-        created_at: Set(calendar::now()),
-        ..Default::default()
-    };
-    Ok(Entity::insert(entry).exec_without_returning(tx).await.map(drop)?)
+    Act { by, action, subject, reason, until: None }.record(tx).await
 }
 
-/// For an act that found its locked subject as it would have left it. A new reason is still worth an
-/// entry, and a retry is not.
-pub async fn record_repeat(
-    tx: &Tx,
-    by: Option<&Caller>,
-    action: &str,
-    subject: String,
-    reason: Option<&str>,
-) -> Result<()> {
-    if reason.is_none() {
-        return Ok(());
+impl Act<'_> {
+    pub async fn record(self, tx: &Tx) -> Result<()> {
+        let entry = ActiveModel {
+            action: Set(self.action.to_owned()),
+            moderator_id: Set(self.by.map(|it| it.user_id)),
+            subject: Set(self.subject),
+            reason: Set(self.reason.map(str::to_owned)),
+            created_at: Set(calendar::now()),
+            ends_at: Set(self.until),
+            ..Default::default()
+        };
+        Ok(Entity::insert(entry).exec_without_returning(tx).await.map(drop)?)
     }
-    let alike =
-        Entity::find().filter(Column::Subject.eq(&subject)).filter(Column::Action.eq(action));
-    match alike.order_by_desc(Column::Id).one(tx).await? {
-        Some(latest) if latest.reason.as_deref() == reason => Ok(()),
-        _ => record(tx, by, action, subject, reason).await,
+
+    /// For an act that found its locked subject as it would have left it. A new reason is still worth an
+    /// entry, and a retry is not.
+    pub async fn record_repeat(self, tx: &Tx) -> Result<()> {
+        if self.reason.is_none() {
+            return Ok(());
+        }
+        let alike = Entity::find()
+            .filter(Column::Subject.eq(&self.subject))
+            .filter(Column::Action.eq(self.action));
+        match alike.order_by_desc(Column::Id).one(tx).await? {
+            Some(latest) if latest.reason.as_deref() == self.reason => Ok(()),
+            _ => self.record(tx).await,
+        }
     }
 }
 

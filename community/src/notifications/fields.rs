@@ -81,7 +81,10 @@ pub fn define(
     schema
         .extend(MUTATION)
         .field("markNotificationsRead", "Marks the caller's notifications as read.")
-        .takes(Arg::new("upTo", "That one and all before it; without it, all."))
+        .takes((
+            Arg::new("upTo", "That one and all before it; without an argument, all."),
+            Arg::new("id", "That one alone."),
+        ))
         .mutate(VIEWER_PAYLOAD, mark_read);
     schema
         .extend(SUBSCRIPTION)
@@ -94,10 +97,20 @@ async fn count_unread(cx: &Shared, unread: List<i64, i64>, user_id: i64) -> Resu
     Ok(total.get(cx.loader()).await?.try_into().unwrap_or(i32::MAX))
 }
 
-async fn mark_read(cx: Writing, up_to: Option<ID>) -> Result<Arc<Viewer>> {
+async fn mark_read(cx: Writing, (up_to, id): (Option<ID>, Option<ID>)) -> Result<Arc<Viewer>> {
     let (app, caller) = writer(&cx).await?;
-    let up_to = up_to.map_or(Some(i64::MAX), |id| NodeKind::Notification.number(&id));
-    rules::mark_read(app, &caller, up_to.ok_or(Error::not_found("upTo", "notification"))?).await?;
+    let number = |field, id: ID| {
+        NodeKind::Notification.number(&id).ok_or(Error::not_found(field, "notification"))
+    };
+    let ids = match (up_to, id) {
+        (None, None) => 0..=i64::MAX,
+        (Some(last), None) => 0..=number("upTo", last)?,
+        (None, Some(id)) => number("id", id).map(|id| id..=id)?,
+        (Some(_), Some(_)) => {
+            return Err(Error::invalid("id", "and `upTo` must not both be given"));
+        }
+    };
+    rules::mark_read(app, &caller, &ids).await?;
     Ok(Arc::new(Viewer { user_id: caller.user_id }))
 }
 

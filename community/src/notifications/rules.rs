@@ -1,5 +1,7 @@
 //! Makes notifications, and marks them as read.
 
+use std::ops::RangeInclusive;
+
 use freshet_entity::{
     comment,
     notification::{ActiveModel, Column, Entity},
@@ -96,12 +98,12 @@ async fn notify(
 }
 
 /// In steps, so that years of them hold up nothing else.
-pub async fn mark_read(app: &App, caller: &Caller, up_to: i64) -> Result<()> {
+pub async fn mark_read(app: &App, caller: &Caller, among: &RangeInclusive<i64>) -> Result<()> {
     let step = |tx: Tx| async move {
         let unread = Entity::find()
             .filter(Column::UserId.eq(caller.user_id))
             .filter(Column::IsRead.eq(false))
-            .filter(Column::Id.lte(up_to));
+            .filter(Column::Id.between(*among.start(), *among.end()));
         let ids: Vec<i64> = unread
             .select_only()
             .column(Column::Id)

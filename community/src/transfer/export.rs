@@ -5,21 +5,29 @@ use std::io::Write;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use freshet_entity::{
-    api_key, article, block, bookmark, comment, follow, former_slug, idempotency_key, like,
-    moderation_entry, notification, once_numbered_article, report, repost, session, user,
+    api_key, article, block, bookmark, comment, follow, former_image_path, former_slug,
+    idempotency_key, like, moderation_entry, notification, once_numbered_article,
+    publication_settings, report, repost, session, user,
 };
 use freshet_host::Database;
 use futures_util::TryStreamExt;
 use sea_orm::{DatabaseTransaction, EntityTrait, Iterable, PrimaryKeyToColumn, QueryOrder};
 
 use super::{
+    images,
     people::{ApiKey, ModerationEntry, Notification, Report, Suspension},
-    record::{Article, Comment, Follow, Id, IdempotencyKey, Reaction, Record, Session, Time, User},
+    record::{
+        Article, Comment, Follow, Id, IdempotencyKey, ImagePath, Kind, Reaction, Record, Session,
+        Time, User,
+    },
 };
-use crate::{access::Role, app::HidingCause, moderation::FOR_GOOD, text::body::Format, users};
+use crate::{
+    access::Role, app::HidingCause, images::ImageStore, moderation::FOR_GOOD,
+    settings::SiteSettings, text::body::Format, users,
+};
 
 /// Writes JSON Lines. Counts, the search index and the other derived rows are left out: an import computes them.
-pub async fn export(db: &Database, output: &mut impl Write) -> Result<()> {
+pub async fn export(db: &Database, store: &ImageStore, output: &mut impl Write) -> Result<()> {
     let tx = &db.snapshot().await?;
     let reaction =
         |user, article, at| Reaction { user: Id(user), article: Id(article), created_at: Time(at) };
@@ -68,7 +76,14 @@ pub async fn export(db: &Database, output: &mut impl Write) -> Result<()> {
         },
     )
     .await?;
-    people(tx, output).await
+    people(tx, output).await?;
+    table::<publication_settings::Entity>(tx, output, |it| Record::Site(SiteSettings::of(it)))
+        .await?;
+    table::<former_image_path::Entity>(tx, output, |it| {
+        Record::ImagePath(ImagePath { path: it.path, article: Id(it.article_id), image: it.image })
+    })
+    .await?;
+    images::export(tx, store, output).await
 }
 
 async fn articles(tx: &DatabaseTransaction, output: &mut impl Write) -> Result<()> {
@@ -148,14 +163,15 @@ fn user_record(row: user::Model) -> Record {
 fn article_record(former_slugs: Option<Vec<String>>, row: article::Model) -> Article {
     let mut former_slugs = former_slugs.unwrap_or_default();
     former_slugs.sort();
-    let is_hidden = row.published_at.is_none() && row.hidden_published_at.is_some();
+    let public_date = row.published_at.or(row.page_published_at);
+    let is_hidden = public_date.is_none() && row.hidden_published_at.is_some();
     Article {
         id: Id(row.id),
         author: Id(row.author_id),
         title: row.title,
         body: row.body,
         tags: serde_json::from_str(&row.tags).unwrap_or_default(),
-        published_at: row.published_at.or(row.hidden_published_at).or(row.scheduled_at).map(Time),
+        published_at: public_date.or(row.hidden_published_at).or(row.scheduled_at).map(Time),
         views: row.view_count,
         cover_url: row.cover_url,
         created_at: Some(Time(row.created_at)),
@@ -172,6 +188,8 @@ fn article_record(former_slugs: Option<Vec<String>>, row: article::Model) -> Art
         origin: row.origin,
         hidden_by: HidingCause::all_in(if is_hidden { row.hidden_by } else { 0 }),
         comments_closed: row.comments_closed,
+        kind: Kind::of(row.is_page),
+        pinned_at: row.pinned_at.map(Time),
     }
 }
 

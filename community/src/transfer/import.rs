@@ -16,6 +16,7 @@ use tokio::{sync::mpsc, task::spawn_blocking};
 
 use super::{
     deferred::Deferred,
+    images,
     record::{Record, TYPES},
     rows,
     rows::TABLES,
@@ -27,6 +28,7 @@ use crate::{
     calendar::Calendar,
     comments, declarations, dialect,
     follows::PUSHED_FOLLOWERS,
+    images::ImageStore,
     moderation, notifications, search_index,
     search_index::Document,
     text::stemming::Language,
@@ -52,15 +54,21 @@ struct ArticleParts {
 }
 
 /// Loads all the records, or none. Other instances show them one lease later.
-pub async fn import(db: &Database, spools: &Spools, progress: &ProgressBar) -> Result<()> {
+pub async fn import(
+    db: &Database,
+    store: &ImageStore,
+    spools: &Spools,
+    progress: &ProgressBar,
+) -> Result<()> {
     progress.set_length(spools.records());
     let Spools(spools) = spools;
     let tx = db.begin().await?;
     let deferred = Deferred::begin(&tx).await?;
-    match load_and_commit(tx, deferred, spools, progress).await {
+    match load_and_commit(tx, deferred, store, spools, progress).await {
         // Only a load that checks each row can name the line.
         Err(error) if is_missing_reference(&error) => {
-            load_and_commit(db.begin().await?, Deferred::default(), spools, progress).await?;
+            load_and_commit(db.begin().await?, Deferred::default(), store, spools, progress)
+                .await?;
         }
         outcome => outcome?,
     }
@@ -84,17 +92,23 @@ fn is_missing_reference(error: &anyhow::Error) -> bool {
 async fn load_and_commit(
     tx: DatabaseTransaction,
     deferred: Deferred,
+    store: &ImageStore,
     spools: &[Spool],
     progress: &ProgressBar,
 ) -> Result<()> {
     progress.set_position(0);
-    for spool in spools {
+    let (files, rows): (Vec<_>, Vec<_>) = spools.iter().partition(|it| TYPES[it.index] == "image");
+    for spool in rows {
         let (table, _) = TABLES[spool.index];
         progress.set_message(table);
         load(&tx, spool, progress).await?;
     }
     progress.set_message("indexing");
     deferred.restore_indexes_and_keys(&tx).await?;
+    progress.set_message("images");
+    for spool in files {
+        images::load(&tx, store, spool, progress).await?;
+    }
     progress.set_message("counting");
     let with_ids = TABLES.iter().filter(|(_, columns)| columns.starts_with("id,"));
     let with_ids = Vec::from_iter(with_ids.map(|(table, _)| *table));

@@ -20,8 +20,8 @@ use super::{
     values::without_position,
 };
 
-/// Room for the longest body with every character escaped.
-const LONGEST_RECORD: usize = 8 << 20;
+/// Room for the largest image in Base64.
+const LONGEST_RECORD: usize = 16 << 20;
 const MOST_WARNINGS: usize = 20;
 
 /// A field that no record has, and the first line that it is on.

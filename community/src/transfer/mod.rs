@@ -5,12 +5,14 @@
 //! - `json_lines` reads a file of records, and `blogs` makes records of another system's export. Both
 //!   take their text from `input`, and put the records in a `spool`.
 //! - `import` loads those. `deferred` speeds up a first import into PostgreSQL.
-//! - `export` writes everything stored, and `seed` makes up a community.
+//! - `export` writes everything stored, and `seed` makes up a community. `images` is the part of both
+//!   `import` and `export` that needs the store of images.
 
 pub mod blogs;
 mod columns;
 mod deferred;
 mod export;
+mod images;
 mod import;
 mod input;
 mod json_lines;

@@ -68,6 +68,8 @@ pub struct ModerationEntry {
     subject: String,
     reason: Option<String>,
     created_at: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until: Option<Time>,
 }
 
 impl ApiKey {
@@ -153,13 +155,22 @@ impl ModerationEntry {
             subject: row.subject,
             reason: row.reason,
             created_at: Time(row.created_at),
+            until: row.ends_at.map(Time),
         }
     }
 
     pub fn into_row(self) -> Result<Vec<Value>> {
-        let Self { id, action, moderator, subject, reason, created_at } = self;
+        let Self { id, action, moderator, subject, reason, created_at, until } = self;
         check_reason(reason.as_deref())?;
         let (action, subject) = (hash("action", action)?, hash("subject", subject)?);
-        Ok(row![id.0, action, moderator.map(|it| it.0), subject, reason, created_at.0])
+        Ok(row![
+            id.0,
+            action,
+            moderator.map(|it| it.0),
+            subject,
+            reason,
+            created_at.0,
+            until.map(|it| it.0)
+        ])
     }
 }

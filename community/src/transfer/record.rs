@@ -11,10 +11,10 @@ use super::{
     people::{ApiKey, ModerationEntry, Notification, Report, Suspension},
     values::without_position,
 };
-use crate::{access::Role, app::HidingCause, text::body::Format};
+use crate::{access::Role, app::HidingCause, settings::SiteSettings, text::body::Format};
 
 /// The types, in the order in which they can be loaded.
-pub const TYPES: [&str; 14] = [
+pub const TYPES: [&str; 17] = [
     "user",
     "article",
     "comment",
@@ -29,6 +29,9 @@ pub const TYPES: [&str; 14] = [
     "notification",
     "report",
     "moderationEntry",
+    "site",
+    "imagePath",
+    "image",
 ];
 
 #[derive(Serialize)]
@@ -48,6 +51,9 @@ pub enum Record {
     Notification(Notification),
     Report(Report),
     ModerationEntry(ModerationEntry),
+    Site(SiteSettings),
+    ImagePath(ImagePath),
+    Image(ImageFile),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -122,6 +128,46 @@ pub struct Article {
     pub hidden_by: Vec<HidingCause>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub comments_closed: bool,
+    #[serde(default, skip_serializing_if = "Kind::is_post")]
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pinned_at: Option<Time>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Kind {
+    #[default]
+    #[serde(alias = "post", alias = "Post")]
+    Post,
+    #[serde(alias = "page", alias = "Page")]
+    Page,
+}
+
+impl Kind {
+    pub fn of(is_page: bool) -> Self {
+        if is_page { Self::Page } else { Self::Post }
+    }
+
+    pub fn is_post(&self) -> bool {
+        *self == Self::Post
+    }
+}
+
+/// One width of an image.
+#[derive(Serialize, Deserialize)]
+pub struct ImageFile {
+    pub name: String,
+    /// In Base64.
+    pub data: String,
+}
+
+/// Where an article's image was on the old blog.
+#[derive(Serialize, Deserialize)]
+pub struct ImagePath {
+    pub path: String,
+    pub article: Id,
+    pub image: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -212,7 +258,10 @@ impl Record {
             "apiKey" => read(line, unknown).map(Self::ApiKey),
             "notification" => read(line, unknown).map(Self::Notification),
             "report" => read(line, unknown).map(Self::Report),
-            _ => read(line, unknown).map(Self::ModerationEntry),
+            "moderationEntry" => read(line, unknown).map(Self::ModerationEntry),
+            "site" => read(line, unknown).map(Self::Site),
+            "imagePath" => read(line, unknown).map(Self::ImagePath),
+            _ => read(line, unknown).map(Self::Image),
         }
     }
 
@@ -233,6 +282,9 @@ impl Record {
             Self::Notification(_) => 11,
             Self::Report(_) => 12,
             Self::ModerationEntry(_) => 13,
+            Self::Site(_) => 14,
+            Self::ImagePath(_) => 15,
+            Self::Image(_) => 16,
         }
     }
 

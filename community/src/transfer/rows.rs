@@ -2,25 +2,28 @@
 
 use std::collections::BTreeSet;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use freshet_host::{Error, Result};
 use sea_orm::Value;
 
 use super::{
     columns::{hash, row},
-    record::{Article, Comment, Record, Time, User},
+    record::{Article, Comment, ImageFile, ImagePath, Record, Time, User},
 };
 use crate::{
     access::{Role, is_password_hash},
     app::HidingCause,
     articles,
     calendar::Millis,
+    images::{File, ImageCache, LARGEST_FILE},
     mail,
     moderation::FOR_GOOD,
+    text::image_name::ImageName,
     validation,
 };
 
 /// For each of [`TYPES`](super::record::TYPES), its table and the columns that [`Record::into_row`] fills.
-pub const TABLES: [(&str, &str); 14] = [
+pub const TABLES: [(&str, &str); 17] = [
     (
         "users",
         "id, handle, name, bio, avatar_url, password_hash, created_at, origin, \
@@ -30,7 +33,7 @@ pub const TABLES: [(&str, &str); 14] = [
         "articles",
         "id, author_id, title, body, tags, cover_url, published_at, scheduled_at, created_at, updated_at, version, view_count, \
          slug, excerpt, body_is_html, canonical_url, meta, first_published_at, origin, \
-         hidden_by, hidden_published_at, comments_closed",
+         hidden_by, hidden_published_at, comments_closed, is_page, page_published_at, pinned_at",
     ),
     (
         "comments",
@@ -46,7 +49,10 @@ pub const TABLES: [(&str, &str); 14] = [
     ("api_keys", "id, user_id, name, token_hash, read_only, expires_at, created_at"),
     ("notifications", "id, user_id, actor_id, kind, article_id, comment_id, is_read, created_at"),
     ("reports", "id, subject, reporter_id, reason, is_resolved, created_at"),
-    ("moderation_entries", "id, action, moderator_id, subject, reason, created_at"),
+    ("moderation_entries", "id, action, moderator_id, subject, reason, created_at, ends_at"),
+    ("publication_settings", "name, description, logo_url, language, menu, id"),
+    ("former_image_paths", "path, article_id, image"),
+    ("image_files", "name"),
 ];
 
 /// Every table that an import fills, those that it derives included, with commas between.
@@ -80,6 +86,18 @@ impl Record {
             Self::Notification(it) => it.into_row()?,
             Self::Report(it) => it.into_row()?,
             Self::ModerationEntry(it) => it.into_row()?,
+            Self::Site(it) => {
+                let row = it.into_row()?;
+                row![row.name, row.description, row.logo_url, row.language, row.menu, row.id]
+            }
+            Self::ImagePath(ImagePath { path, article, image }) => {
+                if !ImageCache::can_have_been_at(&path) {
+                    return Err(Error::invalid("path", "must have 1 to 255 characters"));
+                }
+                image_name("image", &image)?;
+                row![path, article.0, image]
+            }
+            Self::Image(it) => row![it.into_file()?.name],
             Self::Session(it) => {
                 row![hash("tokenHash", it.token_hash)?, it.user.0, it.expires_at.0]
             }
@@ -98,7 +116,8 @@ impl Record {
     /// The users and articles that it needs, as a field, a table and an id.
     pub fn references(&self) -> Vec<(&'static str, &'static str, i64)> {
         match self {
-            Self::User(_) | Self::Notification(_) => Vec::new(),
+            Self::User(_) | Self::Notification(_) | Self::Site(_) | Self::Image(_) => Vec::new(),
+            Self::ImagePath(it) => vec![("article", "articles", it.article.0)],
             Self::Article(it) => vec![("author", "users", it.author.0)],
             Self::Comment(it) => it
                 .author
@@ -137,7 +156,7 @@ impl User {
         self.bio.as_deref().map(validation::bio).transpose()?;
         self.avatar_url
             .iter()
-            .try_for_each(|address| validation::web_address("avatarUrl", address))?;
+            .try_for_each(|address| validation::image_address("avatarUrl", address))?;
         if self.password_hash.as_deref().is_some_and(|hash| !is_password_hash(hash)) {
             return Err(Error::invalid("passwordHash", "must be an Argon2 hash in the PHC format"));
         }
@@ -215,10 +234,12 @@ impl Article {
             origin,
             hidden_by,
             comments_closed,
+            kind,
+            pinned_at,
         } = self;
         validation::title(&title)?;
         validation::article_body(&body)?;
-        cover_url.iter().try_for_each(|address| validation::web_address("coverUrl", address))?;
+        cover_url.iter().try_for_each(|address| validation::image_address("coverUrl", address))?;
         canonical_url
             .iter()
             .try_for_each(|address| validation::web_address("canonicalUrl", address))?;
@@ -239,6 +260,9 @@ impl Article {
             (false, Some(_)) => (None, None, at),
             (false, None) => return Err(Error::invalid("hiddenBy", "needs a `publishedAt`")),
         };
+        if !kind.is_post() && pinned_at.is_some() {
+            return Err(Error::invalid("pinnedAt", "is for posts, and not for a page"));
+        }
         Ok(row![
             id.0,
             author.0,
@@ -246,7 +270,7 @@ impl Article {
             body,
             tags,
             cover_url,
-            published_at,
+            published_at.filter(|_| kind.is_post()),
             scheduled_at,
             created_at,
             updated_at,
@@ -261,7 +285,10 @@ impl Article {
             checked_origin(origin)?,
             hidden_by_column(&hidden_by),
             hidden_published_at,
-            comments_closed
+            comments_closed,
+            !kind.is_post(),
+            published_at.filter(|_| !kind.is_post()),
+            pinned_at.map(|Time(at)| at)
         ])
     }
 }
@@ -305,4 +332,28 @@ impl Comment {
             hidden_by_column(&hidden_by)
         ])
     }
+}
+
+impl ImageFile {
+    pub fn new(name: String, bytes: &[u8]) -> Self {
+        Self { name, data: BASE64_STANDARD.encode(bytes) }
+    }
+
+    pub fn into_file(self) -> Result<File> {
+        let media_type = image_name("name", &self.name)?.encoding.media_type();
+        let is_as_named = |bytes: &Vec<u8>| {
+            bytes.len() <= LARGEST_FILE
+                && image::guess_format(bytes).is_ok_and(|it| it.to_mime_type() == media_type)
+        };
+        let bytes = BASE64_STANDARD.decode(&self.data).ok().filter(is_as_named);
+        let bytes = bytes.ok_or_else(|| {
+            Error::invalid("data", format!("must be up to 10 MB of {media_type}, in Base64"))
+        })?;
+        Ok(File { name: self.name, bytes })
+    }
+}
+
+fn image_name(field: &'static str, name: &str) -> Result<ImageName> {
+    ImageName::of_file(name)
+        .ok_or_else(|| Error::invalid(field, "must be a name that Freshet has given an image"))
 }

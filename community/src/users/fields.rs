@@ -20,6 +20,7 @@ use crate::{
     },
     app::App,
     id::NodeKind,
+    text::image_name::ImageName,
     validation,
 };
 
@@ -58,7 +59,7 @@ struct UpdateProfileInput {
     name: Option<String>,
     /// At most 5,000 characters.
     bio: MaybeUndefined<String>,
-    /// An http or https address.
+    /// An http or https address, or the `url` of an upload.
     avatar_url: MaybeUndefined<String>,
 }
 
@@ -93,8 +94,10 @@ pub fn define(schema: &mut SchemaBuilder, users: &'static UserCache) {
         .leaf(|it| &it.handle);
     user.field("name", "The name to show. While a suspension hides the user's content, it is the handle to all but moderators.").leaf(|it| &it.name);
     user.field("bio", "Plain text about the user. While a suspension hides their content, it is null to all but moderators.").long().leaf(|it| &it.bio);
-    user.field("avatarUrl", "The http or https address of a picture. It is hidden as `bio` is.")
+    user.field("avatarUrl", "The address of a picture: http, https, or `/media/…` on this server. It is hidden as `bio` is.")
         .leaf(|it| &it.avatar_url);
+    user.field("avatarSrcset", "The picture's widths, for `srcset`, if it is on this server.")
+        .computed(|it| Some(ImageName::at(it.avatar_url.as_deref()?)?.srcset()));
     user.field("role", "What the user may do.")
         .computed(|it| RoleValue::from(Role::of_rank(it.role_rank)));
     user.field("createdAt", "When the user signed up.")

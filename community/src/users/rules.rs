@@ -29,7 +29,7 @@ pub async fn update_profile(app: &App, caller: &Caller, edit: ProfileEdit) -> Re
     edit.avatar_url
         .iter()
         .flatten()
-        .try_for_each(|address| validation::web_address("avatarUrl", address))?;
+        .try_for_each(|address| validation::image_address("avatarUrl", address))?;
     let changes = &user::ActiveModel {
         name: set(edit.name),
         bio: set(edit.bio),

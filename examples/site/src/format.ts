@@ -2,10 +2,21 @@
 const timeZone = import.meta.env.VITE_TIME_ZONE || "UTC";
 
 const days = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeZone });
+// An appointment is in the reader's own zone, as its field is, and says so.
+const moments = new Intl.DateTimeFormat("en", {
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+  timeZoneName: "short",
+});
 const months = new Intl.DateTimeFormat("en", { year: "numeric", month: "long", timeZone: "UTC" });
 const offsets = new Intl.DateTimeFormat("en", { timeZoneName: "longOffset", timeZone });
 
 export const formatDay = (dateTime: string) => days.format(new Date(dateTime));
+
+export const formatMoment = (dateTime: string) => moments.format(new Date(dateTime));
 
 export const formatMonth = (month: string) => months.format(new Date(month));
 

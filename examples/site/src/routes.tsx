@@ -5,7 +5,7 @@ import { visitOf, type Visit } from "./api/pageQuery";
 import { noteClosedTabs } from "./drafts/storage";
 import * as frontPage from "./lists/FrontPage";
 import { RequireSession } from "./session/RequireSession";
-import { ErrorPage, NotFoundPage } from "./shell/ErrorPages";
+import { ErrorPage } from "./shell/ErrorPages";
 import * as layout from "./shell/Layout";
 
 /** What a page's file exports. */
@@ -14,6 +14,7 @@ interface Page {
   load?: (visit: Visit) => unknown;
 }
 
+/** The server needs to know these too, for their statuses: see `community/src/website/addresses.rs`. */
 export function routes(api: Api): RouteObject[] {
   const route = ({ default: Component, load }: Page) => ({
     Component,
@@ -43,14 +44,20 @@ export function routes(api: Api): RouteObject[] {
     page("forgot-password", () => import("./session/ForgotPasswordPage")),
     page("reset-password", () => import("./session/ResetPasswordPage")),
     page("confirm-email", () => import("./settings/ConfirmEmailPage")),
-    { path: "*", Component: NotFoundPage },
+    // A standing page.
+    page("*", () => import("./article/ArticlePage")),
   ];
   const forMembers = [
     page("feed", () => import("./lists/FeedPage")),
     page("write", () => import("./editor/NewArticlePage")),
+    page("write/page", () => import("./editor/NewArticlePage")),
+    page("drafts", () => import("./editor/DraftsPage")),
+    page("bookmarks", () => import("./lists/BookmarksPage")),
     page("edit/:id", () => import("./editor/EditArticlePage")),
     page("notifications", () => import("./people/NotificationsPage")),
     page("settings", () => import("./settings/SettingsPage")),
+    page("settings/site", () => import("./settings/SitePage")),
+    page("moderation/resolved", () => import("./moderation/ResolvedPage")),
     page("moderation", () => import("./moderation/QueuePage")),
     page("moderation/log", () => import("./moderation/LogPage")),
     page("moderation/subjects/:id", () => import("./moderation/SubjectPage")),

@@ -59,11 +59,26 @@ export class Caller {
     return createArticle.article;
   }
 
-  async edit({ id }: Article, changes: { title?: string; slug?: string }) {
+  async edit({ id }: Article, changes: { title?: string; slug?: string; coverUrl?: string }) {
     await this.request(
       "mutation ($input: UpdateArticleInput!) { updateArticle(input: $input) { article { id } } }",
       { input: { id, ...changes } },
     );
+  }
+
+  /** Runs one field for its effect. */
+  async mutate(field: string) {
+    await this.request(`mutation { ${field} { __typename } }`);
+  }
+
+  async upload(picture: Buffer) {
+    const headers = { authorization: `Bearer ${this.token ?? ""}` };
+    const answer = await fetch(`${this.origin}/media`, {
+      method: "POST",
+      headers,
+      body: new Uint8Array(picture),
+    });
+    return ((await answer.json()) as { url: string }).url;
   }
 
   async ownArticles() {

@@ -8,10 +8,19 @@ export const launchBrowser = () => chromium.launch({ executablePath: findProgram
 export const WIDE = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 844 };
 
+/**
+ * Takes the server's rendering off each page before it shows, so that a test cannot act on it in the
+ * moment before the script draws its own. `site-serving.test.ts` leaves it there.
+ */
+export const WITHOUT_SERVED_PAGE = `new MutationObserver(() => {
+  for (const element of document.querySelectorAll("[data-served]")) element.remove();
+}).observe(document, { childList: true, subtree: true })`;
+
 /** A browser profile of its own, from which no request leaves this machine. */
 export async function newProfile(browser: Browser, options: BrowserContextOptions = {}) {
   const profile = await browser.newContext({ viewport: WIDE, ...options });
   profile.setDefaultTimeout(PATIENCE);
+  await profile.addInitScript(WITHOUT_SERVED_PAGE);
   await profile.route(
     (url) => url.hostname !== "127.0.0.1",
     (route) => route.abort(),

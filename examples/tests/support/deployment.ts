@@ -10,7 +10,7 @@ import { run, startServer } from "./processes";
 
 export const FRESHET = inRepository(process.env.FRESHET_BINARY ?? "target/debug/freshet");
 
-interface InstanceOptions {
+export interface InstanceOptions {
   port?: string;
   rateLimit?: "on" | "off";
   corsOrigin?: string;
@@ -91,7 +91,7 @@ export async function startDeployment(articles: number) {
   return { folder, command, launch, serve, exported, cached, sql, stop };
 }
 
-// Neither Redis nor nginx takes port 0 to mean any port, so they have to be given a number.
+// Redis does not take port 0 to mean any port, and a site must be told its address.
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");

@@ -2,7 +2,7 @@ import { expect, test as base } from "vitest";
 import { Caller } from "./api";
 import { keepToken, launchBrowser, newProfile } from "./browser";
 import { startDeployment } from "./deployment";
-import { hostSite } from "./site";
+import { launchSite } from "./site";
 
 /** Each file gets a deployment of its own, and only the fixtures that its tests name are started. */
 export const test = base
@@ -13,11 +13,12 @@ export const test = base
     return deployment;
   })
   .extend("api", { scope: "file" }, async ({ deployment }) => new Caller(await deployment.serve()))
-  .extend("site", { scope: "file" }, async ({ api }, { onCleanup }) => {
-    const site = await hostSite(api.origin);
-    onCleanup(site.stop);
-    return site.origin;
-  })
+  // It is a second instance, so each page also shows that what `api` writes is fresh there.
+  .extend(
+    "site",
+    { scope: "file" },
+    async ({ deployment }) => (await launchSite(deployment)).origin,
+  )
   // eslint-disable-next-line no-empty-pattern -- As above.
   .extend("browser", { scope: "file" }, async ({}, { onCleanup }) => {
     const browser = await launchBrowser();
@@ -43,3 +44,11 @@ export const authorTest = test
     return author;
   })
   .extend("article", ({ author }) => author.publish("Tides"));
+
+/** For tests in which `page` is signed in as an admin. */
+export const adminTest = test.extend("admin", async ({ api, deployment, page, site }) => {
+  const admin = await api.signUp("Admin");
+  await deployment.command("user", "role", admin.handle, "admin");
+  await keepToken(page, site, admin.token);
+  return admin;
+});

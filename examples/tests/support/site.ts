@@ -1,13 +1,9 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Locator, Page, Route } from "playwright-core";
 import { preview, type InlineConfig } from "vite";
 import { vi } from "vitest";
 import { PASSWORD, type Article } from "./api";
-import { freePort } from "./deployment";
+import { freePort, type Deployment, type InstanceOptions } from "./deployment";
 import { inRepository } from "./paths";
 import { PATIENCE } from "./patience";
 import { run } from "./processes";
@@ -33,36 +29,16 @@ export async function buildSite(outDir: string, settings: Record<string, string>
   await run("vite", ["build", "--outDir", outDir], { cwd: SITE, env });
 }
 
-/** Serves a build of the example site in front of one instance, as its Dockerfile does. */
-export async function hostSite(instance: string, build = join(SITE, "dist"), port?: number) {
-  const folder = await mkdtemp(join(tmpdir(), "freshet-nginx-"));
-  const address = `127.0.0.1:${port ?? (await freePort())}`;
-  const server = (await readFile(join(SITE, "nginx.conf"), "utf8"))
-    .replace("${SITE_LISTEN}", address)
-    .replace("${SITE_ROOT}", build)
-    .replace("${FRESHET_URL}", instance);
-  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
-  await writeFile(
-    join(folder, "nginx.conf"),
-    `daemon off; master_process off; pid pid; events {}
-     http {
-       access_log off;
-       types { text/html html; text/css css; text/javascript js; image/svg+xml svg; }
-       ${temporary.map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
-       ${server}
-     }`,
-  );
-  const nginx = spawn("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "errors"]);
-  const closed = once(nginx, "close");
-  const origin = `http://${address}`;
-  await vi.waitFor(() => fetch(origin), PATIENCE);
-
-  async function stop() {
-    nginx.kill();
-    await closed;
-    await rm(folder, { recursive: true });
-  }
-  return { origin, stop };
+/** Starts an instance that serves a build of the example site. */
+export async function launchSite(
+  deployment: Deployment,
+  { port, flags = [], ...options }: InstanceOptions = {},
+  build = join(SITE, "dist"),
+) {
+  port ??= String(await freePort());
+  const hasUrl = flags.some((flag) => flag.startsWith("--site-url"));
+  const url = hasUrl ? [] : [`--site-url=http://127.0.0.1:${port}`];
+  return deployment.launch({ ...options, port, flags: [`--site=${build}`, ...url, ...flags] });
 }
 
 export const button = (page: Page | Locator, name: string) =>

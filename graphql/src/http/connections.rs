@@ -25,7 +25,7 @@ use tokio::{
 };
 use tower::ServiceExt;
 
-use super::{routes::Routes, state::Http};
+use super::{routes::Dispatcher, state::Http};
 use crate::Backend;
 
 /// Bounds a request's head, and with it the query string of a GET.
@@ -38,7 +38,7 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(super) async fn run<B: Backend>(
     mut listener: TcpListener,
-    routes: impl Routes,
+    routes: impl Dispatcher,
     http: &Arc<Http<B>>,
     shutdown: impl Future<Output = ()>,
 ) {
@@ -70,7 +70,7 @@ pub(super) async fn run<B: Backend>(
 async fn converse<B: Backend>(
     stream: TcpStream,
     peer: SocketAddr,
-    routes: impl Routes,
+    routes: impl Dispatcher,
     http: Arc<Http<B>>,
 ) {
     let _ = stream.set_nodelay(true);

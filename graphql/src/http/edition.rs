@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use axum::response::Html;
 use bytes::Bytes;
-use freshet_cache::{Cache, Redis};
+use freshet_cache::{Cache, Memo, Redis};
 use tokio_util::sync::CancellationToken;
 
-use super::settings::Settings;
+use super::{pages::Page, settings::Settings};
 use crate::{
     Backend, Schema,
     limits::rate::RateLimiter,
@@ -32,6 +32,7 @@ pub struct Offer<B: Backend> {
 pub(super) struct Edition<B: Backend> {
     pub api: Arc<Api<B>>,
     pub live_queries: Arc<LiveQueries<B>>,
+    pub pages: Memo<Box<str>, Arc<Page>>,
     pub graphiql: Html<Bytes>,
     /// Another has taken its place, whose rules of access may differ, so its sockets must close.
     pub replaced: CancellationToken,
@@ -43,6 +44,7 @@ impl<B: Backend> Edition<B> {
         settings: &Settings,
         redis: Option<Redis>,
         memo_bytes: usize,
+        page_bytes: usize,
     ) -> Arc<Self> {
         let services = Services {
             backend,
@@ -57,6 +59,7 @@ impl<B: Backend> Edition<B> {
         Arc::new(Self {
             live_queries: LiveQueries::new(api.clone()),
             api,
+            pages: Memo::new(page_bytes),
             graphiql: Html(include_str!("graphiql.html").replacen("__TABS__", &tabs, 1).into()),
             replaced: CancellationToken::new(),
         })

@@ -39,7 +39,7 @@ pub(super) async fn handle<B: Backend>(http: &Arc<Http<B>>, request: Request) ->
     client.request_id = Some(id.clone());
 
     let refuse = |problem, status| (Refusal::malformed(problem).into(), Some(status));
-    let json;
+    let received;
     let source = match parts.method {
         _ if accepted.is_none() => Err(refuse(
             "accept application/graphql-response+json or application/json",
@@ -48,10 +48,10 @@ pub(super) async fn handle<B: Backend>(http: &Arc<Http<B>>, request: Request) ->
         Method::GET | Method::HEAD => {
             Ok(Source::QueryString(parts.uri.query().unwrap_or_default()))
         }
-        Method::POST => match body::read(http, &parts.headers, client.network, body).await {
+        Method::POST => match body::read_json(http, &parts.headers, client.network, body).await {
             Ok(body) => {
-                json = body;
-                Ok(Source::Json(json.bytes()))
+                received = body;
+                Ok(Source::Json(received.json()))
             }
             Err((refusal, status)) => Err((refusal.into(), Some(status))),
         },

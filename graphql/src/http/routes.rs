@@ -17,11 +17,17 @@ use tower_http::{
     services::ServeDir,
 };
 
-use super::{graphql, peer::REQUEST_ID, settling::settle, state::Http};
+use super::{
+    graphql,
+    peer::REQUEST_ID,
+    settling::settle,
+    state::Http,
+    visit::{RouteState, Routes},
+};
 use crate::Backend;
 
 /// What a connection's requests go to.
-pub(super) trait Routes:
+pub(super) trait Dispatcher:
     Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
     + Clone
     + Send
@@ -29,7 +35,7 @@ pub(super) trait Routes:
 {
 }
 
-impl<S> Routes for S where
+impl<S> Dispatcher for S where
     S: Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
         + Clone
         + Send
@@ -37,19 +43,30 @@ impl<S> Routes for S where
 {
 }
 
-pub(super) fn all<B: Backend>(http: &Arc<Http<B>>, settles: bool) -> impl Routes + use<B> {
-    let mut others = Router::new();
-    if settles {
+/// What a server has beside GraphQL, GraphiQL and its health.
+pub(super) struct Extras<B: Backend> {
+    pub own: Routes<B>,
+    pub settles: bool,
+    pub is_website: bool,
+    pub has_metrics: bool,
+}
+
+pub(super) fn all<B: Backend>(http: &Arc<Http<B>>, extras: Extras<B>) -> impl Dispatcher + use<B> {
+    let mut others = if extras.has_metrics { of_metrics() } else { Router::new() };
+    if extras.settles {
         others = others.route("/settle", post(settle).with_state((http.clone(), Arc::default())));
     }
+    if !extras.is_website {
+        others = others.route("/", get(graphiql));
+    }
     let others = others
-        .route("/", get(graphiql))
-        .nest_service("/assets", ServeDir::new(&http.settings.graphiql_packages))
+        .route("/graphiql", get(graphiql))
+        .nest_service("/graphiql/assets", ServeDir::new(&http.settings.graphiql_packages))
         .route("/health/live", get("live\n"))
         .route("/health/ready", get(ready))
-        .route("/metrics", get(metrics))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
+        .route_layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
         .with_state(http.clone());
+    let others = extras.own.with_state(RouteState(http.clone())).merge(others);
     let shared = Arc::new((http.clone(), others));
     // GraphQL goes past the router, whose boxing is a fair part of the cost of a remembered response.
     let dispatch = move |request: Request<Body>| {
@@ -66,6 +83,10 @@ pub(super) fn all<B: Backend>(http: &Arc<Http<B>>, settles: bool) -> impl Routes
     ServiceBuilder::new()
         .option_layer((!origins.is_empty()).then(|| cors(origins)))
         .service_fn(move |request| Box::pin(dispatch(request)))
+}
+
+pub(super) fn of_metrics<B: Backend>() -> Router<Arc<Http<B>>> {
+    Router::new().route("/metrics", get(metrics))
 }
 
 /// Tokens travel in a header and never in a cookie, so no credentials are allowed.

@@ -1,5 +1,7 @@
 //! The handle that an application serves with.
 
+use std::future::pending;
+
 use freshet_cache::{Cache, Redis};
 use tokio::{net::TcpListener, sync::mpsc};
 
@@ -7,13 +9,14 @@ use super::{
     compression::Compression,
     connections,
     edition::{Edition, Offer},
-    routes,
+    routes::{self, Extras},
     settings::Settings,
     state::Http,
+    visit::Routes,
 };
 use crate::{Backend, Schema};
 
-/// Serves a schema at `/graphql`, with GraphiQL at `/`, `/health/live`, `/health/ready` and `/metrics`.
+/// Serves a schema at `/graphql`, with GraphiQL at `/` and `/graphiql`, `/health/live`, `/health/ready` and `/metrics`.
 #[must_use = "a server does nothing until it serves"]
 pub struct Server<B: Backend> {
     offer: Offer<B>,
@@ -21,7 +24,9 @@ pub struct Server<B: Backend> {
     settings: Settings,
     redis: Option<Redis>,
     memo_bytes: usize,
-    settles: bool,
+    page_bytes: usize,
+    extras: Extras<B>,
+    metrics_listener: Option<TcpListener>,
 }
 
 impl<B: Backend> Server<B> {
@@ -33,7 +38,14 @@ impl<B: Backend> Server<B> {
             settings,
             redis: None,
             memo_bytes: 32 << 20,
-            settles: false,
+            page_bytes: 8 << 20,
+            extras: Extras {
+                own: Routes::new(),
+                settles: false,
+                is_website: false,
+                has_metrics: true,
+            },
+            metrics_listener: None,
         }
     }
 
@@ -55,8 +67,33 @@ impl<B: Backend> Server<B> {
 
     /// Adds `POST /settle`, which answers once every earlier commit shows on every instance. It is for
     /// programs that write to the database themselves, and counts as an operation of their address.
-    pub fn settling(self) -> Self {
-        Self { settles: true, ..self }
+    pub fn settling(mut self) -> Self {
+        self.extras.settles = true;
+        self
+    }
+
+    /// Adds routes of the application's own. As in axum, it is a panic if one has the path of another.
+    pub fn routes(mut self, routes: Routes<B>) -> Self {
+        self.extras.own = self.extras.own.merge(routes);
+        self
+    }
+
+    /// Bounds the pages that routes have [remembered](super::Visit::remembered): 8 MiB by default.
+    pub fn page_bytes(self, page_bytes: usize) -> Self {
+        Self { page_bytes, ..self }
+    }
+
+    /// Says that its routes are a site for the public. They then have `/`, and the address has no `/metrics`,
+    /// and no trace unless the settings ask for that.
+    pub fn website(mut self) -> Self {
+        (self.extras.is_website, self.extras.has_metrics) = (true, false);
+        self
+    }
+
+    /// Serves `/metrics` on this listener alone.
+    pub fn metrics_on(mut self, listener: TcpListener) -> Self {
+        (self.metrics_listener, self.extras.has_metrics) = (Some(listener), false);
+        self
     }
 
     /// Serves each of these in place of the one before. Open sockets are then told to reconnect.
@@ -66,16 +103,26 @@ impl<B: Backend> Server<B> {
 
     /// Serves until `shutdown` completes and the running requests have finished.
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
-        let Self { offer, mut successors, mut settings, redis, memo_bytes, settles } = self;
+        let Self {
+            offer,
+            mut successors,
+            mut settings,
+            redis,
+            memo_bytes,
+            page_bytes,
+            extras,
+            metrics_listener,
+        } = self;
         let is_loopback = listener.local_addr().is_ok_and(|address| address.ip().is_loopback());
         // Where it stays open, each request must still show that it is from this machine.
-        if !is_loopback || !settings.trusted_proxy.is_empty() {
+        if !is_loopback || !settings.trusted_proxy.is_empty() || extras.is_website {
             settings.cache_trace.get_or_insert(false);
         }
 
         // A page shrinks to about a third. What is left over goes to the allocator's rounding of the copies.
         let (plain_bytes, compressed_bytes) = (memo_bytes / 4 * 3, memo_bytes / 5);
-        let edition_of = |offer| Edition::new(offer, &settings, redis.clone(), plain_bytes);
+        let edition_of =
+            |offer| Edition::new(offer, &settings, redis.clone(), plain_bytes, page_bytes);
         let http =
             Http::new(edition_of(offer), settings.clone(), Compression::new(compressed_bytes));
         let editions = async {
@@ -89,8 +136,14 @@ impl<B: Backend> Server<B> {
                 }
             }
         };
+        let metrics = async {
+            let Some(listener) = metrics_listener else { return pending().await };
+            let routes = routes::of_metrics().with_state(http.clone());
+            connections::run(listener, routes, &http, pending()).await;
+        };
         tokio::select! {
-            () = connections::run(listener, routes::all(&http, settles), &http, shutdown) => {}
+            () = connections::run(listener, routes::all(&http, extras), &http, shutdown) => {}
+            () = metrics => {}
             () = editions => {}
         }
     }

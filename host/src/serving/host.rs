@@ -41,6 +41,7 @@ pub struct Host {
     pub migrating_command: String,
     pub(super) settings: Settings,
     pub(super) listener: TcpListener,
+    pub(super) metrics_listener: Option<TcpListener>,
     pub(super) private_redis: Option<PrivateRedis>,
 }
 
@@ -66,6 +67,7 @@ impl Host {
     ) -> Result<()> {
         let shutdown = termination()?;
         println!("{}", self.banner);
+        let server = self.metrics_listener.into_iter().fold(server, Server::metrics_on);
         server.serve(self.listener, shutdown).await;
         self.jobs.stop().await;
         let outcome = last.await;

@@ -26,6 +26,10 @@ pub struct Hosting {
     #[arg(long, env = "FRESHET_LISTEN", default_value = "127.0.0.1:4000", value_name = "ADDRESS")]
     listen: String,
 
+    /// Serve /metrics on this address and port, in place of --listen
+    #[arg(long, env = "FRESHET_METRICS_LISTEN", value_name = "ADDRESS", help_heading = "HTTP")]
+    metrics_listen: Option<String>,
+
     /// A redis://, rediss://, redis+sentinel:// or redis+cluster:// URL, or `off` [default: a private Redis]
     #[arg(long, env = "FRESHET_REDIS_URL", hide_env_values = true, value_name = "URL")]
     redis_url: Option<String>,
@@ -94,9 +98,11 @@ impl Hosting {
     ) -> Result<Host> {
         let mut jobs = Jobs::default();
         let verifier = self.jwt.start(&mut jobs)?;
-        let listener = listen(&self.listen).await.with_context(|| {
-            format!("cannot listen on {}; choose another --listen", self.listen)
-        })?;
+        let listener = listen("--listen", &self.listen).await?;
+        let metrics_listener = match &self.metrics_listen {
+            Some(address) => Some(listen("--metrics-listen", address).await?),
+            None => None,
+        };
         let migrated = prepare.await?;
         let (readers, deadline) = (self.sql_concurrency.into(), self.statement_timeout);
         let db = Database::connect(&url, Purpose::Serving { readers, deadline }).await?;
@@ -114,9 +120,12 @@ impl Hosting {
         let memo_bytes =
             if self.memo == Switch::On { usize::from(self.memo_megabytes) << 20 } else { 0 };
         let address = listener.local_addr()?;
-        let banner = format!(
-            "Freshet is serving GraphiQL at http://{address}\n  GraphQL:  /graphql\n  database: {url}\n  cache:    {cache}"
+        let mut banner = format!(
+            "Freshet is serving at http://{address}\n  GraphQL:  /graphql\n  GraphiQL: /graphiql\n  database: {url}\n  cache:    {cache}"
         );
+        if let Some(listener) = &metrics_listener {
+            banner += &format!("\n  metrics:  http://{}/metrics", listener.local_addr()?);
+        }
         Ok(Host {
             db: Arc::new(db),
             url,
@@ -130,6 +139,7 @@ impl Hosting {
             migrating_command,
             settings: self.settings,
             listener,
+            metrics_listener,
             private_redis,
         })
     }
@@ -140,8 +150,14 @@ impl Hosting {
     }
 }
 
+async fn listen(flag: &str, address: &str) -> Result<TcpListener> {
+    bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address}; choose another {flag}"))
+}
+
 /// The default backlog of 128 would drop connections when thousands of subscribers come back at once.
-async fn listen(address: &str) -> Result<TcpListener> {
+async fn bind(address: &str) -> Result<TcpListener> {
     let address = tokio::net::lookup_host(address).await?.next().context("no such host")?;
     let socket = if address.is_ipv4() {
         tokio::net::TcpSocket::new_v4()

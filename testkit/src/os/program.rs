@@ -13,12 +13,15 @@ pub(crate) fn chosen_by(variable: &str) -> Option<PathBuf> {
 
 /// Finds `name` on `PATH` or where Debian keeps servers, or else asks for `package`.
 pub(crate) fn find(name: &str, package: &str) -> PathBuf {
+    find_from(name, &format!("`apt install {package}`"))
+}
+
+/// The same for a program that Debian lacks. `source` says how to get it.
+pub(crate) fn find_from(name: &str, source: &str) -> PathBuf {
     which::which(name)
         .ok()
         .or_else(|| server_folders().map(|folder| folder.join(name)).find(|path| path.is_file()))
-        .unwrap_or_else(|| {
-            panic!("the tests need `{name}` on PATH: install it, as by `apt install {package}`")
-        })
+        .unwrap_or_else(|| panic!("the tests need `{name}` on PATH: install it, as by {source}"))
 }
 
 /// Like [`find`], but prefers the copy that was installed with `companion`.

@@ -77,7 +77,11 @@ pub const QUERIES: &[Rule] = &[
     ("....U......", "tags { nodes { name } }"),
     ("U...U......", r#"preview(body: "*Hi*")"#),
     ("UFFFUFSSSFF", "reports { nodes { reason } }"),
+    ("UFFFUF...FF", "resolvedReports { nodes { reason } }"),
     ("UFFFUFSSSFF", "moderationLog { nodes { reason } }"),
+    ("....U......", "pages { nodes { title } }"),
+    ("....U......", "pinnedArticles { nodes { title } }"),
+    ("....U......", "site { name }"),
 ];
 
 pub const SUBSCRIPTIONS: &[Rule] = &[
@@ -167,4 +171,8 @@ pub const MUTATIONS: &[Rule] = &[
     ("UFFFUFFFFFF", "suspendUser(input: { id: ADMIN })"),
     ("UFFFUF...FF", "reinstateUser(id: SUSPENDED)"),
     ("UFFFUFFF.FF", "setRole(userId: OWNER, role: EDITOR)"),
+    ("UFFFUFF..FF", r#"createArticle(input: { kind: PAGE, title: "New", body: "" })"#),
+    ("UFFFUFF..FF", "pinArticle(id: ARTICLE)"),
+    ("UFFFUFF..FF", "unpinArticle(id: ARTICLE)"),
+    ("UFFFUFFF.FF", r#"updateSite(input: { name: "New" })"#),
 ];

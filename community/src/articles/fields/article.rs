@@ -9,10 +9,11 @@ use serde::Serialize;
 
 use super::finding::ARTICLE;
 use crate::{
+    access::Right,
     api::{Community, DateTime, Flag, ID_DESCRIPTION, JsonObject, NODE, SchemaBuilder, Shared},
     articles::cached::{ArticleCache, ArticleSummary},
     id::NodeKind,
-    text::{body::Heading, slug},
+    text::{body::Heading, image_name::ImageName},
     users::UserCache,
 };
 
@@ -33,6 +34,16 @@ enum ArticleStatus {
     Scheduled,
     /// Everyone sees it, unless it is `hidden`.
     Published,
+}
+
+/// What an article is for.
+#[derive(Clone, Copy, PartialEq, Eq, Enum, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ArticleKind {
+    /// A dated article.
+    Post,
+    /// A standing page, such as About. It is in no dated list, ranking, search or feed, and takes no comments or reactions. Only editors write one.
+    Page,
 }
 
 /// How a body is written.
@@ -69,17 +80,21 @@ pub fn define(
             "viewerCanEdit",
             "Whether the viewer is its author and may write articles, or is an editor.",
         )
-        .flag(|it| Flag::MayEditArticle(it.author_id));
+        .flag(|it| unless_page(it, Flag::MayEditArticle(it.author_id)));
     article
         .field("viewerCanDelete", "Whether the viewer is its author or a moderator.")
-        .flag(|it| Flag::MayDelete(it.author_id, it.author_id));
+        .flag(|it| unless_page(it, Flag::MayDelete(it.author_id, it.author_id)));
+}
+
+fn unless_page(article: &ArticleSummary, flag: Flag) -> Flag {
+    if article.is_page { Flag::May(Right::WritePages) } else { flag }
 }
 
 fn content(article: &mut Article<'_>, articles: &'static ArticleCache, embed_hosts: EmbedHosts) {
     article.field("id", ID_DESCRIPTION).computed(|it| ID(NodeKind::Article.id(it.id)));
     article
         .field("slug", "The chosen one, or else words of the title and the article's number. An old slug still finds the article.")
-        .computed(|it| it.chosen_slug.clone().unwrap_or_else(|| slug::make(&it.title, it.id)));
+        .computed(|it| it.slug());
     article.field("title", "Plain text, of 1 to 300 characters.").leaf(|it| &it.title);
     article
         .field("excerpt", "Plain text: the chosen one, or else at most 200 characters from the start of the body's prose.")
@@ -93,8 +108,14 @@ fn content(article: &mut Article<'_>, articles: &'static ArticleCache, embed_hos
         .long()
         .computed_from(articles.html, move |html| html.embedding(embed_hosts));
     article
-        .field("coverUrl", "The http or https address of a cover image.")
+        .field(
+            "coverUrl",
+            "The address of a cover image: http, https, or `/media/…` on this server.",
+        )
         .leaf(|it| &it.cover_url);
+    article
+        .field("coverSrcset", "The cover's widths, for `srcset`, if it is on this server.")
+        .computed(|it| Some(ImageName::at(it.cover_url.as_deref()?)?.srcset()));
     article
         .field("readingMinutes", "At 230 words a minute, and at least 1.")
         .leaf(|it| &it.reading_minutes);
@@ -125,6 +146,9 @@ fn publication(article: &mut Article<'_>, users: &'static UserCache) {
             (None, None) => ArticleStatus::Draft,
         },
     );
+    article
+        .field("kind", "Whether it is a post or a standing page.")
+        .computed(|it| if it.is_page { ArticleKind::Page } else { ArticleKind::Post });
     article.field("author", "Who wrote it.").reference(&users.finder(), |it| it.author_id);
     article
         .field("publishedAt", "Null for a draft; in the future for a scheduled article.")

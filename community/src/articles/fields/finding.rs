@@ -28,8 +28,7 @@ impl ArticleCache {
     pub async fn find(&self, cx: Shared, ids: Arc<[i64]>) -> Found<ArticleSummary> {
         let rows = cx.loader().load_many(self.summary, &ids).await?;
         let is_visible = |it: &Arc<ArticleSummary>| {
-            it.published_at.is_some()
-                || cx.viewer_may(|viewer| viewer.may_see(it.author_id, it.is_hidden()))
+            it.is_public() || cx.viewer_may(|viewer| viewer.may_see(it.author_id, it.is_hidden()))
         };
         Ok(rows.into_iter().map(|row| row.filter(is_visible)).collect())
     }
@@ -37,7 +36,7 @@ impl ArticleCache {
     /// The same for everyone, so not even an author's own draft.
     pub async fn find_published(&self, cx: Shared, ids: Arc<[i64]>) -> Found<ArticleSummary> {
         let rows = cx.loader().load_many(self.summary, &ids).await?;
-        Ok(rows.into_iter().map(|row| row.filter(|it| it.published_at.is_some())).collect())
+        Ok(rows.into_iter().map(|row| row.filter(|it| it.is_public())).collect())
     }
 
     pub async fn find_one(&self, cx: &Shared, id: i64) -> Result<Option<Arc<ArticleSummary>>> {

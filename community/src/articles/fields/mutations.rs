@@ -4,7 +4,7 @@ use async_graphql::{ID, InputObject, MaybeUndefined};
 use freshet_graphql::{Arg, MUTATION, Type};
 use freshet_host::Result;
 
-use super::article::BodyFormat;
+use super::article::{ArticleKind, BodyFormat};
 use crate::{
     access::Caller,
     api::{DateTime, JsonObject, SchemaBuilder, Writing, writer},
@@ -39,7 +39,7 @@ struct CreateArticleInput {
     /// At most 10, each of 1 to 50 characters. They are lowered, spaces become `-`, repeats are dropped.
     #[graphql(default)]
     tags: Vec<String>,
-    /// An http or https address.
+    /// An http or https address, or the `url` of an upload.
     cover_url: Option<String>,
     /// False publishes it at once.
     #[graphql(default = true)]
@@ -56,6 +56,9 @@ struct CreateArticleInput {
     canonical_url: Option<String>,
     /// The site's own fields, which are public with the article.
     meta: Option<JsonObject>,
+    /// It cannot be changed later.
+    #[graphql(default_with = "Some(ArticleKind::Post)")]
+    kind: Option<ArticleKind>,
 }
 
 /// An omitted field is kept; null clears an optional one.
@@ -69,7 +72,7 @@ struct UpdateArticleInput {
     body: Option<String>,
     /// Replaces all the tags.
     tags: Option<Vec<String>>,
-    /// An http or https address.
+    /// An http or https address, or the `url` of an upload.
     cover_url: MaybeUndefined<String>,
     /// The edit fails with CONFLICT if the article's version is another.
     expected_version: Option<i32>,
@@ -144,8 +147,9 @@ async fn create(cx: Writing, input: CreateArticleInput) -> Result<Arc<i64>> {
         canonical_url: input.canonical_url.map(Some),
         meta: input.meta.map(|meta| Some(meta.0)),
     };
-    let ((app, caller), new) =
-        (writer(&cx).await?, NewArticle { title, body, tags, cover_url, draft, extras });
+    let is_page = input.kind == Some(ArticleKind::Page);
+    let new = NewArticle { title, body, tags, cover_url, draft, is_page, extras };
+    let (app, caller) = writer(&cx).await?;
     rules::create(app, &caller, new, idempotency_key.as_deref()).await.map(Arc::new)
 }
 

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use async_graphql::{Enum, ID, InputObject};
-use freshet_graphql::{Arg, MUTATION, Type};
+use freshet_graphql::{Arg, MUTATION, Scalar, Type};
 use freshet_host::{Error, Result};
 use futures_util::future::try_join_all;
 use serde::Serialize;
 
 use crate::{
+    access::Right,
     api::{DateTime, NODE, SchemaBuilder, Shared, Writing, writer},
     app::HidingCause,
     articles::{ARTICLE, ARTICLE_PAYLOAD},
+    calendar::Millis,
     comments::{COMMENT, NO_ARTICLE_ID},
     id::NodeKind,
     moderation::{
@@ -19,7 +21,7 @@ use crate::{
         suspension::{FOR_GOOD, Terms},
     },
     node::Nodes,
-    users::{USER, USER_PAYLOAD, user_writer},
+    users::{USER, USER_PAYLOAD, UserProfile, user_writer},
 };
 
 const NODE_PAYLOAD: Type<ID> = Type::named("NodePayload");
@@ -100,6 +102,20 @@ fn states(schema: &mut SchemaBuilder) {
         .extend(USER)
         .field("suspended", "Whether a moderator has locked the user out.")
         .computed(|it| it.suspended_until.is_some());
+    schema
+        .extend(USER)
+        .field(
+            "suspendedUntil",
+            "The end of their suspension, if it has one. Null to all but moderators.",
+        )
+        .resolve_all(Scalar::new(), async |cx: Shared, users: Vec<Arc<UserProfile>>, ()| {
+            let is_told =
+                |at: &Millis| *at != FOR_GOOD && cx.viewer_may(|it| it.role.has(Right::Suspend));
+            Ok(users
+                .iter()
+                .map(|it| it.suspended_until.filter(is_told).map(DateTime::from))
+                .collect())
+        });
     let mut article = schema.extend(ARTICLE);
     article
         .field("hidden", "Hidden by a moderator: in no list, count or search, and seen only by its author and moderators.")

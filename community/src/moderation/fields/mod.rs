@@ -1,6 +1,7 @@
 //! Moderation's part of the schema.
 
 mod acts;
+mod log;
 mod reports;
 
 use super::cached::ModerationCache;
@@ -9,4 +10,5 @@ use crate::{api::SchemaBuilder, node::Nodes};
 pub fn define(schema: &mut SchemaBuilder, moderation: &'static ModerationCache, nodes: Nodes) {
     acts::define(schema, nodes);
     reports::define(schema, moderation, nodes);
+    log::define(schema, moderation, nodes);
 }

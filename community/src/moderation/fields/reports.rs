@@ -19,7 +19,7 @@ use crate::{
     node::Nodes,
 };
 
-const REPORT: Type<report::Model> = Type::named("Report");
+pub const REPORT: Type<report::Model> = Type::named("Report");
 
 pub fn define(schema: &mut SchemaBuilder, moderation: &'static ModerationCache, nodes: Nodes) {
     let mut report = schema.define(REPORT, "A user's complaint.");
@@ -42,6 +42,14 @@ pub fn define(schema: &mut SchemaBuilder, moderation: &'static ModerationCache, 
         .nullable()
         .paged(&Finder::of_rows(REPORT, moderation.report), move |cx, _, (), args| {
             page_for_moderators(cx, moderation.open_reports, args)
+        });
+
+    schema
+        .extend(QUERY)
+        .field("resolvedReports", "For moderators: those that have left `reports`, newest first.")
+        .nullable()
+        .paged(&Finder::of_rows(REPORT, moderation.report), move |cx, _, (), args| {
+            page_for_moderators(cx, moderation.resolved_reports, args)
         });
 
     let mut mutation = schema.extend(MUTATION);

@@ -13,9 +13,12 @@ use super::{
     format::markup,
     pieces,
     pieces::{Element, Piece},
-    sanitiser,
+    sanitiser, stray_tags,
 };
+use crate::text::image_name::ImageName;
 
+/// In CSS pixels, about the most that a column of text has.
+const COLUMN_WIDTH: u32 = 800;
 const UNENDORSED: &str = "nofollow noopener noreferrer";
 /// Enough for a player, which still cannot lead the page elsewhere.
 const SANDBOX: &str = "allow-scripts allow-same-origin allow-popups allow-presentation";
@@ -39,11 +42,12 @@ struct Embed {
 
 impl Html {
     pub fn of_article(body: &str, format: Format) -> Self {
-        Self::new(body, format, "user-content-")
+        Self::new(&markup(body, format), "user-content-")
     }
 
     pub fn of_comment(id: i64, body: &str) -> String {
-        Self::new(body, Format::Markdown, &format!("user-comment-{id}-")).with_links
+        let markup = markup(body, Format::Markdown);
+        Self::new(&stray_tags::as_text(&markup), &format!("user-comment-{id}-")).with_links
     }
 
     /// The HTML, with a frame in place of the link for each embed from one of `hosts`.
@@ -56,8 +60,8 @@ impl Html {
         html + &self.with_links[written..]
     }
 
-    fn new(body: &str, format: Format, id_prefix: &str) -> Self {
-        let mut pieces = pieces::split(&sanitiser::clean(&markup(body, format)));
+    fn new(markup: &str, id_prefix: &str) -> Self {
+        let mut pieces = pieces::split(&sanitiser::clean(markup));
         let headings = anchors::assign(&mut pieces, id_prefix).into_iter().map(Arc::new).collect();
         let mut html = Self { headings, ..Self::default() };
         for piece in pieces {
@@ -104,6 +108,7 @@ fn finish(mut element: Element) -> Option<Piece> {
         "a" | "area" if element.get("href").and_then(on_another_site).is_some() => {
             element.set("rel", UNENDORSED)
         }
+        "img" => offer_widths(&mut element),
         "input" => {
             element.get("type").filter(|kind| kind.eq_ignore_ascii_case("checkbox"))?;
             element.set("disabled", "");
@@ -118,6 +123,37 @@ fn finish(mut element: Element) -> Option<Piece> {
         _ => {}
     }
     Some(Piece::Start(element))
+}
+
+/// For an image on this server. With its size given, the text does not move when it arrives.
+fn offer_widths(element: &mut Element) {
+    let Some(image) = element.get("src").and_then(ImageName::at) else { return };
+    let chosen = element.get("width").and_then(|it| it.parse::<u16>().ok());
+    let width = chosen.map_or(image.width, u32::from).clamp(1, image.width);
+    let height = u64::from(image.height) * u64::from(width) / u64::from(image.width);
+    element.set("width", &width.to_string());
+    element.set("height", &height.max(1).to_string());
+    element.set("srcset", &image.srcset());
+    element.set("sizes", &format!("(min-width: {0}px) {0}px, 100vw", width.min(COLUMN_WIDTH)));
+    element.set("loading", "lazy");
+}
+
+/// The HTML as it reads away from its page at `base`, such as in a feed.
+pub fn with_whole_addresses(html: &str, base: &Url) -> String {
+    let mut whole = String::with_capacity(html.len());
+    for mut piece in pieces::split(html) {
+        if let Piece::Start(element) = &mut piece {
+            for attribute in ["href", "src", "poster"] {
+                if let Some(url) = element.get(attribute).and_then(|it| base.join(it).ok()) {
+                    element.set(attribute, url.as_str());
+                }
+            }
+            element.take("srcset");
+            element.take("sizes");
+        }
+        piece.write(&mut whole);
+    }
+    whole
 }
 
 /// Reads the address as a browser does, for which `//host` and `/\host` lead away too.

@@ -16,12 +16,13 @@ mod pieces;
 mod plain;
 mod references;
 mod sanitiser;
+mod stray_tags;
 #[cfg(test)]
 mod tests;
 mod trial;
 
 pub use anchors::Heading;
 pub use format::Format;
-pub use html::Html;
+pub use html::{Html, with_whole_addresses};
 pub use plain::PlainText;
 pub use references::{mentions, outward_links};

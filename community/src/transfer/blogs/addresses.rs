@@ -64,8 +64,10 @@ impl Addresses {
                 report.left_out("former slugs that another article has", slug);
             }
         }
-        if let Some((wanted, _)) = post.slugs.first().filter(|_| granted.is_empty()) {
-            granted.push(self.numbered(wanted, taken));
+        // WordPress's `p=42` leads to a post, but is no name for it.
+        let has_name = granted.iter().any(|slug| !slug.starts_with("p="));
+        if let Some((wanted, _)) = post.slugs.first().filter(|_| !has_name) {
+            granted.insert(0, self.numbered(wanted, taken));
         }
         granted
     }

@@ -12,6 +12,7 @@ use super::{
     ids::Ids,
     people,
     people::Handles,
+    pictures::Pictures,
     post::{Origin, Person, Post, Remark, Visibility},
     report::Report,
     threads,
@@ -21,8 +22,10 @@ use crate::{
     access::Role,
     calendar,
     calendar::Millis,
+    settings::SiteSettings,
+    text::image_name::ImageName,
     transfer::{
-        record::{Article, Comment, Id, Record, Time, User},
+        record::{Article, Comment, Id, Kind, Record, Time, User},
         spool::{Sorter, Spools},
     },
     validation,
@@ -36,6 +39,7 @@ pub struct Adoption {
     /// Each author of a post, and whether any post of theirs is public.
     authors: HashMap<Origin, bool>,
     addresses: Addresses,
+    pictures: Pictures,
     handles: Handles,
     records: Sorter,
     report: Report,
@@ -49,14 +53,54 @@ impl Adoption {
         ids: Ids,
         authors: HashMap<Origin, bool>,
         addresses: Addresses,
+        pictures: Pictures,
         report: Report,
     ) -> Result<Self> {
         let (handles, records, now) = (Handles::default(), Sorter::new()?, calendar::now());
-        Ok(Self { settings, existing, ids, authors, addresses, handles, records, report, now })
+        Ok(Self {
+            settings,
+            existing,
+            ids,
+            authors,
+            addresses,
+            pictures,
+            handles,
+            records,
+            report,
+            now,
+        })
     }
 
     pub fn finish(self) -> Result<(Spools, Report)> {
         Ok((self.records.finish()?, self.report))
+    }
+
+    /// A site that has settings keeps them.
+    pub fn site(&mut self, old: SiteSettings) -> Result<()> {
+        let name = self.cut(
+            "site names that were too long, cut",
+            old.name.trim(),
+            validation::LONGEST_NAME,
+            "",
+        );
+        if self.existing.has_settings || validation::name(&name).is_err() {
+            return Ok(());
+        }
+        let mut site = SiteSettings { name, ..SiteSettings::default() };
+        let (description, logo_url) = (old.description, self.picture(old.logo_url.as_deref())?);
+        let changes: [&dyn Fn(SiteSettings) -> SiteSettings; 3] = [
+            &|site| SiteSettings { description: description.clone(), ..site },
+            &|site| SiteSettings { logo_url: logo_url.clone(), ..site },
+            &|site| SiteSettings { language: old.language.clone(), ..site },
+        ];
+        for change in changes {
+            match change(site.clone()).into_row() {
+                Ok(row) => site = SiteSettings::of(row),
+                Err(problem) => self.report.left_out("settings of the site", &problem.to_string()),
+            }
+        }
+        self.report.site_name = Some(site.name.clone());
+        self.records.add(1, &Record::Site(site))
     }
 
     pub fn post(&mut self, mut post: Post) -> Result<()> {
@@ -66,18 +110,21 @@ impl Adoption {
                 self.report.left_out("posts that were imported before", &post.title);
                 *id
             }
-            None => self.article(&post)?,
+            None => {
+                let id = self.ids.articles.take()?;
+                self.pictures.bring_all(id, &mut post, &mut self.records, &mut self.report)?;
+                self.article(id, &post).map(|()| id)?
+            }
         };
         remarks.into_iter().try_for_each(|remark| self.comment(article, &post, remark))
     }
 
-    fn article(&mut self, post: &Post) -> Result<Id> {
+    fn article(&mut self, id: Id, post: &Post) -> Result<()> {
         let slugs = self.addresses.grant(post, &mut self.existing.slugs, &mut self.report);
         let label = slugs.first().unwrap_or(&post.title);
         let (published_at, first_published_at) = self.publication(post, label);
         let created_at = post.date.unwrap_or(self.now).min(self.now);
         let excerpt = post.excerpt.as_deref().map(str::trim).filter(|it| !it.is_empty());
-        let id = self.ids.articles.take()?;
         let article = Article {
             id,
             author: self.author(post, created_at)?,
@@ -97,18 +144,27 @@ impl Adoption {
             excerpt: excerpt.map(|it| {
                 self.cut("excerpts that were too long, cut", it, validation::LONGEST_EXCERPT, label)
             }),
-            cover_url: self.address(post.cover_url.as_deref()),
+            cover_url: match &post.cover_url {
+                Some(brought) if ImageName::at(brought).is_some() => Some(brought.clone()),
+                other => self.address(other.as_deref()),
+            },
             canonical_url: self.address(post.canonical_url.as_deref()),
             meta: self.meta(post, label),
             slug: slugs.first().cloned(),
             former_slugs: slugs.iter().skip(1).cloned().collect(),
             origin: Some(post.origin.to_string()),
             comments_closed: post.comments_closed,
+            kind: Kind::of(post.is_page),
+            pinned_at: post.is_pinned.then_some(Time(created_at)),
             ..Article::default()
         };
-        self.report.articles += 1;
-        self.report.drafts += usize::from(published_at.is_none());
-        self.records.add(post.line, &Record::Article(Box::new(article))).map(|()| id)
+        if post.is_page {
+            self.report.pages += 1;
+        } else {
+            self.report.articles += 1;
+            self.report.drafts += usize::from(published_at.is_none());
+        }
+        self.records.add(post.line, &Record::Article(Box::new(article)))
     }
 
     /// When it is published, and when it was if it now is not.
@@ -162,7 +218,7 @@ impl Adoption {
             bio: bio.map(|it| {
                 self.cut("biographies that were too long, cut", it, validation::LONGEST_BIO, &name)
             }),
-            avatar_url: self.address(avatar_url),
+            avatar_url: self.picture(avatar_url)?,
             name,
             origin: Some(person.origin.to_string()),
             role: has_published.map(|_| Role::Author),
@@ -254,6 +310,13 @@ impl Adoption {
             return None;
         }
         Some(meta).filter(|meta| !meta.is_empty())
+    }
+
+    /// For an image that belongs to no post.
+    fn picture(&mut self, written: Option<&str>) -> Result<Option<String>> {
+        let Some(address) = written else { return Ok(None) };
+        let image = self.pictures.bring(address, None, &mut self.records, &mut self.report)?;
+        Ok(image.map(|it| it.address()).or_else(|| self.address(written)))
     }
 
     fn address(&mut self, written: Option<&str>) -> Option<String> {

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use foldhash::{HashMap, HashSet};
 
 use super::{
@@ -14,11 +14,17 @@ use super::{
     adoption::Adoption,
     existing::Existing,
     ids::{Ids, PerTable},
+    pictures::Pictures,
     post::{Origin, Post, Visibility},
     report::Report,
     settings::{Drafts, Settings, as_folder},
+    uploads::Uploads,
 };
-use crate::transfer::spool::{NO_ROOM, Spools};
+use crate::{
+    calendar,
+    settings::SiteSettings,
+    transfer::spool::{NO_ROOM, Spools},
+};
 
 pub type Reader = fn(&Path, &mut Blog) -> Result<()>;
 
@@ -31,6 +37,9 @@ pub struct Blog {
     authors: HashMap<Origin, bool>,
     addresses: Addresses,
     pub(super) report: Report,
+    pub(super) uploads: Uploads,
+    /// Its name and the like, before any of the site's rules.
+    pub(super) site: Option<SiteSettings>,
 }
 
 impl Blog {
@@ -38,7 +47,14 @@ impl Blog {
         settings.site_url = settings.site_url.map(as_folder);
         let posts = BufWriter::new(tempfile::tempfile().context(NO_ROOM)?);
         let (origins, authors, addresses, report) = Default::default();
-        let mut blog = Self { settings, posts, origins, authors, addresses, report };
+        let mut uploads = Uploads::default();
+        settings.site_url.iter().for_each(|url| uploads.add_host_of(url));
+        if let Some(folder) = &settings.media {
+            ensure!(folder.is_dir(), "--media: {} is no folder", folder.display());
+            uploads.add_folder(folder);
+        }
+        let mut blog =
+            Self { settings, posts, origins, authors, addresses, report, uploads, site: None };
         reader(path, &mut blog)?;
         Ok(blog)
     }
@@ -47,6 +63,14 @@ impl Blog {
         if !self.origins.articles.insert(post.origin) {
             self.report.left_out("posts that the source has twice", &post.title);
             return Ok(());
+        }
+        if post.is_page {
+            post.comments
+                .drain(..)
+                .for_each(|_| self.report.left_out("comments on standing pages", &post.title));
+            (post.tags, post.is_pinned) = (Vec::new(), false);
+            // A generator needs no date for one.
+            post.date = post.date.or(post.updated_at).or(Some(calendar::now()));
         }
         post.visibility = match (self.settings.drafts, post.visibility) {
             (Drafts::All, _) => Visibility::Draft,
@@ -81,8 +105,17 @@ impl Blog {
     pub(super) fn adopt(self, existing: Existing, ids: Ids) -> Result<(Spools, Report)> {
         let mut posts = self.posts.into_inner().context(NO_ROOM)?;
         posts.rewind()?;
-        let mut adoption =
-            Adoption::new(self.settings, existing, ids, self.authors, self.addresses, self.report)?;
+        let pictures = Pictures::new(self.uploads);
+        let mut adoption = Adoption::new(
+            self.settings,
+            existing,
+            ids,
+            self.authors,
+            self.addresses,
+            pictures,
+            self.report,
+        )?;
+        self.site.into_iter().try_for_each(|site| adoption.site(site))?;
         for line in BufReader::new(posts).lines() {
             adoption.post(serde_json::from_str(&line?)?)?;
         }

@@ -3,9 +3,10 @@
 use anyhow::{Context, Result};
 use foldhash::{HashMap, HashSet};
 use freshet_cache::sql;
+use freshet_entity::publication_settings;
 use freshet_host::Database;
 use futures_util::TryStreamExt;
-use sea_orm::{ConnectionTrait, StreamTrait, TryGetableMany};
+use sea_orm::{ConnectionTrait, EntityTrait, StreamTrait, TryGetableMany};
 
 use super::{post::Origin, threads::Place};
 use crate::{articles::slugs, transfer::record::Id};
@@ -17,6 +18,7 @@ pub struct Existing {
     pub(super) comments: HashMap<Origin, Place>,
     pub(super) handles: HashSet<String>,
     pub(super) slugs: HashSet<String>,
+    pub(super) has_settings: bool,
     /// The user who is to have all the posts.
     pub(super) author: Option<Id>,
 }
@@ -37,6 +39,7 @@ impl Existing {
 
     async fn fill(&mut self, db: &Database, author: Option<&str>) -> Result<()> {
         let tx = &db.snapshot().await?;
+        self.has_settings = publication_settings::Entity::find().one(tx).await?.is_some();
         self.slugs.extend(slugs::all_in_use(tx).await?);
         each_row(
             tx,

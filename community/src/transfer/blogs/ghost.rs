@@ -16,6 +16,7 @@ use super::{
 use crate::{
     calendar,
     calendar::Millis,
+    settings::SiteSettings,
     text::body::Format,
     transfer::{input::Input, values::without_position},
 };
@@ -98,15 +99,25 @@ pub fn read(path: &Path, blog: &mut Blog) -> Result<()> {
         tags: join(&tables.posts_tags, "tag_id", &by(&tables.tags, "id")),
         users,
     };
+    blog.site = site(&by(&tables.settings, "key"), blog.settings.site_root());
     for row in &tables.posts {
-        if row.text("type") == "page" || row.is("page") {
-            blog.report.left_out("pages", row.text("title"));
-        } else {
-            let post = post(row, &related, is_private, blog);
-            blog.add(post)?;
-        }
+        let post = post(row, &related, is_private, blog);
+        blog.add(post)?;
     }
     Ok(())
+}
+
+fn site(settings: &HashMap<&str, &Row>, root: &str) -> Option<SiteSettings> {
+    let first = |keys: &[&str]| {
+        keys.iter().find_map(|key| Some(settings.get(key)?.get("value")?.replace(SITE, root)))
+    };
+    Some(SiteSettings {
+        name: first(&["title"])?,
+        description: first(&["description"]),
+        logo_url: first(&["icon", "logo"]),
+        language: first(&["locale", "lang"]).unwrap_or_else(|| SiteSettings::default().language),
+        menu: Vec::new(),
+    })
 }
 
 fn post(row: &Row, related: &Related, is_private: bool, blog: &mut Blog) -> Post {
@@ -145,6 +156,8 @@ fn post(row: &Row, related: &Related, is_private: bool, blog: &mut Blog) -> Post
         cover_url: row.get("feature_image").map(with_site),
         canonical_url: row.get("canonical_url").map(with_site),
         meta: meta.chain(featured).collect(),
+        is_page: row.text("type") == "page" || row.is("page"),
+        is_pinned: row.is("featured"),
         ..Post::default()
     }
 }
@@ -159,7 +172,7 @@ fn body(row: &Row, visibility: Visibility, blog: &mut Blog) -> String {
         let paragraph = |text| format!("<p>{}</p>", html_escape::encode_text(text));
         return row.text("plaintext").split_terminator("\n\n").map(paragraph).collect();
     };
-    if html.contains(SITE) && blog.settings.site_url.is_none() {
+    if html.contains(SITE) && blog.settings.site_url.is_none() && blog.settings.media.is_none() {
         blog.report
             .changed("posts whose own links and images now lack a host; see --site-url", slug);
     }

@@ -28,7 +28,15 @@ pub fn rewrite(
     format: Format,
     mut new_address: impl FnMut(&str) -> Option<String>,
 ) -> String {
-    let mut rewritten = |address: &str| is_local(address).then(|| new_address(address)).flatten();
+    rewrite_all(body, format, |address| is_local(address).then(|| new_address(address)).flatten())
+}
+
+/// The same for every address.
+pub fn rewrite_all(
+    body: &str,
+    format: Format,
+    mut rewritten: impl FnMut(&str) -> Option<String>,
+) -> String {
     let pattern = if format.is_markdown() { &IN_MARKDOWN } else { &IN_HTML };
     code::replace_outside(body, format, pattern, |found| match found.name("tag") {
         Some(tag) => Some(
@@ -74,7 +82,7 @@ pub fn is_local(address: &str) -> bool {
         && !address.trim().is_empty()
 }
 
-/// Whether it names an image or a download, which stays on the old host, and not a page.
+/// Whether it names an image or a download, and not a page.
 pub fn is_file(address: &str) -> bool {
     let path = address.split(['?', '#']).next().unwrap_or_default();
     path.rsplit_once('.').is_some_and(|(_, extension)| {

@@ -6,6 +6,7 @@
 //!    no database, and the posts wait in the `blog`.
 //! 2. `existing` says what the site has already, and `ids` reserves ids for the rest.
 //! 3. `adoption` makes records that keep the site's rules, with `people`, `addresses` and `threads`.
+//!    `uploads` finds the file of each image, and `pictures` brings it in.
 //!
 //! Whatever any of them changes or leaves out goes into the `report`.
 
@@ -24,10 +25,12 @@ mod importing;
 mod links;
 mod markdown;
 mod people;
+mod pictures;
 mod post;
 mod report;
 mod settings;
 mod threads;
+mod uploads;
 mod wordpress;
 
 pub use blog::Blog;

@@ -1,6 +1,6 @@
 //! A post as the old blog has it, before any of the site's rules.
 
-use std::fmt;
+use std::{fmt, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -29,6 +29,11 @@ pub struct Post {
     pub meta: Map<String, Value>,
     pub comments: Vec<Remark>,
     pub comments_closed: bool,
+    /// A standing page, such as About.
+    pub is_page: bool,
+    pub is_pinned: bool,
+    /// Each address in it whose file was found beside its own.
+    pub files: Vec<(String, PathBuf)>,
 }
 
 /// Who could read a post on the old blog. Of several findings, the greatest holds.

@@ -11,6 +11,9 @@ pub struct Report {
     pub drafts: usize,
     pub comments: usize,
     pub users: usize,
+    pub pages: usize,
+    pub images: usize,
+    pub site_name: Option<String>,
     changed: BTreeMap<&'static str, Tally>,
     left_out: BTreeMap<&'static str, Tally>,
     /// What the user should look into, each in full.
@@ -60,6 +63,18 @@ impl fmt::Display for Report {
         let (articles, drafts) = (counted(self.articles, "article"), counted(self.drafts, "draft"));
         let (comments, users) = (counted(self.comments, "comment"), counted(self.users, "user"));
         write!(f, "{articles} (with {drafts}), {comments} and {users}.")?;
+        let others = [(self.pages, "standing page"), (self.images, "image")];
+        let others = others
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(count, noun));
+        let name = self
+            .site_name
+            .iter()
+            .map(|it| format!("the site's name ({})", String::from_iter(printable(it))));
+        if let others @ [_, ..] = &Vec::from_iter(others.chain(name))[..] {
+            write!(f, "\nAlso: {}.", others.join(", "))?;
+        }
         for (heading, kinds) in [("Changed", &self.changed), ("Left out", &self.left_out)] {
             if !kinds.is_empty() {
                 write!(f, "\n\n{heading}:")?;

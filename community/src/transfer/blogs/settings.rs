@@ -1,5 +1,7 @@
 //! What the one who imports has said of the blog.
 
+use std::path::PathBuf;
+
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
 use url::Url;
@@ -9,6 +11,8 @@ use url::Url;
 pub struct Settings {
     /// The old address, for images and files. By default the one that the blog names itself.
     pub site_url: Option<Url>,
+    /// A folder that has its uploads.
+    pub media: Option<PathBuf>,
     /// Overrules the zone that the blog's own configuration names.
     pub zone: Option<TimeZone>,
     /// Which posts become drafts.

@@ -5,13 +5,19 @@ import { formatCount } from "../format";
 
 const OUR_FAULT = "Something went wrong on our side. Try again in a moment.";
 
+const LACKING_ROLE = /^it takes the role (\w+) to/;
+
 /** What the site's forms call the API's fields, where that differs. */
 const LABELS: Record<string, string> = {
   body: "text",
-  code: "link that you followed",
+  code: "link or code",
   currentPassword: "current password",
   email: "email address",
+  at: "time of publication",
   id: "subject",
+  image: "picture",
+  label: "label of a link",
+  url: "address of a link",
   newPassword: "new password",
   query: "search",
   slug: "address",
@@ -58,6 +64,10 @@ export const sentenceFor = (error: unknown) =>
 
 export const isInDoubt = (error: unknown) => error instanceof ApiError && error.isInDoubt;
 
+/** Whether the same request would fail again. */
+export const isFinal = (error: unknown) =>
+  error instanceof ApiError && ["BAD_USER_INPUT", "FORBIDDEN"].includes(error.code ?? "");
+
 export const isNotFound = (error: unknown) =>
   error instanceof ApiError && error.code === "NOT_FOUND";
 
@@ -72,7 +82,9 @@ function describe(message: string, { code, field, retryAfter = 60 }: Extensions)
       return field ? `The ${LABELS[field] ?? field} ${message.replace(/^`.*?` /, "")}.` : OUR_FAULT;
     case "FORBIDDEN":
     case "UNAUTHENTICATED":
-      return `${message.charAt(0).toUpperCase()}${message.slice(1).replaceAll("`", "")}.`;
+      return asSentence(
+        message.replace(LACKING_ROLE, (_, role: string) => `only ${role.toLowerCase()}s may`),
+      );
     case "NOT_FOUND":
       return "That is no longer there. It may have been deleted or hidden.";
     case "RATE_LIMITED":
@@ -82,6 +94,12 @@ function describe(message: string, { code, field, retryAfter = 60 }: Extensions)
     default:
       return OUR_FAULT;
   }
+}
+
+/** The flag that some such messages end with means nothing to a reader. */
+function asSentence(message: string) {
+  const words = message.replace(/ under `--.*/, "").replaceAll("`", "");
+  return `${words.charAt(0).toUpperCase()}${words.slice(1)}.`;
 }
 
 const formatWait = (seconds: number) =>

@@ -1,9 +1,9 @@
 import { CloseCode, createClient, type Client } from "graphql-ws/client";
 import { credentials, type Operation } from "./http";
 
-/** Milliseconds between pings, and then for the pong. A cut network closes nothing by itself. */
+/** Milliseconds between pings, and for a handshake or a pong. A cut network closes nothing by itself. */
 const PING_INTERVAL = 10_000;
-const PONG_PATIENCE = 5000;
+const PATIENCE = 5000;
 const LONGEST_PAUSE = 8000;
 
 /** A WebSocket that never gives up. It is always open, so it also tells if the site is in reach. */
@@ -14,26 +14,30 @@ export class Socket {
   #isDown = false;
 
   constructor(token: string | null, onTokenRefused: () => void) {
-    let pongTimer: number | undefined;
+    let deadline: number | undefined;
+    const awaitAnswer = () => {
+      clearTimeout(deadline);
+      deadline = window.setTimeout(() => this.#client.terminate(), PATIENCE);
+    };
     this.#client = createClient({
       url: `${location.origin.replace(/^http/, "ws")}/graphql`,
       connectionParams: credentials(token),
       lazy: false,
       keepAlive: PING_INTERVAL,
-      connectionAckWaitTimeout: PONG_PATIENCE,
       retryAttempts: Infinity,
       shouldRetry: () => !this.#lifetime.signal.aborted,
       retryWait: pause,
       onNonLazyError: () => this.#setDown(true),
       on: {
-        connected: () => this.#setDown(false),
-        ping: (wasReceived) => {
-          if (wasReceived) return;
-          pongTimer = window.setTimeout(() => this.#client.terminate(), PONG_PATIENCE);
+        connecting: awaitAnswer,
+        connected: () => {
+          clearTimeout(deadline);
+          this.#setDown(false);
         },
-        pong: () => clearTimeout(pongTimer),
+        ping: (wasReceived) => wasReceived || awaitAnswer(),
+        pong: () => clearTimeout(deadline),
         closed: (event) => {
-          clearTimeout(pongTimer);
+          clearTimeout(deadline);
           if ((event as { code: CloseCode }).code === CloseCode.Forbidden) onTokenRefused();
           this.#setDown(true);
         },

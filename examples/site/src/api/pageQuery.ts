@@ -2,7 +2,13 @@
 // never stale while Relay's store may be. The last page stays on screen until it arrives.
 
 import { useLazyLoadQuery } from "react-relay";
-import { useLoaderData, type LoaderFunctionArgs, type Params } from "react-router";
+import {
+  redirect,
+  replace,
+  useLoaderData,
+  type LoaderFunctionArgs,
+  type Params,
+} from "react-router";
 import {
   createOperationDescriptor,
   getRequest,
@@ -14,6 +20,7 @@ import { useLive } from "./live";
 
 export interface Visit {
   api: Api;
+  path: string;
   params: Params;
   search: URLSearchParams;
   /** Whether the reader came by Back or Forward. */
@@ -32,8 +39,16 @@ addEventListener("popstate", () => (returnedTo = location.href.split("#")[0]));
 export function visitOf(api: Api, { params, request }: LoaderFunctionArgs): Visit {
   const isReturn = request.url.split("#")[0] === returnedTo;
   returnedTo = undefined;
-  return { api, params, search: new URL(request.url).searchParams, isReturn };
+  const { pathname: path, searchParams: search } = new URL(request.url);
+  return { api, path, params, search, isReturn };
 }
+
+/**
+ * Sends the reader on, and leaves one entry in the history. After a click the current entry is still the page
+ * that they come from, which must not be replaced. A loader is not given the `#` part, so then that is lost.
+ */
+export const forward = ({ path }: Visit, to: string): Response =>
+  location.pathname === path ? replace(to + location.hash) : redirect(to);
 
 export async function loadPage<Query extends OperationType>(
   { api }: Visit,

@@ -1,6 +1,8 @@
 import { graphql, useFragment } from "react-relay";
 import { Link, useNavigate } from "react-router";
 import { useApi } from "../api/Api";
+import { PinButton } from "../editor/PinButton";
+import { UnpublishButton } from "../editor/Publishing";
 import { Action } from "../forms/Action";
 import { HideButton } from "../moderation/HideButton";
 import { ReportButton } from "../moderation/ReportButton";
@@ -30,14 +32,18 @@ export function ArticleActions(props: { article: ArticleActions_article$key }) {
   const api = useApi();
   const viewer = useViewer();
   const navigate = useNavigate();
-  const { id, author, hiddenBy, commentsClosed, viewerCanEdit, viewerCanDelete } = useFragment(
+  const article = useFragment(
     graphql`
       fragment ArticleActions_article on Article {
         id
+        kind
+        status
         hiddenBy
         commentsClosed
         viewerCanEdit
         viewerCanDelete
+        ...PinButton_article
+        ...Publishing_article
         author {
           id
         }
@@ -46,6 +52,8 @@ export function ArticleActions(props: { article: ArticleActions_article$key }) {
     props.article,
   );
   if (!viewer) return null;
+  const { id, author, hiddenBy, commentsClosed, viewerCanEdit, viewerCanDelete } = article;
+  const isPublished = article.status === "PUBLISHED";
 
   const toggleComments = () =>
     api.mutate<ArticleActionsCloseMutation>(setCommentsClosed, { id, closed: !commentsClosed });
@@ -57,18 +65,20 @@ export function ArticleActions(props: { article: ArticleActions_article$key }) {
   return (
     <div className="row muted">
       {viewerCanEdit && <Link to={`/edit/${encodeURIComponent(id)}`}>Edit</Link>}
-      {viewerCanDelete && (
-        <>
-          <Action className="quiet" isOn={commentsClosed} onPress={toggleComments}>
-            {commentsClosed ? "Open comments" : "Close comments"}
-          </Action>
-          <Action className="quiet" onPress={remove} confirmation="Delete this article for good?">
-            Delete
-          </Action>
-        </>
+      <UnpublishButton article={article} />
+      <PinButton article={article} />
+      {viewerCanDelete && article.kind === "POST" && (
+        <Action className="quiet" isOn={commentsClosed} onPress={toggleComments}>
+          {commentsClosed ? "Open comments" : "Close comments"}
+        </Action>
       )}
-      <HideButton id={id} hiddenBy={hiddenBy} />
-      {author.id !== viewer.id && <ReportButton id={id} />}
+      {viewerCanDelete && (
+        <Action className="quiet" onPress={remove} confirmation="Delete this article for good?">
+          Delete
+        </Action>
+      )}
+      {isPublished && <HideButton id={id} hiddenBy={hiddenBy} />}
+      {isPublished && author.id !== viewer.id && <ReportButton id={id} />}
     </div>
   );
 }

@@ -1,27 +1,31 @@
 import { graphql } from "react-relay";
-import { replace } from "react-router";
+import { useLocation } from "react-router";
 import { useLive } from "../api/live";
-import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
+import { forward, loadPage, usePageQuery, type Visit } from "../api/pageQuery";
 import { Comments } from "../comments/Comments";
+import { LinkedComment } from "../comments/LinkedComment";
+import { Publishing } from "../editor/Publishing";
 import { HiddenNote } from "../moderation/HiddenNote";
-import { articlePath } from "../paths";
+import { encodeEachPart } from "../paths";
 import { FollowButton } from "../people/FollowButton";
+import { Cover } from "../pictures/Cover";
 import { NotFoundPage } from "../shell/ErrorPages";
 import { Heading } from "../shell/Heading";
 import type { ArticlePageQuery } from "./__generated__/ArticlePageQuery.graphql";
 import { ArticleActions } from "./ArticleActions";
 import { Byline } from "./Byline";
 import { Contents } from "./Contents";
-import { LikeButton } from "./LikeButton";
 import { Neighbours } from "./Neighbours";
 import { Prose } from "./Prose";
+import { Reactions } from "./Reactions";
 import { TagLinks } from "./TagLinks";
 
 const pageQuery = graphql`
-  query ArticlePageQuery($slug: String!) {
+  query ArticlePageQuery($slug: String!, $comment: ID!) {
     article(slug: $slug) {
       id
-      slug
+      path
+      kind
       title
       excerpt
       bodyHtml
@@ -37,8 +41,13 @@ const pageQuery = graphql`
       ...Byline_article
       ...Comments_article
       ...Contents_article
-      ...LikeButton_article
+      ...Cover_article
       ...Neighbours_article
+      ...Publishing_article
+      ...Reactions_article
+    }
+    linked: node(id: $comment) {
+      ...LinkedComment_comment @alias(as: "asComment")
     }
   }
 `;
@@ -52,45 +61,65 @@ const liveParts = graphql`
         ...FollowButton_user
       }
       ...ArticleActions_article
-      ...LikeButton_article
+      ...Publishing_article
+      ...Reactions_article
     }
   }
 `;
 
+/** It serves both `/articles/SLUG` and a standing page's `/SLUG`. */
 export async function load(visit: Visit) {
-  const slug = visit.params["*"] ?? "";
-  const page = await loadPage<ArticlePageQuery>(visit, pageQuery, { slug });
-  const currentSlug = page.data.article?.slug ?? slug;
-  // A loader is not given the `#` part, so it is kept only for a reader who came from outside.
-  const hash = location.pathname === articlePath(slug) ? location.hash : "";
-  return currentSlug === slug ? page : replace(articlePath(currentSlug) + hash);
+  const variables = { slug: visit.params["*"] ?? "", comment: visit.search.get("comment") ?? "" };
+  const page = await loadPage<ArticlePageQuery>(visit, pageQuery, variables);
+  const { article } = page.data;
+  if (!article || !isFoundAt(visit.path, article)) return page;
+  const folder = visit.path.startsWith("/articles/") ? "/articles/" : "/";
+  if (article.path === folder + encodeEachPart(variables.slug)) return page;
+  return forward(visit, article.path);
 }
 
+/** A post is found by the number at the end of any slug, which would make an article of `/2019`. */
+const isFoundAt = (path: string, { kind }: { kind: string }) =>
+  kind === "PAGE" || path.startsWith("/articles/");
+
 export default function ArticlePage() {
-  const [{ article }] = usePageQuery<ArticlePageQuery>();
+  const [{ article, linked }] = usePageQuery<ArticlePageQuery>();
+  const { pathname } = useLocation();
   useLive(liveParts, { id: article?.id ?? "" });
-  if (!article) return <NotFoundPage />;
+  if (!article || !isFoundAt(pathname, article)) return <NotFoundPage />;
+  const isPost = article.kind === "POST";
 
   return (
     <>
       <meta name="description" content={article.excerpt} />
-      <article className="stack">
+      <article className="stack piece">
+        <Publishing article={article} />
         <Heading canonical={article.canonicalUrl}>{article.title}</Heading>
         <HiddenNote hiddenBy={article.hiddenBy} className="panel" />
-        <div className="row">
-          <Byline article={article} />
-          <FollowButton user={article.author} />
-        </div>
+        {isPost && (
+          <div className="row">
+            <Byline article={article} />
+            <FollowButton user={article.author} />
+          </div>
+        )}
+        <Cover article={article} sizes="(width > 56rem) 56rem, 100vw" />
         <Contents article={article} />
         <Prose html={article.bodyHtml} />
-        <footer className="row">
-          <TagLinks tags={article.tags} />
-          <LikeButton article={article} />
-        </footer>
+        {isPost && (
+          <footer className="row">
+            <TagLinks tags={article.tags} />
+            <Reactions article={article} />
+          </footer>
+        )}
         <ArticleActions article={article} />
       </article>
-      <Neighbours article={article} />
-      <Comments article={article} />
+      {isPost && (
+        <>
+          <Neighbours article={article} />
+          {linked?.asComment && <LinkedComment comment={linked.asComment} articleId={article.id} />}
+          <Comments article={article} />
+        </>
+      )}
     </>
   );
 }

@@ -17,7 +17,7 @@ export function Byline(props: { article: Byline_article$key }) {
     props.article,
   );
   return (
-    <div className="row muted">
+    <div className="row muted byline">
       <UserName user={author} />
       {publishedAt ? <Day of={publishedAt} /> : "Draft"}
       <span>{readingMinutes} min read</span>

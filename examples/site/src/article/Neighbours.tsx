@@ -1,6 +1,5 @@
 import { graphql, useFragment } from "react-relay";
 import { Link } from "react-router";
-import { articlePath } from "../paths";
 import type { Neighbours_article$key } from "./__generated__/Neighbours_article.graphql";
 
 export function Neighbours(props: { article: Neighbours_article$key }) {
@@ -8,11 +7,11 @@ export function Neighbours(props: { article: Neighbours_article$key }) {
     graphql`
       fragment Neighbours_article on Article {
         older {
-          slug
+          path
           title
         }
         newer {
-          slug
+          path
           title
         }
       }
@@ -22,12 +21,12 @@ export function Neighbours(props: { article: Neighbours_article$key }) {
   return (
     <nav aria-label="Older and newer" className="neighbours">
       {older && (
-        <Link to={articlePath(older.slug)} rel="prev">
+        <Link to={older.path} rel="prev">
           <span className="muted">Older</span> {older.title}
         </Link>
       )}
       {newer && (
-        <Link to={articlePath(newer.slug)} rel="next">
+        <Link to={newer.path} rel="next">
           <span className="muted">Newer</span> {newer.title}
         </Link>
       )}

@@ -13,5 +13,7 @@ export function typeset(formulas: NodeListOf<HTMLElement>) {
       throwOnError: false,
       errorColor: "currentColor",
     });
+    // One that is wider than its line scrolls, and must then be in reach of the keyboard.
+    if (formula.scrollWidth > formula.clientWidth + 2) formula.tabIndex = 0;
   }
 }

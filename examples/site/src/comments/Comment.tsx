@@ -12,6 +12,7 @@ import { Day } from "../shell/Day";
 import type { Comment_comment$key } from "./__generated__/Comment_comment.graphql";
 import type { CommentDeleteMutation } from "./__generated__/CommentDeleteMutation.graphql";
 import { CommentForm, draftName } from "./CommentForm";
+import { useKeptCurrent } from "./KeptCurrent";
 
 const deleteComment = graphql`
   mutation CommentDeleteMutation($id: ID!) {
@@ -50,10 +51,9 @@ export function Comment({ articleId, isOpenToReplies, ...props }: Props) {
     `,
     props.comment,
   );
+  useKeptCurrent(id);
   if (!author) return <p className="muted">This comment was deleted.</p>;
-  if (author.viewerIsBlocking) {
-    return <p className="muted">A comment by someone whom you have blocked.</p>;
-  }
+  const isBlocked = author.viewerIsBlocking;
 
   const remove = () =>
     api.mutate<CommentDeleteMutation>(
@@ -63,16 +63,23 @@ export function Comment({ articleId, isOpenToReplies, ...props }: Props) {
     );
 
   return (
-    <article className="comment">
-      <div className="row muted">
-        <UserName user={author} />
-        <Day of={createdAt} />
-        <HiddenNote hiddenBy={hiddenBy} />
-      </div>
-      <Prose html={bodyHtml} />
+    <article className="comment" data-place={id}>
+      {/* Others still read it, so it can still be deleted and reported. */}
+      {isBlocked ? (
+        <p className="muted">A comment by someone whom you have blocked.</p>
+      ) : (
+        <>
+          <div className="row muted">
+            <UserName user={author} />
+            <Day of={createdAt} />
+            <HiddenNote hiddenBy={hiddenBy} />
+          </div>
+          <Prose html={bodyHtml} />
+        </>
+      )}
       {viewer && (
         <div className="row muted">
-          {isOpenToReplies && !hidden && (
+          {isOpenToReplies && !hidden && !isBlocked && (
             <Disclosure label="Reply" draft={draftName(id)}>
               {(close, wasPressed) => (
                 <CommentForm

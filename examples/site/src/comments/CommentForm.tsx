@@ -5,7 +5,7 @@ import { useDraft } from "../drafts/useDraft";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
 import type { CommentFormAddMutation } from "./__generated__/CommentFormAddMutation.graphql";
-import { insertComment } from "./insertComment";
+import { insertComment } from "./lists";
 
 const addComment = graphql`
   mutation CommentFormAddMutation($input: AddCommentInput!) {

@@ -8,14 +8,12 @@ import { MoreButton } from "../lists/MoreButton";
 import { SignInLink } from "../session/RequireSession";
 import { useViewer } from "../session/viewer";
 import type { Comments_article$key } from "./__generated__/Comments_article.graphql";
-import pageQuery, { type CommentsOlderQuery } from "./__generated__/CommentsOlderQuery.graphql";
 import type { CommentsSubscription } from "./__generated__/CommentsSubscription.graphql";
+import { catchUp } from "./catchUp";
 import { CommentForm } from "./CommentForm";
-import { insertComment } from "./insertComment";
+import { KeptCurrent } from "./KeptCurrent";
+import { insertComment } from "./lists";
 import { Thread } from "./Thread";
-
-/** The API's limit on `first`. */
-const LARGEST_PAGE = 100;
 
 const subscription = graphql`
   subscription CommentsSubscription($articleId: ID!) {
@@ -72,11 +70,9 @@ export function Comments(props: { article: Comments_article$key }) {
       [article.id],
     ),
   );
-  // As many as are on screen, and room for those that were missed. If it fails, those on screen stay.
-  useReconnection(() => {
-    const first = Math.min(article.comments.edges.length + 10, LARGEST_PAGE);
-    api.query<CommentsOlderQuery>(pageQuery, { id: article.id, first }).catch(console.warn);
-  });
+  const threads = article.comments.edges.map(({ node }) => node.id);
+  useReconnection(() => catchUp(api, article.id, threads));
+
   if (article.status !== "PUBLISHED") return null;
 
   return (
@@ -90,17 +86,24 @@ export function Comments(props: { article: Comments_article$key }) {
         </p>
       )}
       <LiveList rows={article.commentCount} className="stack">
-        {article.comments.edges.map(({ node }) => (
-          <Thread
-            key={node.id}
-            comment={node}
-            articleId={article.id}
-            isOpenToReplies={!article.commentsClosed}
-          />
-        ))}
+        <KeptCurrent>
+          {article.comments.edges.map(({ node }) => (
+            <Thread
+              key={node.id}
+              comment={node}
+              articleId={article.id}
+              isOpenToReplies={!article.commentsClosed}
+            />
+          ))}
+        </KeptCurrent>
       </LiveList>
       {hasNext && (
-        <MoreButton loadMore={loadNext} isLoading={isLoadingNext}>
+        <MoreButton
+          list="comments"
+          length={threads.length}
+          loadMore={loadNext}
+          isLoading={isLoadingNext}
+        >
           Older comments
         </MoreButton>
       )}

@@ -41,7 +41,12 @@ export function Thread({ articleId, isOpenToReplies, ...props }: Props) {
       <Comment comment={comment} {...shared} />
       <div className="replies">
         {hasPrevious && (
-          <MoreButton loadMore={loadPrevious} isLoading={isLoadingPrevious}>
+          <MoreButton
+            list={comment.id}
+            length={comment.replies.edges.length}
+            loadMore={loadPrevious}
+            isLoading={isLoadingPrevious}
+          >
             Earlier replies
           </MoreButton>
         )}

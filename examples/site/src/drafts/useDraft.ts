@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "react";
-import { isInDoubt, isNotFound } from "../api/ApiError";
+import { isConflict, isInDoubt, isNotFound } from "../api/ApiError";
 import { useViewer } from "../session/viewer";
 import { NO_DRAFT, OpenDraft } from "./OpenDraft";
 import { draftFor, versionOf, type Draft, type Version } from "./storage";
@@ -18,8 +18,12 @@ export function useDraft<Fields extends object>(name: string, initial: Fields) {
 
   const versionIfChanged = (next: Fields) =>
     JSON.stringify(next) === JSON.stringify(initial) ? undefined : versionOf(next);
+  // It starts from what is there by then, since an upload calls it long after the render.
   const change = (changes: Partial<Fields>) =>
-    open.update((draft) => ({ ...draft, latest: versionIfChanged({ ...fields, ...changes }) }));
+    open.update((draft) => ({
+      ...draft,
+      latest: versionIfChanged({ ...(draft.latest?.fields ?? initial), ...changes }),
+    }));
 
   return {
     fields,
@@ -31,7 +35,7 @@ export function useDraft<Fields extends object>(name: string, initial: Fields) {
 
     /** The props that tie a `Field` to one of the fields. */
     bind: (field: keyof Fields) => ({
-      value: String(fields[field]),
+      value: String(fields[field] ?? ""),
       onText: (text: string) => change({ [field]: text } as Partial<Fields>),
     }),
 
@@ -75,11 +79,12 @@ async function deliver<Fields, Result>(
       unanswered.map(({ fields }) => fields),
     );
   } catch (error) {
-    if (earlier && isNotFound(error)) {
-      // What it made has since been deleted, and its key would never make anything again.
+    if ((earlier && isNotFound(error)) || isConflict(error, "idempotencyKey")) {
+      // What the key made has since been deleted, or is something else. It would never work again.
+      const spent = (earlier ?? version).idempotencyKey;
       const renewed = versionOf(version.fields);
       open.update(({ latest }) => ({
-        latest: latest?.idempotencyKey === earlier.idempotencyKey ? renewed : latest,
+        latest: latest?.idempotencyKey === spent ? renewed : latest,
         unanswered: others,
       }));
       return deliver(open, renewed, request);

@@ -5,7 +5,6 @@ import { useApi } from "../api/Api";
 import { isConflict } from "../api/ApiError";
 import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
 import { useDraft } from "../drafts/useDraft";
-import { articlePath } from "../paths";
 import { NotFoundPage } from "../shell/ErrorPages";
 import { Heading } from "../shell/Heading";
 import type { EditArticlePageQuery } from "./__generated__/EditArticlePageQuery.graphql";
@@ -19,6 +18,9 @@ const pageQuery = graphql`
     article(id: $id) {
       id
       slug
+      path
+      kind
+      coverUrl
       version
       title
       body
@@ -68,7 +70,7 @@ function Revision({ article }: { article: Article }) {
   async function save(version: number) {
     try {
       const { result } = await draft.send((_, unanswered) => saveOver(version, unanswered));
-      await navigate(articlePath(result.slug));
+      await navigate(result.path);
     } catch (error) {
       if (!isConflict(error, "expectedVersion")) throw error;
       setInConflict(true);
@@ -82,10 +84,11 @@ function Revision({ article }: { article: Article }) {
 
   return (
     <div className="stack">
-      <Heading>Edit article</Heading>
+      <Heading>{article.kind === "PAGE" ? "Edit page" : "Edit article"}</Heading>
       <Editor
         draft={draft}
         isHtml={article.bodyFormat === "HTML"}
+        isPage={article.kind === "PAGE"}
         currentSlug={article.slug}
         saveLabel="Save"
         onSave={() => save(mine.version)}

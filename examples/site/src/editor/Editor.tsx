@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from "react";
+import { useState, type KeyboardEvent, type ReactNode } from "react";
 import { graphql } from "react-relay";
 import { useApi } from "../api/Api";
 import { Prose } from "../article/Prose";
@@ -6,7 +6,10 @@ import type { DraftForm } from "../drafts/useDraft";
 import { Action } from "../forms/Action";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
+import { PictureField } from "../pictures/PictureField";
+import { refuseWhileUploading } from "../pictures/upload";
 import type { EditorPreviewQuery } from "./__generated__/EditorPreviewQuery.graphql";
+import { BodyField } from "./BodyField";
 import type { Manuscript } from "./manuscript";
 
 const previewQuery = graphql`
@@ -18,22 +21,32 @@ const previewQuery = graphql`
 interface Props {
   draft: Pick<DraftForm<Manuscript>, "fields" | "bind" | "isChanged" | "discard">;
   isHtml?: boolean;
+  isPage: boolean;
   currentSlug?: string;
   saveLabel: string;
   caution?: ReactNode;
   onSave: () => Promise<unknown>;
+  onSaveDraft?: () => Promise<unknown>;
 }
 
-export function Editor({ draft, isHtml, currentSlug, saveLabel, caution, onSave }: Props) {
+export function Editor(props: Props) {
+  const { draft, isHtml, isPage, currentSlug, saveLabel, caution, onSave, onSaveDraft } = props;
   const api = useApi();
   const [preview, setPreview] = useState<string | null>();
   // Saving leaves the page, so what was typed meanwhile would have nowhere to go.
   const [readOnly, setReadOnly] = useState(false);
-  const field = (name: keyof Manuscript) => ({ ...draft.bind(name), readOnly, dir: "auto" });
+  const field = (name: keyof Manuscript) => ({
+    ...draft.bind(name),
+    readOnly,
+    dir: "auto",
+    onKeyDown: ignoreEnter,
+  });
 
-  function save() {
+  async function save(how: () => Promise<unknown>) {
+    if (readOnly) return;
+    refuseWhileUploading();
     setReadOnly(true);
-    return onSave().finally(() => setReadOnly(false));
+    await how().finally(() => setReadOnly(false));
   }
 
   async function showPreview() {
@@ -47,6 +60,7 @@ export function Editor({ draft, isHtml, currentSlug, saveLabel, caution, onSave 
 
   const otherButtons = (
     <>
+      {onSaveDraft && <Action onPress={() => save(onSaveDraft)}>Save as a draft</Action>}
       <Action onPress={showPreview}>Preview</Action>
       {draft.isChanged && !readOnly && (
         <button type="button" className="quiet" onClick={discard}>
@@ -57,10 +71,16 @@ export function Editor({ draft, isHtml, currentSlug, saveLabel, caution, onSave 
   );
   return (
     <>
-      <Form submitLabel={saveLabel} onSubmit={save} caution={caution} otherButtons={otherButtons}>
-        <Field label="Title" required {...field("title")} />
-        <Field label={`Body, in ${isHtml ? "HTML" : "Markdown"}`} rows={14} {...field("body")} />
-        <Field label="Tags, with commas between" {...field("tags")} />
+      <Form
+        submitLabel={saveLabel}
+        onSubmit={() => save(onSave)}
+        caution={caution}
+        otherButtons={otherButtons}
+      >
+        <Field label="Title" className="title" required {...field("title")} />
+        <BodyField isHtml={isHtml} readOnly={readOnly} {...draft.bind("body")} />
+        <PictureField noun="cover" {...draft.bind("coverUrl")} />
+        {!isPage && <Field label="Tags, with commas between" {...field("tags")} />}
         <Field
           label="Address, if you want to choose it"
           placeholder={currentSlug}
@@ -74,4 +94,12 @@ export function Editor({ draft, isHtml, currentSlug, saveLabel, caution, onSave 
       )}
     </>
   );
+}
+
+/** A browser would take Enter in a one-line field for a press of Publish. From the title it leads on to the body. */
+function ignoreEnter(event: KeyboardEvent<HTMLInputElement>) {
+  if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  if (event.currentTarget.matches(".title"))
+    event.currentTarget.form?.querySelector("textarea")?.focus();
 }

@@ -1,36 +1,52 @@
-import { Link, useNavigate } from "react-router";
+import { Link, useMatch, useNavigate } from "react-router";
 import { useApi } from "../api/Api";
 import { useDraft } from "../drafts/useDraft";
-import { articlePath, profilePath } from "../paths";
+import { profilePath } from "../paths";
 import { useViewer } from "../session/viewer";
+import { RefusedPage } from "../shell/ErrorPages";
 import { Heading } from "../shell/Heading";
 import { Editor } from "./Editor";
 import type { Manuscript } from "./manuscript";
-import { publish } from "./saving";
+import { create } from "./saving";
+
+const BLANK: Manuscript = { title: "", body: "", tags: "", slug: "", coverUrl: "" };
 
 export default function NewArticlePage() {
   const api = useApi();
   const viewer = useViewer();
   const navigate = useNavigate();
-  const draft = useDraft<Manuscript>("new-article", { title: "", body: "", tags: "", slug: "" });
+  const isPage = useMatch("/write/page") !== null;
+  const draft = useDraft(isPage ? "new-page" : "new-article", BLANK);
+  if (isPage && !viewer?.isEditor)
+    return <RefusedPage>Only editors may write standing pages.</RefusedPage>;
 
-  async function save() {
+  async function save(isDraft: boolean) {
     const { result } = await draft.send(({ fields, idempotencyKey }) =>
-      publish(api, fields, idempotencyKey),
+      create(api, fields, { kind: isPage ? "PAGE" : "POST", draft: isDraft, idempotencyKey }),
     );
-    await navigate(articlePath(result.slug));
+    await navigate(result.path);
   }
 
   const caution = viewer && draft.isInDoubt && (
     <>
-      An earlier try got no answer, but may have been published. Look for it on{" "}
-      <Link to={profilePath(viewer.handle)}>your page</Link>, as changed text makes a new article.
+      An earlier try got no answer, but may have arrived. Look for it on{" "}
+      <Link to={profilePath(viewer.handle)}>your page</Link> and among{" "}
+      <Link to="/drafts">your drafts</Link>, as changed text or the other button makes a new
+      article.
     </>
   );
+
   return (
     <>
-      <Heading>New article</Heading>
-      <Editor draft={draft} saveLabel="Publish" caution={caution} onSave={save} />
+      <Heading>{isPage ? "New page" : "New article"}</Heading>
+      <Editor
+        draft={draft}
+        isPage={isPage}
+        saveLabel="Publish"
+        caution={caution}
+        onSave={() => save(false)}
+        onSaveDraft={() => save(true)}
+      />
     </>
   );
 }

@@ -4,19 +4,25 @@ import type { savingCreateMutation } from "./__generated__/savingCreateMutation.
 import type { savingUpdateMutation } from "./__generated__/savingUpdateMutation.graphql";
 import { inputOf, type Manuscript } from "./manuscript";
 
-export async function publish(api: Api, manuscript: Manuscript, idempotencyKey: string) {
+interface Terms {
+  kind: "POST" | "PAGE";
+  draft: boolean;
+  idempotencyKey: string;
+}
+
+export async function create(api: Api, manuscript: Manuscript, terms: Terms) {
   const { saved } = await api.mutate<savingCreateMutation>(
     graphql`
       mutation savingCreateMutation($input: CreateArticleInput!) {
         saved: createArticle(input: $input) {
           article {
             id
-            slug
+            path
           }
         }
       }
     `,
-    { input: { ...inputOf(manuscript), draft: false, idempotencyKey } },
+    { input: { ...inputOf(manuscript), ...terms } },
   );
   return saved.article;
 }
@@ -34,7 +40,7 @@ export async function update(
         saved: updateArticle(input: $input) {
           article {
             id
-            slug
+            path
           }
         }
       }

@@ -1,4 +1,5 @@
-import type { ReactNode, SubmitEvent } from "react";
+import { useEffect, useRef, type ReactNode, type SubmitEvent } from "react";
+import { refuseWhileUploading } from "../pictures/upload";
 import { Alert } from "./Alert";
 import { useTask } from "./useTask";
 
@@ -18,13 +19,23 @@ export function Form({ onSubmit, submitLabel, thanks, caution, otherButtons, chi
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
-    run(onSubmit);
+    run(async () => {
+      refuseWhileUploading();
+      await onSubmit();
+    });
   }
+
+  // Enter in a long form's first field would otherwise put its outcome out of sight.
+  const outcome = useRef<HTMLDivElement>(null);
+  const hasOutcome = failure !== undefined || (isDone && thanks !== undefined);
+  useEffect(() => {
+    if (hasOutcome) outcome.current?.scrollIntoView({ block: "nearest" });
+  }, [hasOutcome]);
 
   return (
     <form className="stack" onSubmit={submit} onChange={clearDone}>
       {children}
-      <div className="row">
+      <div ref={outcome} className="row">
         <button className="primary" aria-disabled={isRunning}>
           {submitLabel}
         </button>

@@ -3,6 +3,8 @@ import { sentenceFor } from "../api/ApiError";
 
 type Status = { is: "idle" | "running" | "done" } | { is: "failed"; sentence: string };
 
+export type Task = ReturnType<typeof useTask>;
+
 /** Runs what a press asks for, one at a time, and keeps how it went. */
 export function useTask() {
   const [status, setStatus] = useState<Status>({ is: "idle" });

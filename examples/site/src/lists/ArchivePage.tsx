@@ -1,8 +1,9 @@
 import { graphql } from "react-relay";
-import { NavLink, replace } from "react-router";
-import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
+import { NavLink } from "react-router";
+import { forward, loadPage, usePageQuery, type Visit } from "../api/pageQuery";
 import { formatMonth } from "../format";
 import { Columns } from "../shell/Columns";
+import { NoSuchPage } from "../shell/ErrorPages";
 import { Heading } from "../shell/Heading";
 import type { ArchivePageMonthsQuery } from "./__generated__/ArchivePageMonthsQuery.graphql";
 import type { ArchivePageQuery } from "./__generated__/ArchivePageQuery.graphql";
@@ -12,8 +13,9 @@ import { pageArguments, PageNumbers } from "./PageNumbers";
 const MONTH = /^[12]\d{3}-(0[1-9]|1[0-2])$/;
 
 export async function load(visit: Visit) {
-  const { month = "" } = visit.params;
-  if (!MONTH.test(month)) return replace(`/archive/${await latestMonth(visit)}`);
+  const { month } = visit.params;
+  if (!month) return forward(visit, `/archive/${await latestMonth(visit)}`);
+  if (!MONTH.test(month)) throw new NoSuchPage();
   return loadPage<ArchivePageQuery>(
     visit,
     graphql`

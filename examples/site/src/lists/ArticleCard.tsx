@@ -5,15 +5,29 @@ import { Byline } from "../article/Byline";
 import { LikeButton } from "../article/LikeButton";
 import { TagLinks } from "../article/TagLinks";
 import { formatCount } from "../format";
-import { articlePath } from "../paths";
+import { Cover } from "../pictures/Cover";
 import type { ArticleCard_article$key } from "./__generated__/ArticleCard_article.graphql";
 
-/** `children` take the place of the excerpt. */
-export function ArticleCard(props: { article: ArticleCard_article$key; children?: ReactNode }) {
+interface Props {
+  article: ArticleCard_article$key;
+  /** The newest on the front page is its `lead`, and a `pinned` one stands above that. */
+  weight?: "lead" | "pinned";
+  /** In place of the excerpt. */
+  children?: ReactNode;
+}
+
+const COVER_SIZES = {
+  lead: "(width > 56rem) 46rem, 100vw",
+  pinned: "(width > 40rem) 23rem, 100vw",
+  usual: "(width > 40rem) 12rem, 6rem",
+};
+
+export function ArticleCard({ weight, ...props }: Props) {
   const article = useFragment(
     graphql`
       fragment ArticleCard_article on Article {
-        slug
+        id
+        path
         title
         excerpt
         commentCount
@@ -24,6 +38,7 @@ export function ArticleCard(props: { article: ArticleCard_article$key; children?
           ...TagLinks_tags
         }
         ...Byline_article
+        ...Cover_article
         ...LikeButton_article
       }
     `,
@@ -34,12 +49,17 @@ export function ArticleCard(props: { article: ArticleCard_article$key; children?
   }
 
   return (
-    <article className="card">
+    <article
+      className={`card story ${weight ?? ""}`}
+      data-place={weight === "pinned" ? undefined : article.id}
+    >
+      <Cover article={article} sizes={COVER_SIZES[weight ?? "usual"]} loading="lazy" />
+      {weight === "pinned" && <span className="kicker">Pinned</span>}
       <h2 dir="auto">
-        <Link to={articlePath(article.slug)}>{article.title}</Link>
+        <Link to={article.path}>{article.title}</Link>
       </h2>
-      <Byline article={article} />
       {props.children ?? <p dir="auto">{article.excerpt}</p>}
+      <Byline article={article} />
       <footer className="row muted">
         <TagLinks tags={article.tags} />
         <span>{formatCount(article.commentCount, "comment")}</span>

@@ -6,16 +6,22 @@ interface Props {
   edges: readonly { node: ArticleCard_article$key & { id: string } }[] | undefined;
   /** What to say if there are none. */
   empty: ReactNode;
+  /** Whether the first is drawn larger. */
+  hasLead?: boolean;
   /** What follows the articles, if there are any. */
   children?: ReactNode;
 }
 
-export function ArticleList({ edges = [], empty, children }: Props) {
+export function ArticleList({ edges = [], empty, hasLead, children }: Props) {
   if (edges.length === 0) return <p className="notice">{empty}</p>;
   return (
     <>
-      {edges.map(({ node }) => (
-        <ArticleCard key={node.id} article={node} />
+      {edges.map(({ node }, index) => (
+        <ArticleCard
+          key={node.id}
+          article={node}
+          weight={hasLead && index === 0 ? "lead" : undefined}
+        />
       ))}
       {children}
     </>

@@ -2,17 +2,21 @@ import { useEffect, useEffectEvent, useRef } from "react";
 import { Alert } from "../forms/Alert";
 import { usePaging, type LoadMore } from "./usePaging";
 
-/** The part of `usePaginationFragment`'s result that this needs. */
+/** The part of `usePaginationFragment`'s result that this needs, and how many rows are shown. */
 interface Pagination {
+  length: number;
   hasNext: boolean;
   isLoadingNext: boolean;
   loadNext: LoadMore;
 }
 
 /** Stands at the end of a list, and loads the next page as it nears the screen. */
-export function EndlessScroll({ hasNext, isLoadingNext, loadNext }: Pagination) {
+export function EndlessScroll({ length, hasNext, isLoadingNext, loadNext }: Pagination) {
   const marker = useRef<HTMLParagraphElement>(null);
-  const { loadPage, failure } = usePaging(loadNext);
+  const { loadPage, failure } = usePaging(
+    { list: "main", length, isLoading: isLoadingNext, loadMore: loadNext },
+    hasNext,
+  );
   const isReady = hasNext && !isLoadingNext && !failure;
   const onNear = useEffectEvent(loadPage);
 

@@ -57,7 +57,7 @@ export default function FeedPage() {
         </div>
       ))}
       {edges.length > 0 ? (
-        <EndlessScroll {...pagination} />
+        <EndlessScroll length={edges.length} {...pagination} />
       ) : (
         <p className="notice">
           Follow an author, and what they publish or repost will be here. See{" "}

@@ -3,8 +3,10 @@ import { Link } from "react-router";
 import { loadScrolledPage, usePageQuery, type Visit } from "../api/pageQuery";
 import { Columns } from "../shell/Columns";
 import { Heading } from "../shell/Heading";
+import { useSite } from "../shell/site";
 import type { FrontPage_query$key } from "./__generated__/FrontPage_query.graphql";
 import type { FrontPageQuery } from "./__generated__/FrontPageQuery.graphql";
+import { ArticleCard } from "./ArticleCard";
 import { ArticleList } from "./ArticleList";
 import { EndlessScroll } from "./EndlessScroll";
 import { Sidebar } from "./Sidebar";
@@ -16,6 +18,12 @@ export function load(visit: Visit) {
       query FrontPageQuery {
         ...FrontPage_query
         ...Sidebar_query
+        pinnedArticles(first: 6) {
+          nodes {
+            id
+            ...ArticleCard_article
+          }
+        }
       }
     `,
     {},
@@ -23,6 +31,7 @@ export function load(visit: Visit) {
 }
 
 export default function FrontPage() {
+  const { name, description } = useSite();
   const [query] = usePageQuery<FrontPageQuery>();
   const { data, ...pagination } = usePaginationFragment(
     graphql`
@@ -42,22 +51,42 @@ export default function FrontPage() {
     query as FrontPage_query$key,
   );
 
+  const { edges } = data.articles;
+  const pinned = query.pinnedArticles.nodes;
+
   return (
-    <Columns
-      heading={<Heading>Latest</Heading>}
-      sideLabel="Popular"
-      side={<Sidebar query={query} />}
-    >
-      <ArticleList
-        edges={data.articles.edges}
-        empty={
-          <>
-            Nothing has been published yet. <Link to="/write">Write the first article</Link>.
-          </>
-        }
+    <>
+      {description && (
+        <div className="banner">
+          <meta name="description" content={description} />
+          <strong dir="auto">{name}</strong>
+          <p dir="auto">{description}</p>
+        </div>
+      )}
+      <Columns
+        heading={<Heading>Latest</Heading>}
+        sideLabel="Popular"
+        side={<Sidebar query={query} />}
       >
-        <EndlessScroll {...pagination} />
-      </ArticleList>
-    </Columns>
+        {pinned.length > 0 && (
+          <section aria-label="Pinned" className="pins">
+            {pinned.map((article) => (
+              <ArticleCard key={article.id} article={article} weight="pinned" />
+            ))}
+          </section>
+        )}
+        <ArticleList
+          edges={edges}
+          hasLead
+          empty={
+            <>
+              Nothing has been published yet. <Link to="/write">Write the first article</Link>.
+            </>
+          }
+        >
+          <EndlessScroll length={edges.length} {...pagination} />
+        </ArticleList>
+      </Columns>
+    </>
   );
 }

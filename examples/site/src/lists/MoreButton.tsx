@@ -1,8 +1,8 @@
 import { Alert } from "../forms/Alert";
-import { usePaging, type LoadMore } from "./usePaging";
+import { usePaging, type Paging } from "./usePaging";
 
-export function MoreButton(props: { loadMore: LoadMore; isLoading: boolean; children: string }) {
-  const { loadPage, failure } = usePaging(props.loadMore);
+export function MoreButton(props: Paging & { children: string }) {
+  const { loadPage, failure } = usePaging(props);
   return (
     <div className="row">
       <button className="quiet" aria-disabled={props.isLoading} onClick={loadPage}>

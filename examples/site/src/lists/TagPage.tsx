@@ -1,6 +1,7 @@
 import { graphql, usePaginationFragment } from "react-relay";
 import { Link } from "react-router";
 import { loadScrolledPage, usePageQuery, type Visit } from "../api/pageQuery";
+import { formatCount } from "../format";
 import { tagPath } from "../paths";
 import { NotFoundPage } from "../shell/ErrorPages";
 import { Heading } from "../shell/Heading";
@@ -31,6 +32,7 @@ export default function TagPage() {
       @refetchable(queryName: "TagPageNextQuery")
       @argumentDefinitions(first: { type: "Int", defaultValue: 10 }, after: { type: "String" }) {
         name
+        articleCount
         articles(first: $first, after: $after) @connection(key: "TagPage_articles") {
           edges {
             node {
@@ -47,12 +49,20 @@ export default function TagPage() {
 
   return (
     <>
-      <Heading canonical={tagPath(data.name)}>{`Tagged “${data.name}”`}</Heading>
-      <p>
-        <Link to={`/trending?tag=${encodeURIComponent(data.name)}`}>Trending in this tag</Link>
-      </p>
+      <div className="banner">
+        <Heading canonical={tagPath(data.name)}>{`Tagged “${data.name}”`}</Heading>
+        <div className="row muted">
+          <span>{formatCount(data.articleCount, "article")}</span>
+          <Link className="link" to={`/trending?tag=${encodeURIComponent(data.name)}`}>
+            Trending in this tag
+          </Link>
+          <a className="link" href={`${tagPath(data.name)}/feed.xml`}>
+            Its Atom feed
+          </a>
+        </div>
+      </div>
       <ArticleList edges={data.articles.edges} empty="No article has this tag now.">
-        <EndlessScroll {...pagination} />
+        <EndlessScroll length={data.articles.edges.length} {...pagination} />
       </ArticleList>
     </>
   );

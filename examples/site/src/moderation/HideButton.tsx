@@ -5,8 +5,8 @@ import { useViewer } from "../session/viewer";
 import type { HideButtonMutation } from "./__generated__/HideButtonMutation.graphql";
 
 const setHidden = graphql`
-  mutation HideButtonMutation($id: ID!, $hidden: Boolean!, $reason: String) {
-    hide(id: $id, reason: $reason) @include(if: $hidden) {
+  mutation HideButtonMutation($id: ID!, $hidden: Boolean!) {
+    hide(id: $id) @include(if: $hidden) {
       node {
         ... on Article {
           hidden
@@ -37,17 +37,15 @@ interface Props {
   /** Of an article or a comment. */
   id: string;
   hiddenBy: readonly string[];
-  /** For the log. */
-  reason?: string;
 }
 
-export function HideButton({ id, hiddenBy, reason }: Props) {
+export function HideButton({ id, hiddenBy }: Props) {
   const api = useApi();
   if (!useViewer()?.isModerator) return null;
 
   // What only a suspension hides would come back when that ends, so it can still be hidden.
   const isHidden = hiddenBy.includes("MODERATOR");
-  const toggle = () => api.mutate<HideButtonMutation>(setHidden, { id, hidden: !isHidden, reason });
+  const toggle = () => api.mutate<HideButtonMutation>(setHidden, { id, hidden: !isHidden });
   return (
     <Action className="quiet" isOn={isHidden} onPress={toggle}>
       {isHidden ? "Unhide" : "Hide"}

@@ -6,6 +6,7 @@ export function ModerationTabs() {
       <NavLink to="/moderation" end>
         Reports
       </NavLink>
+      <NavLink to="/moderation/resolved">Resolved</NavLink>
       <NavLink to="/moderation/log">Log</NavLink>
     </nav>
   );

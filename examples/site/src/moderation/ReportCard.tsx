@@ -3,7 +3,6 @@ import { Link } from "react-router";
 import { useApi } from "../api/Api";
 import { Prose } from "../article/Prose";
 import { Action } from "../forms/Action";
-import { articlePath } from "../paths";
 import { UserName } from "../people/UserName";
 import { Day } from "../shell/Day";
 import type {
@@ -23,7 +22,7 @@ const resolveReport = graphql`
   }
 `;
 
-export function ReportCard(props: { report: ReportCard_report$key }) {
+export function ReportCard(props: { report: ReportCard_report$key; isResolved?: boolean }) {
   const api = useApi();
   const { id, reason, createdAt, reporter, subject } = useFragment(
     graphql`
@@ -37,7 +36,7 @@ export function ReportCard(props: { report: ReportCard_report$key }) {
         subject {
           ... on Article @alias(as: "asArticle") {
             id
-            slug
+            path
             title
             hiddenBy
             author {
@@ -79,10 +78,12 @@ export function ReportCard(props: { report: ReportCard_report$key }) {
         <Subject subject={subject} />
       </div>
       <div className="row">
-        <Action onPress={() => api.mutate<ReportCardMutation>(resolveReport, { id })}>
-          Resolve
-        </Action>
-        {text && <HideButton id={text.id} hiddenBy={text.hiddenBy} reason={reason} />}
+        {!props.isResolved && (
+          <Action onPress={() => api.mutate<ReportCardMutation>(resolveReport, { id })}>
+            Resolve
+          </Action>
+        )}
+        {text && <HideButton id={text.id} hiddenBy={text.hiddenBy} />}
         {user && <SuspendButton user={user} />}
       </div>
       {text && <HiddenNote hiddenBy={text.hiddenBy} className="muted" />}
@@ -96,7 +97,7 @@ function Subject({ subject }: Pick<ReportCard_report$data, "subject">) {
   if (subject.asComment) return <Prose html={subject.asComment.bodyHtml} />;
   return (
     subject.asArticle && (
-      <Link className="link" to={articlePath(subject.asArticle.slug)}>
+      <Link className="link" to={subject.asArticle.path}>
         {subject.asArticle.title}
       </Link>
     )

@@ -1,10 +1,9 @@
-// The log has only the ids of what was acted on. This shows the thing, with a way to undo the act.
+// Shows what an entry of the log is about, with a way to undo the act.
 
 import { graphql } from "react-relay";
-import { replace } from "react-router";
-import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
+import { forward, loadPage, usePageQuery, type Visit } from "../api/pageQuery";
 import { Comment } from "../comments/Comment";
-import { articlePath, profilePath } from "../paths";
+import { profilePath } from "../paths";
 import { NotFoundPage } from "../shell/ErrorPages";
 import { Heading } from "../shell/Heading";
 import type { SubjectPageQuery } from "./__generated__/SubjectPageQuery.graphql";
@@ -16,7 +15,7 @@ export async function load(visit: Visit) {
       query SubjectPageQuery($id: ID!) {
         node(id: $id) {
           ... on Article @alias(as: "asArticle") {
-            slug
+            path
           }
           ... on User @alias(as: "asUser") {
             handle
@@ -34,8 +33,8 @@ export async function load(visit: Visit) {
     { id: visit.params.id ?? "" },
   );
   const { asArticle, asUser } = page.data.node ?? {};
-  if (asArticle) return replace(articlePath(asArticle.slug));
-  return asUser ? replace(profilePath(asUser.handle)) : page;
+  if (asArticle) return forward(visit, asArticle.path);
+  return asUser ? forward(visit, profilePath(asUser.handle)) : page;
 }
 
 /** A hidden comment is in no list, so it needs a page of its own. */

@@ -1,5 +1,6 @@
 import { graphql, useFragment } from "react-relay";
 import { useApi } from "../api/Api";
+import { Refusal } from "../api/ApiError";
 import { useDraft } from "../drafts/useDraft";
 import { startOfDay } from "../format";
 import { Action } from "../forms/Action";
@@ -17,6 +18,7 @@ const suspendUser = graphql`
     suspendUser(input: $input) {
       user {
         suspended
+        suspendedUntil
       }
     }
   }
@@ -26,6 +28,7 @@ const reinstateUser = graphql`
     reinstateUser(id: $id) {
       user {
         suspended
+        suspendedUntil
       }
     }
   }
@@ -64,7 +67,11 @@ function SuspensionForm({ id }: { id: string }) {
   const { reason, until, hideContent } = draft.fields;
 
   async function suspend() {
-    const input = { id, reason, until: startOfDay(until), hideContent };
+    const end = startOfDay(until);
+    // Null would suspend them for good.
+    if (until && !end)
+      throw new Refusal("The end of the suspension must be a day that is still to come.");
+    const input = { id, reason, until: end, hideContent };
     await draft.send(() => api.mutate<SuspendButtonMutation>(suspendUser, { input }));
   }
 

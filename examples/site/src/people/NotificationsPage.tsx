@@ -5,7 +5,7 @@ import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
 import { Prose } from "../article/Prose";
 import { Action } from "../forms/Action";
 import { pageArguments, PageNumbers } from "../lists/PageNumbers";
-import { articlePath } from "../paths";
+import { commentPath } from "../paths";
 import { Day } from "../shell/Day";
 import { Heading } from "../shell/Heading";
 import type { NotificationsPageMutation } from "./__generated__/NotificationsPageMutation.graphql";
@@ -20,8 +20,8 @@ const DEEDS: Record<string, string> = {
 };
 
 const markRead = graphql`
-  mutation NotificationsPageMutation($upTo: ID) {
-    markNotificationsRead(upTo: $upTo) {
+  mutation NotificationsPageMutation($upTo: ID, $id: ID) {
+    markNotificationsRead(upTo: $upTo, id: $id) {
       viewer {
         unreadNotificationCount
       }
@@ -46,10 +46,11 @@ export const load = (visit: Visit) =>
                 ...UserName_user
               }
               article {
-                slug
+                path
                 title
               }
               comment {
+                id
                 bodyHtml
               }
             }
@@ -66,6 +67,8 @@ export default function NotificationsPage() {
   const { nodes = [], totalCount = 0 } = viewer?.notifications ?? {};
   // Only up to the newest on screen, so that one which arrives meanwhile stays unread.
   const markAll = () => api.mutate<NotificationsPageMutation>(markRead, { upTo: nodes[0]?.id });
+  const markOne = (id: string) =>
+    api.mutate<NotificationsPageMutation>(markRead, { id }).catch(console.warn);
 
   return (
     <>
@@ -79,7 +82,11 @@ export default function NotificationsPage() {
           <div className="row">
             <UserName user={actor} /> {DEEDS[kind]}{" "}
             {article && (
-              <Link className="link" to={`${articlePath(article.slug)}#comments`}>
+              <Link
+                className="link"
+                to={comment ? commentPath(article, comment.id) : article.path}
+                onClick={() => void markOne(id)}
+              >
                 {article.title}
               </Link>
             )}

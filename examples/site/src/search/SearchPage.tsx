@@ -1,4 +1,5 @@
 import { graphql, usePaginationFragment } from "react-relay";
+import { useSearchParams } from "react-router";
 import { loadScrolledPage, usePageQuery, type Visit } from "../api/pageQuery";
 import { TagLinks } from "../article/TagLinks";
 import { formatCount } from "../format";
@@ -9,7 +10,7 @@ import { Columns } from "../shell/Columns";
 import { Heading } from "../shell/Heading";
 import type { SearchPage_query$key } from "./__generated__/SearchPage_query.graphql";
 import type { SearchPageQuery } from "./__generated__/SearchPageQuery.graphql";
-import { filterOf, Filters } from "./Filters";
+import { ActiveFilters, filterOf, Filters, hasTooManyTags } from "./Filters";
 
 /** The API stops counting here. */
 const MOST_RESULTS = 1000;
@@ -51,6 +52,7 @@ export async function load(visit: Visit) {
 }
 
 export default function SearchPage() {
+  const [search] = useSearchParams();
   const [query, variables] = usePageQuery<SearchPageQuery>();
   const { data, ...pagination } = usePaginationFragment(
     graphql`
@@ -92,7 +94,13 @@ export default function SearchPage() {
     </div>
   );
   return (
-    <Columns heading={heading} sideLabel="Filters" side={<Filters />}>
+    <Columns
+      heading={heading}
+      sideLabel="Filters"
+      side={<Filters />}
+      startsOpen={hasTooManyTags(search)}
+    >
+      <ActiveFilters />
       <div className="row">
         {query.users?.nodes.map((user) => (
           <UserName key={user.id} user={user} />
@@ -106,7 +114,7 @@ export default function SearchPage() {
         </ArticleCard>
       ))}
       {edges.length > 0 ? (
-        <EndlessScroll key={JSON.stringify(variables)} {...pagination} />
+        <EndlessScroll key={JSON.stringify(variables)} length={edges.length} {...pagination} />
       ) : (
         <p className="notice">
           {words

@@ -27,7 +27,7 @@ export default function ForgotPasswordPage() {
       <Form
         submitLabel="Send me a link"
         onSubmit={send}
-        thanks="If an account has that address, a link is on its way. It works for an hour."
+        thanks="If an account has that address, it gets a link, which works for an hour. No more than three are sent in an hour, so if none comes, use one that you have."
       >
         <Field label="Email address" type="email" required {...draft.bind("email")} />
       </Form>

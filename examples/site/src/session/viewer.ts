@@ -4,7 +4,23 @@ export interface Viewer {
   id: string;
   handle: string;
   isModerator: boolean;
+  isEditor: boolean;
+  isAdmin: boolean;
   unreadNotificationCount: number;
+}
+
+/** Each may do all that those before it may. */
+export const ROLES = ["MEMBER", "AUTHOR", "MODERATOR", "EDITOR", "ADMIN"] as const;
+
+export type Role = (typeof ROLES)[number];
+
+export function viewerOf(
+  { id, handle, role }: { id: string; handle: string; role: string },
+  unreadNotificationCount: number,
+): Viewer {
+  const has = (least: Role) => ROLES.indexOf(role as Role) >= ROLES.indexOf(least);
+  const [isModerator, isEditor, isAdmin] = [has("MODERATOR"), has("EDITOR"), has("ADMIN")];
+  return { id, handle, isModerator, isEditor, isAdmin, unreadNotificationCount };
 }
 
 export const ViewerContext = createContext<Viewer | null>(null);

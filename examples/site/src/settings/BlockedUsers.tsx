@@ -36,7 +36,12 @@ export function BlockedUsers(props: { viewer: BlockedUsers_viewer$key }) {
         </div>
       ))}
       {hasNext && (
-        <MoreButton loadMore={loadNext} isLoading={isLoadingNext}>
+        <MoreButton
+          list="blocked"
+          length={edges.length}
+          loadMore={loadNext}
+          isLoading={isLoadingNext}
+        >
           More
         </MoreButton>
       )}

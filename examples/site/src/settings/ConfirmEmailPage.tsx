@@ -1,8 +1,9 @@
 import { useState } from "react";
 import { graphql } from "react-relay";
-import { Link, useSearchParams } from "react-router";
+import { Link } from "react-router";
 import { useApi } from "../api/Api";
 import { Form } from "../forms/Form";
+import { useMailedCode } from "../session/useMailedCode";
 import { Heading } from "../shell/Heading";
 import type { ConfirmEmailPageMutation } from "./__generated__/ConfirmEmailPageMutation.graphql";
 
@@ -17,7 +18,7 @@ const confirmEmail = graphql`
 // It waits for a press, since a mail scanner that opened the link would use up its code.
 export default function ConfirmEmailPage() {
   const api = useApi();
-  const code = useSearchParams()[0].get("code") ?? "";
+  const { code, field: codeField } = useMailedCode();
   const [isConfirmed, setConfirmed] = useState(false);
 
   async function confirm() {
@@ -28,7 +29,11 @@ export default function ConfirmEmailPage() {
   return (
     <div className="stack narrow">
       <Heading>{isConfirmed ? "Your address is confirmed" : "Confirm your address"}</Heading>
-      {!isConfirmed && <Form submitLabel="Confirm" onSubmit={confirm} />}
+      {!isConfirmed && (
+        <Form submitLabel="Confirm" onSubmit={confirm}>
+          {codeField}
+        </Form>
+      )}
       <p>
         <Link to="/settings">Go to your settings</Link>
       </p>

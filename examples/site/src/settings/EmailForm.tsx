@@ -43,7 +43,7 @@ export function EmailForm({ current, hasPassword }: Props) {
       <Form
         submitLabel="Send a link to confirm it"
         onSubmit={send}
-        thanks="Follow the link in the mail within a day."
+        thanks="Follow the link in the mail within a day. No more than three are sent in an hour."
       >
         <Field label="New email address" type="email" required {...draft.bind("email")} />
         {hasPassword && <PasswordField label="Password" value={password} onText={setPassword} />}

@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { graphql } from "react-relay";
-import { useSearchParams } from "react-router";
 import { useApi } from "../api/Api";
 import { Form } from "../forms/Form";
 import { PasswordField } from "../session/PasswordField";
 import { startSession } from "../session/token";
+import { tell } from "../shell/news";
 import type { PasswordFormMutation } from "./__generated__/PasswordFormMutation.graphql";
 import { Section } from "./Section";
 
@@ -18,24 +18,19 @@ const changePassword = graphql`
 
 export function PasswordForm() {
   const api = useApi();
-  const [search] = useSearchParams();
   const [currentPassword, setCurrent] = useState("");
   const [newPassword, setNew] = useState("");
 
   async function change() {
     const input = { currentPassword, newPassword };
     const { session } = await api.mutate<PasswordFormMutation>(changePassword, { input });
-    // A new token starts the page afresh, so the address has to carry the news.
-    startSession(session.token, "/settings?changed#password");
+    startSession(session.token, "/settings#password");
+    tell("Your password has been changed.");
   }
 
   return (
     <Section title="Password">
-      <p id="password">
-        {search.has("changed")
-          ? "Your password has been changed."
-          : "Changing it signs you out everywhere else."}
-      </p>
+      <p id="password">Changing it signs you out everywhere else. Your API keys go on working.</p>
       <Form submitLabel="Change the password" onSubmit={change}>
         <PasswordField label="Current password" value={currentPassword} onText={setCurrent} />
         <PasswordField label="New password" isNew value={newPassword} onText={setNew} />

@@ -1,10 +1,11 @@
 import { graphql, useFragment } from "react-relay";
 import { Link } from "react-router";
 import { useApi } from "../api/Api";
-import { useDraft } from "../drafts/useDraft";
+import { nullIfEmpty, useEdits } from "../drafts/useEdits";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
 import { profilePath } from "../paths";
+import { PictureField } from "../pictures/PictureField";
 import type { ProfileForm_user$key } from "./__generated__/ProfileForm_user.graphql";
 import type { ProfileFormMutation } from "./__generated__/ProfileFormMutation.graphql";
 import { Section } from "./Section";
@@ -27,21 +28,22 @@ export function ProfileForm(props: { user: ProfileForm_user$key }) {
         handle
         name
         bio
+        avatarUrl
+        avatarSrcset
       }
     `,
     props.user,
   );
-  // Only what was typed is kept and sent, so that saving a name does not undo another tab's bio.
-  const draft = useDraft<{ name?: string; bio?: string }>("profile", {});
-  const bind = (field: "name" | "bio", saved: string) => ({
-    value: draft.fields[field] ?? saved,
-    onText: (text: string) => draft.change({ [field]: text === saved ? undefined : text }),
-  });
+  const saved = { name: user.name, bio: user.bio ?? "", avatarUrl: user.avatarUrl ?? "" };
+  const { edits, bind, send } = useEdits("profile", saved);
 
   function save() {
-    const { name, bio } = draft.fields;
-    const input = { name, bio: bio === "" ? null : bio };
-    return draft.send(() => api.mutate<ProfileFormMutation>(updateProfile, { input }));
+    const input = {
+      ...edits,
+      bio: nullIfEmpty(edits.bio),
+      avatarUrl: nullIfEmpty(edits.avatarUrl),
+    };
+    return send(() => api.mutate<ProfileFormMutation>(updateProfile, { input }));
   }
 
   return (
@@ -50,8 +52,9 @@ export function ProfileForm(props: { user: ProfileForm_user$key }) {
         You are <Link to={profilePath(user.handle)}>@{user.handle}</Link>.
       </p>
       <Form submitLabel="Save the profile" onSubmit={save} thanks="Saved.">
-        <Field label="Name" required {...bind("name", user.name)} />
-        <Field label="About you" rows={3} {...bind("bio", user.bio ?? "")} />
+        <Field label="Name" required {...bind("name")} />
+        <Field label="About you" rows={3} {...bind("bio")} />
+        <PictureField noun="picture" {...bind("avatarUrl")} />
       </Form>
     </Section>
   );

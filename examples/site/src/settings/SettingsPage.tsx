@@ -5,9 +5,11 @@ import { Heading } from "../shell/Heading";
 import type { SettingsPageQuery } from "./__generated__/SettingsPageQuery.graphql";
 import { ApiKeys } from "./ApiKeys";
 import { BlockedUsers } from "./BlockedUsers";
+import { Departure } from "./Departure";
 import { EmailForm } from "./EmailForm";
 import { PasswordForm } from "./PasswordForm";
 import { ProfileForm } from "./ProfileForm";
+import { SettingsTabs } from "./SettingsTabs";
 import { UnsentText } from "./UnsentText";
 
 export const load = (visit: Visit) =>
@@ -37,12 +39,14 @@ export default function SettingsPage() {
   return (
     <div className="stack settings">
       <Heading>Settings</Heading>
+      <SettingsTabs />
       <ProfileForm user={viewer.user} />
       <EmailForm current={viewer.email} hasPassword={hasPassword} />
       {hasPassword && <PasswordForm />}
       <ApiKeys viewer={viewer} />
       <BlockedUsers viewer={viewer} />
       <UnsentText />
+      <Departure hasPassword={hasPassword} />
     </div>
   );
 }

@@ -7,6 +7,7 @@ import { Section } from "./Section";
 /** By the first part of a draft's name. The forms of the settings show their own drafts. */
 const LABELS: Record<string, string> = {
   "new-article": "An unpublished article",
+  "new-page": "An unpublished page",
   article: "An unsaved edit",
   comment: "An unsent comment",
   report: "An unsent report",

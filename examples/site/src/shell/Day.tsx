@@ -1,5 +1,9 @@
-import { formatDay } from "../format";
+import { formatDay, formatMoment } from "../format";
 
 export function Day({ of }: { of: string }) {
   return <time dateTime={of}>{formatDay(of)}</time>;
+}
+
+export function Moment({ of }: { of: string }) {
+  return <time dateTime={of}>{formatMoment(of)}</time>;
 }

@@ -1,8 +1,11 @@
 import { Link, useRevalidator, useRouteError } from "react-router";
-import { ApiError, sentenceFor } from "../api/ApiError";
+import { ApiError, isFinal, sentenceFor } from "../api/ApiError";
 import { useReconnection } from "../api/live";
 import { Alert } from "../forms/Alert";
 import { Heading } from "./Heading";
+
+/** For a page's `load` to throw, where the address can name nothing. */
+export class NoSuchPage extends Error {}
 
 export function NotFoundPage() {
   return (
@@ -17,13 +20,27 @@ export function NotFoundPage() {
   );
 }
 
+/** For what another try would not change. `children` say why. */
+export function RefusedPage({ children }: { children: string }) {
+  return (
+    <div className="notice">
+      <Heading>This page cannot be shown</Heading>
+      <p>
+        {children} See <Link to="/">the latest articles</Link>.
+      </p>
+    </div>
+  );
+}
+
 export function ErrorPage() {
   const error = useRouteError();
   const { revalidate } = useRevalidator();
   const isFromApi = error instanceof ApiError;
   // Otherwise the page's code could not be fetched, and a browser tries that only once.
   const retry = () => (isFromApi ? void revalidate() : location.reload());
-  useReconnection(retry);
+  useReconnection(() => error instanceof NoSuchPage || retry());
+  if (error instanceof NoSuchPage) return <NotFoundPage />;
+  if (isFinal(error)) return <RefusedPage>{sentenceFor(error)}</RefusedPage>;
 
   return (
     <div className="notice">

@@ -1,4 +1,5 @@
 import { useLocation } from "react-router";
+import { useSite } from "./site";
 
 interface Props {
   children: string;
@@ -6,14 +7,17 @@ interface Props {
   canonical?: string | null;
 }
 
-/** A page's heading, which also names the browser's tab. */
+/** A page's heading, which also names the browser's tab, and is where the keyboard skips to. */
 export function Heading({ children, canonical }: Props) {
   const { pathname } = useLocation();
+  const { name } = useSite();
   return (
     <>
-      <title>{`${children} · Freshet`}</title>
+      <title>{pathname === "/" ? name : `${children} · ${name}`}</title>
       <link rel="canonical" href={new URL(canonical ?? pathname, location.origin).href} />
-      <h1 dir="auto">{children}</h1>
+      <h1 id="content" dir="auto">
+        {children}
+      </h1>
     </>
   );
 }

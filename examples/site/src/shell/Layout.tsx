@@ -1,22 +1,38 @@
-import { Suspense, type ReactNode } from "react";
+import { Suspense, useEffect, useLayoutEffect, type ReactNode } from "react";
 import { graphql } from "react-relay";
-import { Link, NavLink, Outlet, ScrollRestoration, useLocation, useNavigation } from "react-router";
+import { Outlet, useLocation, useNavigation } from "react-router";
 import { loadPage, usePageQuery, type Visit } from "../api/pageQuery";
-import { SearchBox } from "../search/SearchBox";
-import { AccountMenu } from "../session/AccountMenu";
-import { useViewer, ViewerContext } from "../session/viewer";
+import { useFocusOnArrival } from "../history/useFocusOnArrival";
+import { useKeptPlace } from "../history/useKeptPlace";
+import { viewerOf, ViewerContext } from "../session/viewer";
 import type { LayoutQuery } from "./__generated__/LayoutQuery.graphql";
+import { Colophon } from "./Colophon";
 import { ErrorPage } from "./ErrorPages";
-import { Notices } from "./Notices";
-import { useFocusOnArrival } from "./useFocusOnArrival";
-
-const MODERATORS = ["MODERATOR", "EDITOR", "ADMIN"];
+import { Masthead } from "./Masthead";
+import { isServedPageShown, removeServedPage } from "./served";
+import { SiteContext, useSite } from "./site";
 
 export const load = (visit: Visit) =>
   loadPage<LayoutQuery>(
     visit,
     graphql`
       query LayoutQuery @live {
+        site {
+          name
+          description
+          logoUrl
+          language
+          menu {
+            label
+            url
+          }
+        }
+        pages(first: 12) {
+          nodes {
+            path
+            title
+          }
+        }
         viewer {
           unreadNotificationCount
           user {
@@ -31,35 +47,32 @@ export const load = (visit: Visit) =>
   );
 
 export default function Layout() {
-  const [{ viewer: account }] = usePageQuery<LayoutQuery>();
+  const [{ site, pages, viewer }] = usePageQuery<LayoutQuery>();
   const { pathname } = useLocation();
+  useKeptPlace();
   useFocusOnArrival();
-  const viewer = account && {
-    ...account.user,
-    isModerator: MODERATORS.includes(account.user.role),
-    unreadNotificationCount: account.unreadNotificationCount,
-  };
 
   return (
-    <ViewerContext value={viewer ?? null}>
-      <Frame>
-        {/* With the key, one tag's or one article's state is not carried to the next. */}
-        <Suspense key={pathname} fallback={<Loading />}>
-          <Outlet />
-        </Suspense>
-      </Frame>
-      {/* Every page that the browser loads afresh has the same key. */}
-      <ScrollRestoration getKey={({ key, pathname }) => (key === "default" ? pathname : key)} />
-    </ViewerContext>
+    <SiteContext value={{ ...site, pages: pages.nodes }}>
+      <ViewerContext value={viewer ? viewerOf(viewer.user, viewer.unreadNotificationCount) : null}>
+        <Frame>
+          {/* With the key, one tag's or one article's state is not carried to the next. */}
+          <Suspense key={pathname} fallback={<Loading />}>
+            <Outlet />
+          </Suspense>
+        </Frame>
+      </ViewerContext>
+    </SiteContext>
   );
 }
 
 // It has no header, since that would be replaced along with anything typed into its search box.
-export const LoadingLayout = () => (
-  <main>
-    <Loading />
-  </main>
-);
+export const LoadingLayout = () =>
+  isServedPageShown() ? null : (
+    <main>
+      <Loading />
+    </main>
+  );
 
 export const FailedLayout = () => (
   <Frame>
@@ -74,31 +87,16 @@ const Loading = () => (
 );
 
 function Frame({ children }: { children: ReactNode }) {
-  const viewer = useViewer();
+  const { language } = useSite();
   const isNavigating = useNavigation().state !== "idle";
+  useLayoutEffect(removeServedPage, []);
+  useEffect(() => document.documentElement.setAttribute("lang", language), [language]);
   return (
     <>
-      <header className="masthead">
-        <Link to={{ hash: "content", search: useLocation().search }} className="skip button">
-          Skip to the content
-        </Link>
-        <Link to="/" className="brand">
-          <img src="/logo.svg" alt="" /> Freshet
-        </Link>
-        <SearchBox />
-        <nav aria-label="Sections" className="tabs">
-          <NavLink to="/">Latest</NavLink>
-          <NavLink to="/trending">Trending</NavLink>
-          <NavLink to="/archive">Archive</NavLink>
-          {viewer && <NavLink to="/feed">Feed</NavLink>}
-          {viewer?.isModerator && <NavLink to="/moderation">Moderation</NavLink>}
-        </nav>
-        <AccountMenu />
-        <Notices />
-      </header>
-      <main id="content" aria-busy={isNavigating}>
-        {children}
-      </main>
+      <link rel="alternate" type="application/atom+xml" href="/feed.xml" />
+      <Masthead />
+      <main aria-busy={isNavigating}>{children}</main>
+      <Colophon />
     </>
   );
 }

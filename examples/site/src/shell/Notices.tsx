@@ -1,11 +1,13 @@
 import { useSyncExternalStore } from "react";
 import { useApi } from "../api/Api";
 import { wasTokenRefused } from "../session/token";
+import { currentNews, tell, watchNews } from "./news";
 
-/** Says what the reader could not otherwise know: that they are offline, or were signed out. */
+/** Says what the reader could not otherwise know: that they are offline or were signed out, and any news. */
 export function Notices() {
   const { socket } = useApi();
   const isOffline = useSyncExternalStore(socket.watch, socket.isDown);
+  const news = useSyncExternalStore(watchNews, currentNews);
   return (
     <div role="status" className="notices">
       {isOffline && (
@@ -13,7 +15,14 @@ export function Notices() {
           You are offline. What you type is kept, and the page will catch up.
         </p>
       )}
-      {wasTokenRefused() && <p>You were signed out. Sign in again to get back what you typed.</p>}
+      {news && (
+        <p className="news">
+          {news} <button onClick={() => tell(undefined)}>Dismiss</button>
+        </p>
+      )}
+      {!news && wasTokenRefused() && (
+        <p>You were signed out. Sign in again to get back what you typed.</p>
+      )}
     </div>
   );
 }

@@ -61,6 +61,20 @@ impl Entry {
         })
     }
 
+    /// Of a page: whether someone has written it, and it is no list of others or a theme's own.
+    pub fn can_stand_alone(&self) -> bool {
+        let name = self.document.name();
+        self.document.has_front_matter
+            && !name.starts_with("_index")
+            && !["index", "404"].contains(&&*name)
+    }
+
+    /// Hugo's themes keep standing pages in a folder `page`.
+    pub fn is_in_a_section(&self) -> bool {
+        let [path, _] = file_keys(&self.placement.source_path);
+        path.split_once('/').is_some_and(|(section, _)| !["page", "pages"].contains(&section))
+    }
+
     /// The one that it should have from now on. A translation's has its language in front.
     pub fn slug(&self) -> String {
         let Placement { name, language, address, .. } = &self.placement;

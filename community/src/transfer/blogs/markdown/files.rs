@@ -25,7 +25,6 @@ const TOOL_FOLDERS: [&str; 11] = [
     "themes",
     "vendor",
 ];
-const OTHER_FILES: &str = "other files, such as images, which you must host";
 
 pub struct SourceFile {
     pub file: PathBuf,
@@ -64,11 +63,8 @@ pub fn find(given: &Path, blog: &mut Blog) -> Result<Vec<SourceFile>> {
             }
         } else if kind.is_symlink() {
             blog.report.left_out("links to other files and folders", &path);
-        } else if kind.is_file() && !is_hidden {
-            match format_of(entry.path()) {
-                Some(_) => found.push((entry.into_path(), path, site.clone())),
-                None => blog.report.left_out(OTHER_FILES, &path),
-            }
+        } else if kind.is_file() && !is_hidden && format_of(entry.path()).is_some() {
+            found.push((entry.into_path(), path, site.clone()));
         }
     }
 

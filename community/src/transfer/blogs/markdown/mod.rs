@@ -3,7 +3,9 @@
 //! 1. `files` finds the files and their sites, and `syntax` reads their `fields`.
 //! 2. `generators` say whether each `document` was published, and where. That makes an `entry`.
 //! 3. Once all addresses are known, each body goes through `templates`, `remnants` and `references`.
+//!    `assets` finds its images.
 
+mod assets;
 mod document;
 mod entry;
 mod fields;
@@ -15,7 +17,7 @@ mod remnants;
 mod syntax;
 mod templates;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use foldhash::{HashMap, HashSet};
@@ -39,20 +41,45 @@ use crate::{
 
 pub fn read(folder: &Path, blog: &mut Blog) -> Result<()> {
     let (posts, pages) = entries(folder, blog)?;
-    let (references, mut wrappers) = (References::new(&posts, &pages), Wrappers::default());
-    let mut namesakes = HashMap::<_, usize>::default();
-    for entry in &posts {
-        let number = namesakes.entry(&entry.identity).and_modify(|count| *count += 1).or_default();
-        let (slug, date) = &entry.identity;
-        let origin = Origin::of(&["markdown", slug, date, &number.to_string()]);
-        let body = Body::of(entry, &references, &mut wrappers, &mut blog.report)?;
-        let post = post(entry, origin, body, &references, &mut blog.report);
-        blog.add(post)?;
+    let (standing, others): (Vec<_>, Vec<_>) = pages.into_iter().partition(Entry::can_stand_alone);
+    others.iter().for_each(|it| {
+        blog.report.left_out("pages that the generator fills, such as lists", &it.document.path)
+    });
+    let references = References::new(standing.iter().chain(&posts).collect(), &others);
+    // Where most files are in sections, a file above those is a page, though it has the form of a post.
+    let has_sections = 2 * posts.iter().filter(|it| it.is_in_a_section()).count() > posts.len();
+    blog.site = posts.first().and_then(|it| it.site.settings());
+
+    let (mut wrappers, mut namesakes, mut last_site) =
+        (Wrappers::default(), HashMap::<_, usize>::default(), None);
+    for (kind, entries) in [("markdown", &posts), ("markdown page", &standing)] {
+        for entry in entries {
+            if last_site.replace(&entry.site.root) != Some(&entry.site.root) {
+                assets::register(&entry.site, &mut blog.uploads);
+            }
+            let number = namesakes
+                .entry((kind, &entry.identity))
+                .and_modify(|count| *count += 1)
+                .or_default();
+            let (slug, date) = &entry.identity;
+            let origin = Origin::of(&[kind, slug, date, &number.to_string()]);
+            let body = Body::of(entry, &references, &mut wrappers, &mut blog.report)?;
+            let is_page = kind != "markdown" || has_sections && !entry.is_in_a_section();
+            if is_page && body.text.trim().is_empty() {
+                blog.report.left_out(
+                    "pages that the generator fills, such as lists",
+                    &entry.document.path,
+                );
+                continue;
+            }
+            let post = post(entry, origin, body, &references, &mut blog.report);
+            blog.add(Post { is_page, ..post })?;
+        }
     }
     Ok(())
 }
 
-/// The posts, and the pages that they may link to.
+/// The posts, and what the generator calls pages.
 fn entries(folder: &Path, blog: &mut Blog) -> Result<(Vec<Entry>, Vec<Entry>)> {
     let files = files::find(folder, blog)?;
     // In a whole Jekyll site, everything else is a page.
@@ -68,10 +95,7 @@ fn entries(folder: &Path, blog: &mut Blog) -> Result<(Vec<Entry>, Vec<Entry>)> {
             || is_in(&path, "_drafts");
         match Entry::read(file, &mut blog.report) {
             Ok(entry) if may_be_post && !entry.placement.is_page => posts.push(entry),
-            Ok(entry) => {
-                blog.report.left_out("pages", &path);
-                pages.push(entry);
-            }
+            Ok(entry) => pages.push(entry),
             Err(error) => {
                 let failure = format!("{}: {error:#}", path.escape_debug());
                 blog.report
@@ -95,6 +119,8 @@ struct Body {
     format: Format,
     /// Whether a template may have hidden a part of it.
     is_doubtful: bool,
+    /// As in [`Post::files`].
+    files: Vec<(String, PathBuf)>,
 }
 
 impl Body {
@@ -120,14 +146,17 @@ impl Body {
             text = remnants::with_blank_lines_after_html(&text);
         }
         text = remnants::with_shortcodes_as_text(&text, format);
+        let mut files = Vec::new();
         text = links::rewrite(&text, format, |address| {
             let new = references.address(entry, address);
-            if new.is_none() {
+            if let Some(file) = assets::beside(entry, address).filter(|_| links::is_file(address)) {
+                files.push((new.clone().unwrap_or_else(|| address.to_owned()), file));
+            } else if new.is_none() {
                 report.changed("relative addresses whose target is not known, kept", address);
             }
             new
         });
-        Ok(Self { text, format, is_doubtful })
+        Ok(Self { text, format, is_doubtful, files })
     }
 }
 
@@ -153,6 +182,9 @@ fn post(
         ["cover", "coverImage", "heroImage", "featuredImage", "featureImage", "image", "images"];
     let tags = [fields.words("tags"), fields.all(&["tag", "category"]), fields.words("categories")];
     let doubt = Visibility::strictest([(body.is_doubtful, Visibility::Doubtful(Doubt::Template))]);
+    let cover = fields.text(&covers).or_else(|| assets::cover_by_name(entry));
+    let cover_file = cover.as_deref().and_then(|it| assets::beside(entry, it));
+    let cover_url = cover.map(|cover| references.cover(entry, cover));
     let post = Post {
         origin,
         line: 1,
@@ -170,7 +202,11 @@ fn post(
         date: date(entry, report),
         updated_at: updated.and_then(|it| dates::parse(&it, &site.zone)),
         excerpt: excerpt.map(|it| PlainText::new(&it, Format::Markdown).whole),
-        cover_url: fields.text(&covers).map(|cover| references.cover(entry, cover)),
+        files: body.files.into_iter().chain(cover_url.clone().zip(cover_file)).collect(),
+        cover_url,
+        is_pinned: ["pinned", "pin", "sticky", "featured"]
+            .iter()
+            .any(|it| fields.flag(it) == Some(true)),
         canonical_url: fields.text(&["canonicalUrl", "canonical"]),
         comments_closed: fields.flag("comments") == Some(false),
         ..Post::default()

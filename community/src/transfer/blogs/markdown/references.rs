@@ -22,7 +22,8 @@ pub struct References {
 }
 
 impl References {
-    pub fn new(posts: &[Entry], pages: &[Entry]) -> Self {
+    /// `pages` are those that do not come in, and stay on the old site.
+    pub fn new(mut posts: Vec<&Entry>, pages: &[Entry]) -> Self {
         let mut wishes = HashMap::<_, usize>::default();
         for post in posts.iter().filter(|post| post.visibility == Visibility::Public) {
             *wishes.entry(post.slug()).or_default() += 1;
@@ -37,7 +38,6 @@ impl References {
             let link = address.and_then(|it| links::resolve(page.site.url.as_ref(), it, ""));
             link.into_iter().for_each(|link| references.add(page, link));
         }
-        let mut posts: Vec<_> = posts.iter().collect();
         posts.sort_by_key(|post| post.visibility == Visibility::Public);
         for post in posts {
             // Of several that want one slug, each is sure only of its old address.
@@ -92,8 +92,8 @@ impl References {
             _ if address.starts_with('.') => from.placement.address.as_deref().unwrap_or_default(),
             _ => "",
         };
-        let site = from.site.url.as_ref().filter(|_| links::is_local(&address));
-        site.and_then(|site| links::resolve(Some(site), page, &address)).unwrap_or(address)
+        let resolved = links::resolve(from.site.url.as_ref(), page, &address);
+        resolved.filter(|_| links::is_local(&address)).unwrap_or(address)
     }
 
     fn bundle(&self, entry: &Entry) -> Option<&str> {

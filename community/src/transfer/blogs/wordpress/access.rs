@@ -9,7 +9,10 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
-use super::{fields::meta, xml::Element};
+use super::{
+    fields::{is_page, meta},
+    xml::Element,
+};
 use crate::transfer::blogs::post::{Doubt, Visibility};
 
 const MAYBE_CLOSED: Visibility = Visibility::Doubtful(Doubt::Plugin);
@@ -98,6 +101,8 @@ pub struct Access {
     /// By their slugs or their ids, since a rule may give either.
     closed_terms: HashSet<String>,
     term_ids_by_slug: HashMap<String, String>,
+    /// A rule closes all pages, or those below one.
+    has_closed_pages: bool,
     unknown_rules: Option<&'static str>,
 }
 
@@ -133,6 +138,7 @@ impl Access {
             || meta(item, "_wpmem_block").any(|it| it == "0");
         of_meta(item, "wp:postmeta").max(Visibility::strictest([
             (is_closed, Visibility::Restricted),
+            (self.has_closed_pages && is_page(item), MAYBE_CLOSED),
             (self.unknown_rules.is_some() && !is_exempt, MAYBE_CLOSED),
         ]))
     }
@@ -153,10 +159,11 @@ impl Access {
         let [kind, subject] = ["_mepr_rules_type", "_mepr_rules_content"]
             .map(|key| meta(rule, key).next().unwrap_or_default().to_owned());
         match &*kind {
-            "single_post" => self.closed_posts.extend([subject]),
+            "single_post" | "single_page" => self.closed_posts.extend([subject]),
             "category" | "tag" => self.closed_terms.extend([subject]),
-            // A partial rule is used by a shortcode, and the others are not about posts.
-            "partial" | "all_pages" => {}
+            "all_pages" | "parent_page" => self.has_closed_pages = true,
+            // A partial rule is used by a shortcode, and the others are about other types of item.
+            "partial" => {}
             _ if kind.starts_with("single_") || kind.starts_with("parent_") => {}
             _ => self.unknown_rules = Some("MemberPress"),
         }

@@ -13,6 +13,10 @@ pub fn meta<'a>(item: &'a Element, key: &'a str) -> impl Iterator<Item = &'a str
     entries.filter_map(|entry| given(entry.get("wp:meta_value")))
 }
 
+pub fn is_page(item: &Element) -> bool {
+    item.get("wp:post_type").eq_ignore_ascii_case("page")
+}
+
 pub fn plain(html: &str) -> String {
     PlainText::new(html, Format::Html).whole
 }

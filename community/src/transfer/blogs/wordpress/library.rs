@@ -5,16 +5,21 @@ use html_escape::{decode_html_entities, encode_double_quoted_attribute};
 
 use super::{
     access::Access,
-    fields::{given, meta},
+    fields::{given, meta, plain},
     xml::Element,
 };
-use crate::transfer::blogs::post::{Origin, Person};
+use crate::{
+    settings::SiteSettings,
+    transfer::blogs::post::{Origin, Person},
+};
 
 /// What posts refer to, which may come after them.
 #[derive(Default)]
 pub struct Library {
     pub is_wxr: bool,
     pub site: String,
+    pub settings: SiteSettings,
+    pub has_name: bool,
     /// By their logins.
     pub authors: HashMap<String, Person>,
     pub logins_by_id: HashMap<String, String>,
@@ -36,6 +41,11 @@ impl Library {
         self.access.learn(element);
         match (&*element.name, element.get("wp:post_type")) {
             ("link", _) => self.site = element.text.trim().to_owned(),
+            ("title", _) => (self.settings.name, self.has_name) = (plain(&element.text), true),
+            ("description", _) => {
+                self.settings.description = given(&plain(&element.text)).map(str::to_owned)
+            }
+            ("language", _) => self.settings.language = element.text.trim().to_owned(),
             ("wp:author", _) => {
                 let login = element.get("wp:author_login");
                 let name = given(element.get("wp:author_display_name")).unwrap_or(login);

@@ -21,7 +21,7 @@ use super::{
     post::{Claim, Origin, Post, Remark, Visibility},
 };
 use crate::{calendar::Millis, text::body::Format};
-use fields::{given, meta, plain};
+use fields::{given, is_page, meta, plain};
 use library::Library;
 
 pub fn read(path: &Path, blog: &mut Blog) -> Result<()> {
@@ -36,20 +36,21 @@ pub fn read(path: &Path, blog: &mut Blog) -> Result<()> {
             .warn(&format!("The site used {plugin}, and the export does not say for which posts."));
     }
 
+    blog.site = library.has_name.then(|| library.settings.clone());
+    // WordPress.com keeps uploads on another host.
+    let own = library.attachments.values().map(|it| &it.url).chain([&library.site]);
+    own.filter_map(|it| Url::parse(it).ok()).for_each(|url| blog.uploads.add_host_of(&url));
     xml::each_in_channel(path, |item| {
         let (kind, title) = (item.get("wp:post_type").to_lowercase(), item.get("title"));
         match (&*item.name, &*kind, &*item.get("wp:status").to_lowercase()) {
-            ("item", "post" | "", "trash" | "auto-draft") => {
+            ("item", "post" | "page" | "", "trash" | "auto-draft") => {
                 blog.report.left_out("deleted posts", title)
             }
-            ("item", "post" | "", status) => {
+            ("item", "post" | "page" | "", status) => {
                 let post = post(&item, status, &library, blog);
                 blog.add(post)?;
             }
-            ("item", "page", _) => blog.report.left_out("pages", title),
-            ("item", "attachment", _) => {
-                blog.report.left_out("attachments, which keep their addresses", title)
-            }
+            ("item", "attachment", _) => {}
             ("item", other, _) => blog.report.left_out("items of other types", other),
             _ => {}
         }
@@ -97,15 +98,26 @@ fn post(item: &Element, status: &str, library: &Library, blog: &mut Blog) -> Pos
             .filter_map(|it| remark(it, origin, library, blog))
             .collect(),
         comments_closed: item.get("wp:comment_status").eq_ignore_ascii_case("closed"),
+        is_page: is_page(item),
+        is_pinned: item.get("wp:is_sticky") == "1",
+        files: Vec::new(),
     }
 }
 
-/// Its name, the whole path of its address, and the names that it had before.
+/// Its name, the whole path of its address, the names that it had before, and its `?p=42`. A page keeps its path.
 pub fn slugs(item: &Element) -> Vec<(String, Claim)> {
     let link = Url::parse(item.get("link")).ok().filter(|link| link.query().is_none());
-    let former = link.iter().map(Url::path).chain(meta(item, "_wp_old_slug"));
+    let path = link.as_ref().map(Url::path);
+    let permalink = path.filter(|_| is_page(item)).map(|path| (path.to_owned(), Claim::Permalink));
     let current = (item.get("wp:post_name").to_owned(), Claim::Current);
-    [current].into_iter().chain(former.map(|slug| (slug.to_owned(), Claim::Former))).collect()
+    let former = path
+        .into_iter()
+        .chain(meta(item, "_wp_old_slug"))
+        .map(|slug| (slug.to_owned(), Claim::Former));
+    // Only beside a name, or this would become the slug.
+    let short = given(item.get("wp:post_name")).and(given(item.get("wp:post_id")));
+    let short = short.map(|id| (format!("p={id}"), Claim::Guessed));
+    permalink.into_iter().chain([current]).chain(former).chain(short).collect()
 }
 
 fn remark(comment: &Element, post: Origin, library: &Library, blog: &mut Blog) -> Option<Remark> {

@@ -20,7 +20,10 @@ use url::Url;
 
 use self::{astro::Astro, hugo::Hugo, jekyll::Jekyll, zola::Zola};
 use super::{document::Document, fields::Fields, templates::Dialect};
-use crate::transfer::blogs::{Settings, settings::as_folder};
+use crate::{
+    settings::SiteSettings,
+    transfer::blogs::{Settings, settings::as_folder},
+};
 use paths::first_config;
 use placement::Generator;
 pub use placement::Placement;
@@ -101,6 +104,20 @@ impl Site {
             (folder, Box::new(Hugo::unconfigured(content)))
         };
         Ok(Self::new(root, config, generator, Dialect::Any, settings))
+    }
+
+    /// Its name and the like, if its configuration has them.
+    pub fn settings(&self) -> Option<SiteSettings> {
+        let main = self.config.setting("defaultContentLanguage").unwrap_or_else(|| "en".to_owned());
+        let mut config = self.config.group(&format!("languages.{main}"));
+        config.inherit(&self.config);
+        let language = config.text(&["languageCode", "locale", "lang", "default_language"]);
+        Some(SiteSettings {
+            name: config.setting("title")?,
+            description: config.text(&["description", "subtitle", "tagline"]),
+            language: language.unwrap_or(main),
+            ..SiteSettings::default()
+        })
     }
 
     pub fn place(&self, document: &mut Document) -> Placement {

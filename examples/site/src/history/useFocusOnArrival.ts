@@ -9,16 +9,17 @@ const linksTo = (href: string) =>
 
 /**
  * Puts the keyboard's focus where a page load would: on the link that was followed after Back, on
- * the target of a `#` link, and otherwise at the start of a new page.
+ * the target of a `#` link, and otherwise at the heading of a new page or of new results.
  */
 export function useFocusOnArrival() {
-  const { key, pathname, hash } = useLocation();
+  const { key, pathname, search, hash } = useLocation();
   const isReturn = useNavigationType() === NavigationType.Pop;
-  const lastPathname = useRef(pathname);
+  const address = pathname + search;
+  const lastAddress = useRef(address);
 
   useEffect(() => {
-    const isNewPage = pathname !== lastPathname.current;
-    lastPathname.current = pathname;
+    const isNewPage = address !== lastAddress.current;
+    lastAddress.current = address;
     const exit = isReturn && exits.get(key);
     const isTyping = document.activeElement?.matches("[type=search]");
 
@@ -32,10 +33,10 @@ export function useFocusOnArrival() {
     }
     addEventListener("click", noteExit, { capture: true });
     return () => removeEventListener("click", noteExit, { capture: true });
-  }, [key, pathname, hash, isReturn]);
+  }, [key, address, hash, isReturn]);
 }
 
-function elementOf(hash: string) {
+export function elementOf(hash: string) {
   // Unlike `decodeURIComponent`, this does not throw on a stray `%`.
   return document.getElementById(new URLSearchParams(`id=${hash.slice(1)}`).get("id") ?? "");
 }
