@@ -69,9 +69,9 @@ pub fn read(
     for (place, (_, (label, _))) in entries.iter().enumerate() {
         let of_writes = policy.writes[place].iter().flat_map(|(_, it)| [&it.before, &it.after]);
         let others = policy.reveals[place].iter().map(|(_, rule)| rule).chain(of_writes);
-        let others = others.map(|rule| (rule, Vec::new()));
-        for (rule, mut path) in [(&policy.rules[place], vec![place])].into_iter().chain(others) {
-            let counting = count_steps(rule, &policy.rules, served, &mut path, &mut 0);
+        let others = others.map(|rule| (rule, None));
+        for (rule, own) in [(&policy.rules[place], Some(place))].into_iter().chain(others) {
+            let counting = count_steps(rule, own, &policy.rules, served, &mut Vec::new(), &mut 0);
             counting.map_err(|problem| {
                 file.mistake(label, format!("the rule of `{label}` {problem}"))
             })?;
@@ -80,9 +80,10 @@ pub fn read(
     Ok(policy)
 }
 
-/// `path` has the tables whose rules it is inside.
+/// `own` is the table whose rule for reading the count began in, if any, and `path` those that it has entered since.
 fn count_steps(
     rule: &Rule,
+    own: Option<usize>,
     rules: &[Rule],
     served: &[&Table],
     path: &mut Vec<usize>,
@@ -94,16 +95,16 @@ fn count_steps(
     }
     // A circle that it only leads into is reported for the tables in that.
     if let Rule::Readable(place) = *rule
-        && !path.iter().skip(1).any(|it| *it == place)
+        && !path.contains(&place)
     {
-        let is_circle = path.first() == Some(&place);
         path.push(place);
-        if is_circle {
-            let labels = Vec::from_iter(path.iter().map(|it| format!("`{}`", served[*it].label)));
+        if own == Some(place) {
+            let circle = own.iter().chain(&*path);
+            let labels = Vec::from_iter(circle.map(|it| format!("`{}`", served[*it].label)));
             return Err(format!("goes in a circle of `_readable`: {}", labels.join(", then ")));
         }
-        count_steps(&rules[place], rules, served, path, steps)?;
+        count_steps(&rules[place], own, rules, served, path, steps)?;
         path.pop();
     }
-    rule.inner().iter().try_for_each(|it| count_steps(it, rules, served, path, steps))
+    rule.inner().iter().try_for_each(|it| count_steps(it, own, rules, served, path, steps))
 }
