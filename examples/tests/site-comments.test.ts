@@ -237,4 +237,11 @@ test("a notification leads to its reply on a busy article, and only it is then r
   const { y } = (await linked.getByText("At noon.").boundingBox()) ?? expect.unreachable();
   expect([y > 0, y < 800]).toEqual([true, true]);
   await link(page, "Notifications 1").waitFor();
+
+  await button(linked, "Reply").last().click();
+  await page.getByLabel("Your reply").fill("Thanks.");
+  await button(linked, "Send").click();
+  await expect
+    .poll(() => linked.locator(".prose p").allTextContents())
+    .toEqual(["At noon.", "Thanks."]);
 });

@@ -17,6 +17,8 @@ const isLoaded = (page: Page, selector: string) =>
 
 test("a draft is saved, scheduled, taken back and published", async ({ author, page, site }) => {
   page.on("dialog", (dialog) => void dialog.accept());
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Emulation.setTimezoneOverride", { timezoneId: "America/New_York" });
   await page.goto(`${site}/write`);
   await page.getByLabel("Title").fill("Next week");
   await page.keyboard.press("Enter");
@@ -33,6 +35,10 @@ test("a draft is saved, scheduled, taken back and published", async ({ author, p
   await button(page, "Schedule").click();
   await page.getByText("Scheduled for Jan 1, 2999, 9:00").waitFor();
   expect(await statusOf(address)).toBe(404);
+  expect(await author.request("{ viewer { drafts { nodes { publishedAt } } } }")).toEqual({
+    viewer: { drafts: { nodes: [{ publishedAt: "2999-01-01T14:00:00.000Z" }] } },
+  });
+  await page.locator("h1:focus").waitFor();
 
   await link(page, "Drafts").click();
   await link(page, "Next week").click();
@@ -107,6 +113,50 @@ test("pictures are chosen, pasted and dropped, and a cover shows in the list", a
   await expect.poll(() => isLoaded(page, ".story .cover[srcset]")).toEqual([true]);
 });
 
+test("a late picture joins what was typed meanwhile, and a bad one stops no other", async ({
+  author,
+  page,
+  site,
+}) => {
+  const held: Route[] = [];
+  await page.route("**/media", (route) => void held.push(route), { times: 1 });
+  await page.goto(`${site}/write`);
+  const picture = asFile(await drawPicture(page, 10));
+  await body(page).fill("Before");
+  await page.getByLabel("Add pictures").setInputFiles(picture);
+  await link(page, "Drafts").click();
+  await page.locator("h1:focus").waitFor();
+  await page.goBack();
+  await body(page).fill("Before and after");
+
+  await (await vi.waitUntil(() => held[0], PATIENCE)).continue();
+  await expect.poll(() => body(page).inputValue()).toMatch(/^Before and after\n\n!\[\]/);
+
+  await page
+    .getByLabel("Add pictures")
+    .setInputFiles([{ ...asFile(Buffer.from("<svg/>")), name: "logo.svg" }, picture]);
+  expect(await alertText(page)).toBe(
+    "logo.svg: The picture must be a JPEG, PNG, GIF or WebP file.",
+  );
+  expect((await body(page).inputValue()).split("![](/media/")).toHaveLength(3);
+  expect(await author.ownArticles()).toEqual([]);
+});
+
+test("an unsaved edit is no conflict with a change of the schedule", async ({
+  article,
+  author,
+  page,
+  site,
+}) => {
+  await page.goto(`${site}/edit/${article.id}`);
+  await page.getByLabel("Title").fill("Mended");
+  await author.mutate(`unpublishArticle(id: "${article.id}")`);
+
+  await button(page, "Save").click();
+
+  await expect.poll(() => heading(page)).toBe("Mended");
+});
+
 test("a file that is no picture is refused in words, and a picture becomes one's own", async ({
   article,
   page,
@@ -147,7 +197,9 @@ test("an article is bookmarked and reposted", async ({ api, author, page, site }
 
 test("an account is deleted, but only with its password", async ({ article, page, site }) => {
   page.on("dialog", (dialog) => void dialog.accept());
-  await page.goto(`${site}/settings`);
+  await page.goto(`${site}/write`);
+  await page.getByLabel("Title").fill("Last words");
+  await link(page, "Settings").click();
   await page.getByLabel("Your password, to confirm").fill("not the password");
   await button(page, "Delete my account").click();
   expect(await alertText(page)).toContain("password");
@@ -155,6 +207,7 @@ test("an account is deleted, but only with its password", async ({ article, page
   await button(page, "Delete my account").click();
   await page.getByText("Your account has been deleted.").waitFor();
   expect(await statusOf(site + pathOf(article))).toBe(404);
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("Last words");
 });
 
 adminTest(

@@ -28,9 +28,10 @@ interface Props {
   comment: Comment_comment$key;
   articleId: string;
   isOpenToReplies: boolean;
+  onReplied?: (id: string) => void;
 }
 
-export function Comment({ articleId, isOpenToReplies, ...props }: Props) {
+export function Comment({ articleId, isOpenToReplies, onReplied, ...props }: Props) {
   const api = useApi();
   const viewer = useViewer();
   const { id, author, bodyHtml, createdAt, hidden, hiddenBy, viewerCanDelete } = useFragment(
@@ -86,7 +87,10 @@ export function Comment({ articleId, isOpenToReplies, ...props }: Props) {
                   articleId={articleId}
                   parentId={id}
                   autoFocus={wasPressed}
-                  onSent={close}
+                  onSent={(reply) => {
+                    close();
+                    onReplied?.(reply);
+                  }}
                 />
               )}
             </Disclosure>

@@ -39,7 +39,7 @@ interface Props {
   /** The box then stays only while it has text, which its writer may want to copy. */
   isClosed?: boolean;
   autoFocus?: boolean;
-  onSent?: () => void;
+  onSent?: (id: string) => void;
 }
 
 export function CommentForm({ articleId, parentId, isClosed, autoFocus, onSent }: Props) {
@@ -62,15 +62,16 @@ export function CommentForm({ articleId, parentId, isClosed, autoFocus, onSent }
     if (!added.addComment.comment.author) {
       throw new ApiError({ message: "deleted", extensions: { code: "NOT_FOUND" } });
     }
+    return added.addComment.comment.id;
   }
 
   async function send() {
     const sent = draft.fields.body;
-    const { isAllSent } = await draft.send(
+    const { result, isAllSent } = await draft.send(
       ({ fields, idempotencyKey }) => add(fields.body, idempotencyKey),
       ({ body }) => ({ body: body.startsWith(sent) ? body.slice(sent.length).trimStart() : body }),
     );
-    if (isAllSent) onSent?.();
+    if (isAllSent) onSent?.(result);
   }
 
   return (

@@ -1,4 +1,6 @@
 import { graphql, useFragment } from "react-relay";
+import { useNavigate } from "react-router";
+import { commentPath } from "../paths";
 import type { LinkedComment_comment$key } from "./__generated__/LinkedComment_comment.graphql";
 import { Comment } from "./Comment";
 import { KeptCurrent } from "./KeptCurrent";
@@ -10,6 +12,7 @@ interface Props {
 
 /** The comment that the address names, under the one that it answers. */
 export function LinkedComment({ articleId, ...props }: Props) {
+  const navigate = useNavigate();
   const comment = useFragment(
     graphql`
       fragment LinkedComment_comment on Comment {
@@ -19,6 +22,7 @@ export function LinkedComment({ articleId, ...props }: Props) {
         }
         article {
           id
+          path
           commentsClosed
         }
       }
@@ -26,11 +30,16 @@ export function LinkedComment({ articleId, ...props }: Props) {
     props.comment,
   );
   if (comment.article.id !== articleId) return null;
-  const shared = { articleId, isOpenToReplies: !comment.article.commentsClosed };
+  const shared = {
+    articleId,
+    isOpenToReplies: !comment.article.commentsClosed,
+    // Its thread may not be in the list below, and the reply would then show nowhere.
+    onReplied: (id: string) => void navigate(commentPath(comment.article, id)),
+  };
 
   return (
     <section id="linked" aria-label="The linked comment" className="comments linked stack">
-      <h2>The comment that you came for</h2>
+      <h2>From the comments</h2>
       <KeptCurrent>
         {comment.replyTo && <Comment comment={comment.replyTo} {...shared} />}
         <div className="panel">

@@ -93,8 +93,10 @@ export function write<Fields>(form: Form, draft: Draft<Fields>, isOnScreen: bool
 
 export const remove = (owner: string | undefined, key: string) => storageOf(owner).removeItem(key);
 
-export function clearVisitorsText() {
-  for (const key of Object.keys(sessionStorage)) {
-    if (key.startsWith(prefixOf())) sessionStorage.removeItem(key);
+export function clearTextOf(owner: string | undefined) {
+  for (const key of Object.keys(storageOf(owner))) {
+    if (key.startsWith(prefixOf(owner))) remove(owner, key);
   }
 }
+
+export const clearVisitorsText = () => clearTextOf(undefined);

@@ -31,6 +31,10 @@ export function useDraft<Fields extends object>(name: string, initial: Fields) {
     /** Whether something that this form sent may have arrived without an answer. */
     isInDoubt: latest !== undefined && unanswered.length > 0,
     change,
+    append: (field: keyof Fields, text: string) =>
+      change({
+        [field]: String((open.current.latest?.fields ?? initial)[field]) + text,
+      } as Partial<Fields>),
     discard: () => open.update(() => NO_DRAFT),
 
     /** The props that tie a `Field` to one of the fields. */

@@ -1,5 +1,6 @@
 import { useRef, type ClipboardEvent, type DragEvent } from "react";
 import { useApi } from "../api/Api";
+import { Refusal, sentenceFor } from "../api/ApiError";
 import { Field } from "../forms/Field";
 import { useTask } from "../forms/useTask";
 import { PictureInput } from "../pictures/PictureInput";
@@ -10,29 +11,39 @@ interface Props {
   value: string;
   readOnly: boolean;
   onText: (text: string) => void;
+  onAppend: (text: string) => void;
 }
 
 /** An article's text. A picture that is chosen, pasted or dropped goes in where the cursor is. */
-export function BodyField({ isHtml, ...field }: Props) {
+export function BodyField({ isHtml, onAppend, ...field }: Props) {
   const { token } = useApi();
   const task = useTask();
   const container = useRef<HTMLDivElement>(null);
   const waiting = useRef<File[]>([]);
 
-  async function insertWaiting() {
-    // The writer goes on typing meanwhile, so the text is taken from the box once a picture is there.
-    const box = container.current?.querySelector("textarea") as HTMLTextAreaElement;
-    try {
-      for (let file; (file = waiting.current.shift());) {
-        const url = await upload(token, file);
-        const picture = isHtml ? `<img src="${url}" alt="">` : `![](${url})`;
-        const gap = /(^|\n)$/.test(box.value.slice(0, box.selectionEnd)) ? "" : "\n\n";
-        box.setRangeText(`${gap}${picture}\n\n`, box.selectionEnd, box.selectionEnd, "end");
-        field.onText(box.value);
-      }
-    } finally {
-      waiting.current = [];
+  function place(url: string) {
+    const picture = isHtml ? `<img src="${url}" alt="">` : `![](${url})`;
+    // The writer goes on meanwhile, and may even have left this box and opened the draft in a new one.
+    const box = container.current?.querySelector("textarea");
+    if (!box) {
+      onAppend(`\n\n${picture}\n\n`);
+      return;
     }
+    const gap = /(^|\n)$/.test(box.value.slice(0, box.selectionEnd)) ? "" : "\n\n";
+    box.setRangeText(`${gap}${picture}\n\n`, box.selectionEnd, box.selectionEnd, "end");
+    field.onText(box.value);
+  }
+
+  async function insertWaiting() {
+    const failures = [];
+    for (let file; (file = waiting.current.shift());) {
+      try {
+        place(await upload(token, file));
+      } catch (error) {
+        failures.push(`${file.name}: ${sentenceFor(error)}`);
+      }
+    }
+    if (failures.length > 0) throw new Refusal(failures.join(" "));
   }
 
   function insert(files: File[]) {

@@ -19,6 +19,7 @@ export function Conflict({ theirs, onKeepMine, onTakeTheirs }: Props) {
       <Field label="The other title" value={theirs.title} readOnly autoFocus />
       <Field label="The other text" value={theirs.body} rows={8} readOnly />
       <Field label="The other tags" value={theirs.tags} readOnly />
+      {theirs.coverUrl && <img className="chosen" src={theirs.coverUrl} alt="The other cover" />}
       <div className="row">
         <Action onPress={onKeepMine}>Save mine over it</Action>
         <button onClick={onTakeTheirs}>Drop mine and edit this one</button>

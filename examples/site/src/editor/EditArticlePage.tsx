@@ -47,8 +47,13 @@ function Revision({ article }: { article: Article }) {
   const { id } = article;
   const api = useApi();
   const navigate = useNavigate();
-  // The draft has the version that it began from, which after a reload may not be the latest.
-  const draft = useDraft(`article:${id}`, { ...manuscriptOf(article), version: article.version });
+  // The draft has the version and the text that it began from, which after a reload may not be the latest.
+  const start: Manuscript & { version: number; base?: Manuscript } = {
+    ...manuscriptOf(article),
+    version: article.version,
+    base: manuscriptOf(article),
+  };
+  const draft = useDraft(`article:${id}`, start);
   const [isInConflict, setInConflict] = useState(false);
   const mine = draft.fields;
 
@@ -61,8 +66,8 @@ function Revision({ article }: { article: Article }) {
       if (!latest) throw error;
       const isLatest = (manuscript: Manuscript) => isSameText(manuscript, manuscriptOf(latest));
       if (isLatest(mine) && ["", latest.slug].includes(mine.slug.trim())) return latest;
-      // The later edit may be this draft's own, whose answer was lost.
-      if (!unanswered.some(isLatest)) throw error;
+      // Publishing makes a version with the same text. Or the later edit is this draft's own, whose answer was lost.
+      if (!unanswered.concat(mine.base ?? []).some(isLatest)) throw error;
       return update(api, id, mine, latest.version);
     }
   }

@@ -19,7 +19,7 @@ const previewQuery = graphql`
 `;
 
 interface Props {
-  draft: Pick<DraftForm<Manuscript>, "fields" | "bind" | "isChanged" | "discard">;
+  draft: Pick<DraftForm<Manuscript>, "fields" | "bind" | "append" | "isChanged" | "discard">;
   isHtml?: boolean;
   isPage: boolean;
   currentSlug?: string;
@@ -78,7 +78,12 @@ export function Editor(props: Props) {
         otherButtons={otherButtons}
       >
         <Field label="Title" className="title" required {...field("title")} />
-        <BodyField isHtml={isHtml} readOnly={readOnly} {...draft.bind("body")} />
+        <BodyField
+          isHtml={isHtml}
+          readOnly={readOnly}
+          onAppend={(text) => draft.append("body", text)}
+          {...draft.bind("body")}
+        />
         <PictureField noun="cover" {...draft.bind("coverUrl")} />
         {!isPage && <Field label="Tags, with commas between" {...field("tags")} />}
         <Field

@@ -8,6 +8,7 @@ import { formatDay } from "../format";
 import { Action } from "../forms/Action";
 import { Field } from "../forms/Field";
 import { Form } from "../forms/Form";
+import { returnToTop } from "../history/useFocusOnArrival";
 import { Moment } from "../shell/Day";
 import type { Publishing_article$key } from "./__generated__/Publishing_article.graphql";
 import type { PublishingMutation } from "./__generated__/PublishingMutation.graphql";
@@ -54,7 +55,8 @@ export function Publishing(props: { article: Publishing_article$key }) {
   const [time, setTime] = useState("");
   if (status === "PUBLISHED") return null;
 
-  const publish = (at?: string) => api.mutate<PublishingMutation>(publishArticle, { id, at });
+  const publish = (at?: string) =>
+    api.mutate<PublishingMutation>(publishArticle, { id, at }).then(returnToTop);
   function schedule() {
     // The API would take a time that is past as a date to publish under, at once.
     const at = new Date(time);
@@ -106,7 +108,8 @@ export function UnpublishButton(props: { article: Publishing_article$key }) {
   const { id, status, hidden, viewerCanEdit } = useFragment(fragment, props.article);
   if (!viewerCanEdit || hidden || status === "DRAFT") return null;
 
-  const unpublish = () => api.mutate<PublishingWithdrawMutation>(unpublishArticle, { id });
+  const unpublish = () =>
+    api.mutate<PublishingWithdrawMutation>(unpublishArticle, { id }).then(returnToTop);
   return status === "SCHEDULED" ? (
     <Action className="quiet" onPress={unpublish}>
       Cancel the schedule

@@ -36,6 +36,12 @@ export function useFocusOnArrival() {
   }, [key, address, hash, isReturn]);
 }
 
+/** For a change at the top of the page, whose button goes away with it. */
+export function returnToTop() {
+  scrollTo(0, 0);
+  focus(document.querySelector("h1"));
+}
+
 export function elementOf(hash: string) {
   // Unlike `decodeURIComponent`, this does not throw on a stray `%`.
   return document.getElementById(new URLSearchParams(`id=${hash.slice(1)}`).get("id") ?? "");

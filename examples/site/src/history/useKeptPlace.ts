@@ -14,7 +14,9 @@ interface Place {
   row?: { name: string; top: number };
 }
 
-const rows = () => Array.from(document.querySelectorAll<HTMLElement>("[data-place]"));
+/** A linked comment may stand in its list too. */
+const rows = () =>
+  Array.from(document.querySelectorAll<HTMLElement>("[data-place]:not(#linked *)"));
 
 export function useKeptPlace() {
   const location = useLocation();

@@ -1,9 +1,12 @@
 import { useState } from "react";
 import { graphql } from "react-relay";
 import { useApi } from "../api/Api";
+import { isInDoubt } from "../api/ApiError";
+import { clearTextOf } from "../drafts/storage";
 import { Form } from "../forms/Form";
 import { PasswordField } from "../session/PasswordField";
 import { forgetToken } from "../session/token";
+import { useViewer } from "../session/viewer";
 import { tell } from "../shell/news";
 import type { DepartureMutation } from "./__generated__/DepartureMutation.graphql";
 import { Section } from "./Section";
@@ -18,11 +21,17 @@ const deleteAccount = graphql`
 
 export function Departure({ hasPassword }: { hasPassword: boolean }) {
   const api = useApi();
+  const viewer = useViewer();
   const [password, setPassword] = useState("");
 
   async function leave() {
     if (!confirm("Delete your account and all that you wrote, for good?")) return;
-    await api.mutate<DepartureMutation>(deleteAccount, { password });
+    await api.mutate<DepartureMutation>(deleteAccount, { password }).catch((error: unknown) => {
+      if (isInDoubt(error))
+        tell("No answer came. If you can no longer sign in, your account has been deleted.");
+      throw error;
+    });
+    clearTextOf(viewer?.id);
     forgetToken(api.token, "chosen");
     tell("Your account has been deleted.");
   }

@@ -6,10 +6,14 @@ import { useSite } from "./site";
 
 export function Masthead() {
   const { name, logoUrl, menu } = useSite();
-  const { pathname, search } = useLocation();
+  const location = useLocation();
   return (
     <header className="masthead">
-      <Link to={{ pathname, search, hash: "content" }} className="skip button">
+      <Link
+        to={{ pathname: location.pathname, search: location.search, hash: "content" }}
+        state={location.state as unknown}
+        className="skip button"
+      >
         Skip to the content
       </Link>
       <div className="bar">
@@ -26,7 +30,7 @@ export function Masthead() {
           <NavLink to="/archive">Archive</NavLink>
           {/* The server may know an address that this script does not, such as an old blog's. */}
           {menu.map(({ label, url }, index) => (
-            <a key={index} href={url} aria-current={url === pathname && "page"}>
+            <a key={index} href={url} aria-current={url === location.pathname && "page"}>
               {label}
             </a>
           ))}
