@@ -68,13 +68,22 @@ const test = base.extend("scene", { scope: "file" }, async ({ api, browser, depl
     ...[`/edit/${article.id}`, `/people/${reader.handle}`, `/moderation/subjects/${hidden}`],
     `${pathOf(article)}?comment=${id}`,
   ];
-  return { token: moderator.token, handle: moderator.handle, forVisitors, forMembers };
+  return {
+    token: moderator.token,
+    handle: moderator.handle,
+    articlePath: pathOf(article),
+    forVisitors,
+    forMembers,
+  };
 });
 
 async function faultsOf(page: Page, address: string) {
   await page.goto(address);
   await page.locator("h1").waitFor();
-  if (address.includes("/articles/tides"))
+  if (
+    address.includes("/articles/tides") &&
+    (await page.locator("title[data-served]").count()) === 0
+  )
     await page.locator(".katex, .hljs-keyword").nth(3).waitFor();
   const folded = page.locator("details:not([open]) > summary");
   for (const opener of [
@@ -121,7 +130,14 @@ test("the pages are accessible as the server sends them too", async ({ browser, 
   await profile.route("**/assets/*.js", (route) => route.abort());
   const page = await profile.newPage();
   const faults = [];
-  for (const path of ["/", "/about", "/tags/sea", "/nowhere", `/people/${scene.handle}`]) {
+  for (const path of [
+    "/",
+    "/about",
+    "/tags/sea",
+    "/nowhere",
+    `/people/${scene.handle}`,
+    scene.articlePath,
+  ]) {
     faults.push(...(await faultsOf(page, site + path)));
   }
   expect(faults).toEqual([]);

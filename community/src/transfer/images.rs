@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use anyhow::{Result, ensure};
-use freshet_entity::image_file;
+use freshet_entity::{image_content, image_file};
 use indicatif::ProgressBar;
-use sea_orm::{DatabaseTransaction, EntityTrait, QueryOrder};
+use sea_orm::{DatabaseTransaction, EntityTrait, PaginatorTrait, QueryOrder};
 
 use super::{
     record::{ImageFile, Record},
@@ -19,19 +19,23 @@ pub async fn export(
     output: &mut impl Write,
 ) -> Result<()> {
     let files = image_file::Entity::find().order_by_asc(image_file::Column::Name).all(tx).await?;
+    let (mut missing, mut found) = (Vec::new(), 0);
     for image_file::Model { name, unused_since } in files {
         match store.read(tx, &name).await? {
-            Some(bytes) => Record::Image(ImageFile::new(name, &bytes)).write(output)?,
+            Some(bytes) => {
+                found += 1;
+                Record::Image(ImageFile::new(name, &bytes)).write(output)?;
+            }
             // A sweep may have removed it since the snapshot, or its upload has failed.
             None if unused_since.is_some() && !store.is_database() => {}
-            None => {
-                ensure!(
-                    !store.is_database(),
-                    "the image {name} is not in the database; give the servers' --media-store"
-                );
-                tracing::warn!("--media-store lacks the image {name}, which is left out");
-            }
+            None => missing.push(name),
         }
+    }
+    let has_store_any = found > image_content::Entity::find().count(tx).await?;
+    for name in missing {
+        // One lost file must not stop every backup, but a store that has none is the wrong one.
+        ensure!(has_store_any, "the image {name} was not found; give the servers' --media-store");
+        tracing::warn!("--media-store lacks the image {name}, which is left out");
     }
     Ok(())
 }

@@ -38,8 +38,8 @@ impl Reading {
     pub async fn answer(&self, address: &Address<'_>) -> Result<Answer> {
         let names = names_in(address.path);
         let names = Vec::from_iter(names.iter().map(String::as_str));
-        if let Some(path) = self.former_by_query(&names, address.parameter).await? {
-            return Ok(moved_to(&path));
+        if let Some(answer) = self.former_by_query(&names, address.parameter).await? {
+            return Ok(answer);
         }
         if let Some(answer) = self.at_route(Route::of(&names), &names, address).await? {
             return Ok(answer);

@@ -5,8 +5,9 @@ use freshet_host::Result;
 use super::{
     addresses::{FEED, Topic},
     reading::{Entry, Reading},
+    responses::{Answer, moved_to},
 };
-use crate::{articles::slugs, images::ImageCache, text::image_name::ImageName};
+use crate::{articles::slugs, images::ImageCache, text::image_name::ImageName, validation};
 
 /// How the addresses of feeds end in WordPress, Ghost, Hugo, Jekyll, Zola and Astro.
 const FEED_ENDINGS: [&[&str]; 9] = [
@@ -38,7 +39,15 @@ impl Reading {
         let Some(topic) = former_topic(feed_of.unwrap_or(names)) else {
             return self.former_image(&names.join("/")).await;
         };
-        let subject = self.subject(topic).await?;
+        let subject = match topic {
+            // As an import makes a handle of `jane-doe`.
+            Topic::Person(name) => {
+                let handle =
+                    validation::handle(name).ok().or_else(|| validation::handle_like(name));
+                self.subject(Topic::Person(&handle.unwrap_or_default())).await?
+            }
+            _ => self.subject(topic).await?,
+        };
         Ok(subject
             .map(|it| if feed_of.is_some() { it.topic().feed_path() } else { it.topic().path() }))
     }
@@ -48,12 +57,13 @@ impl Reading {
         &self,
         names: &[&str],
         parameter: Option<(&str, &str)>,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Answer>> {
         Ok(match parameter.filter(|_| matches!(names, [] | ["index.php"])) {
-            Some(("feed", _)) => Some(Topic::Everything.feed_path()),
-            Some(("p" | "page_id", id)) => {
-                self.once_at(&format!("p={id}")).await?.map(|it| it.path())
-            }
+            Some(("feed", _)) => Some(moved_to(&Topic::Everything.feed_path())),
+            Some(("p" | "page_id", id)) => Some(match self.once_at(&format!("p={id}")).await? {
+                Some(entry) => moved_to(&entry.path()),
+                None => self.missing_page().await?,
+            }),
             _ => None,
         })
     }

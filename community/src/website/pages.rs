@@ -11,7 +11,7 @@ use super::{
     reading::{Entry, Reading, Sources, Subject},
     responses::{Answer, HTML, document, rendered},
 };
-use crate::{calendar::Month, settings::SiteSettings};
+use crate::{calendar::Month, settings::SiteSettings, text::body::made_accessible};
 
 const LISTED: i32 = 10;
 const PAGES_IN_FOOTER: i32 = 12;
@@ -78,7 +78,8 @@ impl Reading {
             post: Some(entry).filter(|_| !article.is_page),
             ..Head::default()
         };
-        self.page(StatusCode::OK, head, &Article { entry, body: html.embedding(embed_hosts) }).await
+        let body = made_accessible(&html.embedding(embed_hosts));
+        self.page(StatusCode::OK, head, &Article { entry, body }).await
     }
 
     /// `None` if the cursor is not this list's.

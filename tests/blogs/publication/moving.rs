@@ -182,6 +182,8 @@ async fn wordpress_brings_its_uploads_in_any_size() {
             ("/?p=1", post),
             ("/?page_id=3", "301 /about/crew"),
             ("/members/", "404"),
+            ("/?page_id=4", "404"),
+            ("/?p=999", "404"),
         ],
     )
     .await;
@@ -242,4 +244,38 @@ async fn ghost_brings_its_pictures_and_a_site_keeps_its_own_name() {
         r#"{ site { logoUrl } article(slug: "moon") { coverUrl author { avatarUrl } } }"#;
     let pictures = server.anonymous().data(pictures, json!({})).await.to_string();
     assert!(["-31x", "-33x", "-34x"].iter().all(|size| pictures.contains(size)), "{pictures}");
+}
+
+#[tokio::test]
+async fn no_post_or_list_is_taken_for_a_page_nor_one_picture_for_another() {
+    let undated = || "---\ntitle: Idea\n---\nSoon.".to_owned();
+    let list =
+        "---\ntitle: All\nlayout: page\n---\n{% for it in site.posts %}{{ it.title }}{% endfor %}";
+    for (config, top) in [("notes.txt", undated()), ("hugo.toml", post("Top", "tags: [sea]"))] {
+        let site = site(Engine::Sqlite).await;
+        let pictures = "![](/shot-8x2.png) ![](/shot.png)";
+        let mut files = vec![
+            (config, "title = 'Tides'".to_owned()),
+            ("content/top.md", top),
+            ("content/all.md", list.into()),
+        ];
+        files.push(("content/posts/a.md", post("A", "author: Jane Doe") + pictures));
+        files.push(("content/posts/b.md", post("B", "")));
+        save_all(&site, "blog", &files);
+        save_pictures(&site, &[("blog/static/shot-8x2.png", 8), ("blog/static/shot.png", 30)]);
+        let is_hugo = config == "hugo.toml";
+        site.stdout(&[
+            "import",
+            "--format=markdown",
+            if is_hugo { "blog" } else { "blog/content" },
+        ])
+        .await;
+
+        let server = website(&site, &[]).await;
+        assert_eq!(front(&server).await["pages"]["nodes"], json!([]), "{config}");
+        assert_eq!(outcome(&server, "/author/jane-doe/").await, "301 /people/jane_doe");
+        if is_hugo {
+            assert_eq!(width_at(&server, "/shot-8x2.png").await, Some(8));
+        }
+    }
 }

@@ -77,6 +77,7 @@ async fn a_folder_takes_new_images_and_a_backup_moves_the_rest() {
     assert!(
         String::from_utf8_lossy(&incomplete.stderr).contains("give the servers' --media-store")
     );
+    assert!(!old.run(&["export", "--media-store=mistyped"]).await.status.success());
     let (backup, new) =
         (old.stdout(&["export", "--media-store=pictures"]).await, site(Engine::Sqlite).await);
 

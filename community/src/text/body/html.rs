@@ -156,6 +156,27 @@ pub fn with_whole_addresses(html: &str, base: &Url) -> String {
     whole
 }
 
+/// Adds what a keyboard and a screen reader need, as the site's script does for the pages that it draws.
+pub fn made_accessible(html: &str) -> String {
+    let mut accessible = String::with_capacity(html.len());
+    for mut piece in pieces::split(html) {
+        if let Piece::Start(element) = &mut piece {
+            let needed = match &*element.name {
+                "pre" | "table" => Some(("tabindex", "0")),
+                "img" => Some(("alt", "")),
+                "iframe" => Some(("title", "Embedded page")),
+                "input" => Some(("aria-label", "Done")),
+                _ => None,
+            };
+            if let Some((attribute, value)) = needed.filter(|(it, _)| element.get(it).is_none()) {
+                element.set(attribute, value);
+            }
+        }
+        piece.write(&mut accessible);
+    }
+    accessible
+}
+
 /// Reads the address as a browser does, for which `//host` and `/\host` lead away too.
 pub(super) fn on_another_site(address: &str) -> Option<Url> {
     static HOME: LazyLock<Url> =

@@ -23,6 +23,6 @@ mod trial;
 
 pub use anchors::Heading;
 pub use format::Format;
-pub use html::{Html, with_whole_addresses};
+pub use html::{Html, made_accessible, with_whole_addresses};
 pub use plain::PlainText;
 pub use references::{mentions, outward_links};

@@ -1,4 +1,4 @@
-//! Keeps what only looks like a tag, as in `Vec<String>` or "use a <div> here". A comment has no preview, so its
+//! Keeps what only looks like a tag, as in `Vec<String>` or `use a <div> here`. A comment has no preview, so its
 //! writer would not see that the sanitiser drops it.
 
 use std::{borrow::Cow, sync::LazyLock};

@@ -47,20 +47,25 @@ impl Uploads {
         is_own.then(|| decoded(url.path().trim_start_matches('/')))
     }
 
-    /// The original is taken before a copy in another size, since the site makes its own.
+    /// Ghost's copies in other widths give way to their original. WordPress's may be cropped, and elsewhere such a
+    /// name may be another picture's, so there the original only stands in for a copy that is missing.
     pub fn file_at(&self, path: &str) -> Option<PathBuf> {
-        static SIZE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\bsize/w\d+(?:h\d+)?/(?:format/\w+/)?|-\d+x\d+(\.\w+)$")
-                .expect("a pattern")
+        static WIDTH: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\bsize/w\d+/(?:format/\w+/)?").expect("a pattern"));
+        static ANY_SIZE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\bsize/w\d+h\d+/(?:format/\w+/)?|-\d+x\d+(\.\w+)$").expect("a pattern")
         });
-        [&*SIZE.replace_all(path, "$1"), path].into_iter().find_map(|path| {
-            let unbased = self.base_paths.iter().filter_map(|base| path.strip_prefix(base));
-            let inner = UPLOAD_FOLDERS.iter().filter_map(|folder| Some(path.split_once(folder)?.1));
-            let mut spellings = [path].into_iter().chain(unbased).chain(inner);
-            spellings.find_map(|path| {
-                self.folders.iter().find_map(|folder| within(folder, &folder.join(path)))
-            })
-        })
+        [&*WIDTH.replace(path, ""), path, &*ANY_SIZE.replace_all(path, "$1")].into_iter().find_map(
+            |path| {
+                let unbased = self.base_paths.iter().filter_map(|base| path.strip_prefix(base));
+                let inner =
+                    UPLOAD_FOLDERS.iter().filter_map(|folder| Some(path.split_once(folder)?.1));
+                let mut spellings = [path].into_iter().chain(unbased).chain(inner);
+                spellings.find_map(|path| {
+                    self.folders.iter().find_map(|folder| within(folder, &folder.join(path)))
+                })
+            },
+        )
     }
 }
 

@@ -69,6 +69,17 @@ impl Entry {
             && !["index", "404"].contains(&&*name)
     }
 
+    /// Of what has the form of a post. A wrong guess would drop its tags, and publish it without a date, so a
+    /// plain folder of files has no such pages.
+    pub fn may_be_a_page(&self) -> bool {
+        let Self { document, site, .. } = self;
+        let is_filed = !document.fields.all(&["tags", "tag", "categories", "category"]).is_empty();
+        site.settings().is_some()
+            && !self.is_in_a_section()
+            && !is_filed
+            && document.date_in_name().is_none()
+    }
+
     /// Hugo's themes keep standing pages in a folder `page`.
     pub fn is_in_a_section(&self) -> bool {
         let [path, _] = file_keys(&self.placement.source_path);

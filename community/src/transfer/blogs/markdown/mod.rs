@@ -64,8 +64,8 @@ pub fn read(folder: &Path, blog: &mut Blog) -> Result<()> {
             let (slug, date) = &entry.identity;
             let origin = Origin::of(&[kind, slug, date, &number.to_string()]);
             let body = Body::of(entry, &references, &mut wrappers, &mut blog.report)?;
-            let is_page = kind != "markdown" || has_sections && !entry.is_in_a_section();
-            if is_page && body.text.trim().is_empty() {
+            let is_page = kind != "markdown" || has_sections && entry.may_be_a_page();
+            if is_page && body.is_filled_by_a_template() {
                 blog.report.left_out(
                     "pages that the generator fills, such as lists",
                     &entry.document.path,
@@ -157,6 +157,12 @@ impl Body {
             new
         });
         Ok(Self { text, format, is_doubtful, files })
+    }
+
+    /// Whether its layout wrote all of it, or it has a loop of its own, which no import runs.
+    fn is_filled_by_a_template(&self) -> bool {
+        self.text.trim().is_empty()
+            || ["{% for ", "{%- for "].iter().any(|it| self.text.contains(it))
     }
 }
 
