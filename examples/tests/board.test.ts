@@ -30,14 +30,18 @@ const test = base.extend("board", { scope: "file" }, async ({ deployment }, { on
   return { origin: page.origin, sql };
 });
 
+/** By its whole name, since the name of each card's control has the issue's title in it. */
+const control = (page: Page, role: "textbox" | "searchbox" | "combobox", name: string) =>
+  page.getByRole(role, { name, exact: true });
+
 async function signIn(page: Page, origin: string, token: string) {
   await page.goto(origin);
-  await page.getByLabel("Token").fill(token);
+  await control(page, "textbox", "Token").fill(token);
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
 async function add(page: Page, title: string) {
-  await page.getByLabel("New issue").fill(title);
+  await control(page, "textbox", "New issue").fill(title);
   await page.getByRole("button", { name: "Add" }).click();
 }
 
@@ -45,7 +49,7 @@ const column = (page: Page, status: string) => page.getByRole("region", { name: 
 const card = (page: Page, status: string, title: string) =>
   column(page, status).getByText(title, { exact: true });
 const move = (page: Page, title: string, to: string) =>
-  page.getByLabel(`Status of ${title}`).selectOption(to);
+  control(page, "combobox", `Status of ${title}`).selectOption(to);
 
 test("two people see each other's changes, through a cut in one's network", async ({
   board,
@@ -104,17 +108,18 @@ test("a move from a board that is behind does not undo another's", async ({ boar
 
 test("the filters count as SQL does, and a revoked token signs out", async ({ board, page }) => {
   await signIn(page, board.origin, "token-6");
-  const projects = page.getByLabel("Project").getByRole("option");
+  const projects = control(page, "combobox", "Project").getByRole("option");
   await expect.poll(() => projects.allTextContents()).toEqual(["Web", "Mobile", "API"]);
 
-  await page.getByLabel("Project").selectOption("Mobile");
-  await page.getByLabel("Search").fill("TIMEOUT");
+  await control(page, "combobox", "Project").selectOption("Mobile");
+  await column(page, "done").getByRole("listitem").first().waitFor();
+  await control(page, "searchbox", "Search").fill("TIMEOUT");
   for (const [assignee, test] of [
     ["Nobody", "assignee_id IS NULL"],
     ["Me", "assignee_id = 6"],
     ["Anyone", "TRUE"],
   ] as const) {
-    await page.getByLabel("Assignee").selectOption(assignee);
+    await control(page, "combobox", "Assignee").selectOption(assignee);
     const count = await board.sql(
       `SELECT COUNT(*) FROM issue WHERE project_id = 2 AND status = 'done' AND title LIKE '%timeout%' AND ${test}`,
     );
