@@ -14,15 +14,18 @@
 use freshet_cache::{
     Pool,
     guest::{Owner, server_name},
-    sql::Sql,
+    sql,
+    sql::{Intent, Sql, Timeouts, begin},
 };
-use freshet_host::{Failure, failure_of_query};
+use freshet_host::Failure;
 use sea_orm::{ConnectionTrait, DbErr};
 use serde::Deserialize;
 use serde_json::Value;
-use sqlx::{AssertSqlSafe, Executor, Row};
 
-use super::objects::{BACKEND, Objects};
+use super::{
+    objects::{BACKEND, Objects, parsed},
+    shape::Shape,
+};
 
 /// How long the triggers go on appending after the last instance has stopped, in seconds.
 const HEARTBEAT: u32 = 10;
@@ -42,7 +45,8 @@ pub struct Log<'a> {
 pub struct Contents {
     /// `None` unless it takes writes.
     pub server: Option<String>,
-    pub snapshot: String,
+    /// Since it is seen with the epoch, it is no older than that of whoever began the epoch.
+    pub shape: Shape,
     /// A crash leaves none, and loading a dump adds one.
     pub sites: Vec<SiteRow>,
     pub skipped: i64,
@@ -63,37 +67,42 @@ pub struct SiteRow {
 }
 
 impl Log<'_> {
-    /// It gives one row more than `most`, if there are that many.
-    pub async fn read(&self, most: usize) -> Result<Contents, DbErr> {
-        match self.read_with(most, "seen").await {
+    /// It gives one row more than `most`, if there are that many. `shape` is an expression for [`Contents::shape`].
+    pub async fn read(&self, most: usize, shape: &Sql) -> Result<Contents, DbErr> {
+        match self.read_committed(self.reading(most, "seen", shape)).await {
             // A value may not be valid text. Without its values, a row stands for its whole table.
             Err(error) if Failure::of(&error) == Failure::Other => {
-                self.read_with(most, "NULL").await
+                self.read_committed(self.reading(most, "NULL", shape)).await
             }
             contents => contents,
         }
     }
 
-    async fn read_with(&self, most: usize, seen: &str) -> Result<Contents, DbErr> {
+    /// Each mutation waits for this, so it takes a transaction only where the database's default level calls for one.
+    async fn read_committed(&self, reading: Sql) -> Result<Contents, DbErr> {
+        let reading =
+            sql!({reading} " WHERE current_setting('transaction_isolation') = 'read committed'");
+        if let Some(json) = reading.clone().one::<String>(self.db).await? {
+            return parsed(&json);
+        }
+        let transaction = begin(&self.db.connection(), Intent::Write, Timeouts::default()).await?;
+        let json = reading.one::<String>(&transaction).await?;
+        transaction.commit().await?;
+        parsed(&json.unwrap_or_default())
+    }
+
+    fn reading(&self, most: usize, seen: &str, shape: &Sql) -> Sql {
         let Objects { log, heartbeat, skipped, site, .. } = self.objects;
-        let sql = format!(
-            "{HARMLESSLY} WITH bloated AS (SELECT pg_relation_size('{log}') > {MOST_BYTES})
-             SELECT json_build_object('is_bloated', (TABLE bloated), 'server', {}, 'snapshot', CAST(pg_current_snapshot() AS TEXT),
-                'sites', ARRAY(SELECT row_to_json(it) FROM (SELECT epoch, identity, fingerprint, mark FROM {}) AS it),
+        let (server, site, limit) = (server_name(BACKEND), &site.table, most + 1);
+        sql!(
+            "WITH bloated AS (SELECT pg_relation_size('{log}') > {MOST_BYTES})
+             SELECT CAST(json_build_object('is_bloated', (TABLE bloated), 'server', {server}, 'shape', " {shape} ",
+                'sites', ARRAY(SELECT row_to_json(it) FROM (SELECT epoch, identity, fingerprint, mark FROM {site}) AS it),
                 'skipped', (SELECT last_value FROM {skipped}),
                 'seconds_left', (SELECT last_value - date_part('epoch', clock_timestamp()) FROM {heartbeat}),
                 'rows', ARRAY(SELECT json_build_array(CAST(CAST(xmin AS TEXT) AS BIGINT), source, {seen})
-                    FROM {log} WHERE NOT (TABLE bloated) LIMIT {}))",
-            server_name(BACKEND),
-            site.table,
-            most + 1
-        );
-        let pool = self.db.connection();
-        let rows = pool.get_postgres_connection_pool().fetch_all(AssertSqlSafe(sql)).await;
-        let json = rows
-            .and_then(|rows| rows.first().ok_or(sqlx::Error::RowNotFound)?.try_get_unchecked(0));
-        let json: String = json.map_err(failure_of_query)?;
-        serde_json::from_str(&json).map_err(|error| DbErr::Json(error.to_string()))
+                    FROM {log} WHERE NOT (TABLE bloated) LIMIT {limit})) AS TEXT)"
+        )
     }
 
     pub async fn keep_appending(&self, contents: &Contents) -> Result<(), DbErr> {

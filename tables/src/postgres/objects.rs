@@ -48,3 +48,8 @@ pub fn qualified(table: &Table) -> String {
     let parts = table.schema.iter().chain([&table.name]);
     Vec::from_iter(parts.map(|it| quote(BACKEND, it))).join(".")
 }
+
+/// What a statement has put together as JSON.
+pub fn parsed<T: serde::de::DeserializeOwned>(json: &str) -> Result<T, DbErr> {
+    serde_json::from_str(json).map_err(|error| DbErr::Json(error.to_string()))
+}

@@ -1,12 +1,13 @@
 //! A number that is another whenever a followed table changes without its trigger running: by `ALTER TABLE`
 //! or `TRUNCATE`, or by a partition coming or going. So it is when a served view is defined anew.
 
-use freshet_cache::{Pool, sql, sql::Sql};
+use freshet_cache::{Pool, guest::server_name, sql, sql::Sql};
 use parking_lot::Mutex;
 use sea_orm::DbErr;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::objects::{Objects, qualified};
+use super::objects::{BACKEND, Objects, parsed, qualified};
 use crate::{follow::Plan, own_names::INTERNAL_SCHEMA};
 
 pub struct Shapes {
@@ -14,15 +15,22 @@ pub struct Shapes {
     /// The names of the views, and of the tables that the database lacks.
     missing: String,
     prefix: String,
-    /// With the server and the snapshot that were seen just before it was taken.
-    latest: Mutex<Option<(String, Shape)>>,
+    latest: Mutex<Shape>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Shape {
-    pub number: u64,
+    /// The server and the snapshot in which it was taken.
+    moment: String,
+    marks: String,
     /// Otherwise the triggers fail no write, and leave no trace of one either.
     pub triggers_have_rights: bool,
+}
+
+impl Shape {
+    pub fn number(&self) -> u64 {
+        xxh3_64(self.marks.as_bytes())
+    }
 }
 
 impl Shapes {
@@ -38,37 +46,44 @@ impl Shapes {
         Self { tables, missing, prefix: objects.prefix.clone(), latest: Mutex::default() }
     }
 
-    /// While `moment` is the same, nothing has committed. So an idle database is not asked at all.
-    pub async fn at(&self, db: &Pool, moment: Option<String>) -> Result<Shape, DbErr> {
-        let latest = self.latest.lock().clone();
-        if let Some((_, shape)) = latest.filter(|(it, _)| Some(it) == moment.as_ref()) {
-            return Ok(shape);
-        }
-        let (marks, triggers_have_rights): (String, _) =
-            self.marks_query().one(db).await?.unwrap_or_default();
-        let number = xxh3_64(marks.as_bytes());
-        let shape = Shape { number, triggers_have_rights };
-        *self.latest.lock() = moment.map(|moment| (moment, shape));
-        Ok(shape)
+    /// An expression for a [`Shape`] in JSON. While the moment is that of the latest, nothing has committed. So the catalog of an
+    /// idle database is not read at all.
+    pub fn expression(&self) -> Sql {
+        let (latest, moment) = (self.latest.lock().clone(), moment());
+        let json = serde_json::json!(latest).to_string();
+        sql!("CASE WHEN {moment} = " {latest.moment} " THEN CAST(CAST(" {json} " AS TEXT) AS JSON) ELSE (" {self.query()} ") END")
+    }
+
+    pub fn remember(&self, shape: &Shape) {
+        self.latest.lock().clone_from(shape);
+    }
+
+    /// By itself, for when the log cannot be read.
+    pub async fn read(&self, db: &Pool) -> Result<Shape, DbErr> {
+        let json = sql!("SELECT CAST(" {self.expression()} " AS TEXT)").one::<String>(db).await?;
+        parsed(&json.unwrap_or_default())
     }
 
     /// A catalog's row has a new `xmin` after each change, and keeps it through a vacuum. None of this locks a table.
-    fn marks_query(&self) -> Sql {
+    /// A foreign key shows in its triggers. `pg_class` is asked for one row at a time, since for a list the planner would scan all of it.
+    fn query(&self) -> Sql {
+        let moment = moment();
         sql!(
             "WITH RECURSIVE family (oid) AS (
                 SELECT CAST(to_regclass(name) AS oid) FROM json_array_elements_text(CAST(CAST(" {&self.tables} " AS TEXT) AS JSON)) AS name
-                UNION SELECT oid FROM pg_class WHERE relname = ANY (CAST(ARRAY(SELECT json_array_elements_text(CAST(CAST(" {&self.missing} " AS TEXT) AS JSON))) AS name[]))
+                UNION SELECT unnest(ARRAY(SELECT oid FROM pg_class WHERE relname = CAST(label AS name)))
+                    FROM json_array_elements_text(CAST(CAST(" {&self.missing} " AS TEXT) AS JSON)) AS label
                 UNION SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = family.oid),
             given AS MATERIALIZED (SELECT ARRAY(SELECT oid FROM family WHERE oid IS NOT NULL) AS tables, CAST(" {&self.prefix} " AS TEXT) AS prefix),
-            own AS (SELECT c.oid, relnamespace, wanted
+            own AS MATERIALIZED (SELECT n.oid AS relnamespace, wanted,
+                    (SELECT oid FROM pg_class WHERE relname = CAST(prefix || suffix AS name) AND relnamespace = n.oid) AS oid
                 FROM given, (VALUES ('_changes', 'INSERT'), ('_heartbeat', 'SELECT'), ('_skipped', 'UPDATE'), ('_site', NULL)) AS it (suffix, wanted)
-                JOIN pg_namespace n ON nspname = '{INTERNAL_SCHEMA}' JOIN pg_class c ON relnamespace = n.oid
-                WHERE relname = CAST(prefix || suffix AS name)),
-            triggers AS (SELECT xmin, tgfoid FROM given, pg_trigger WHERE tgrelid = ANY (tables) AND starts_with(tgname, prefix)),
-            functions AS (SELECT xmin, proowner FROM pg_proc WHERE oid = ANY (ARRAY(SELECT tgfoid FROM triggers))),
+                JOIN pg_namespace n ON nspname = '{INTERNAL_SCHEMA}'),
+            triggers AS (SELECT xmin, tgfoid, starts_with(tgname, prefix) AS is_own FROM given, pg_trigger WHERE tgrelid = ANY (tables)),
+            functions AS (SELECT xmin, proowner FROM pg_proc WHERE oid = ANY (ARRAY(SELECT tgfoid FROM triggers WHERE is_own))),
             rules AS (SELECT xmin, oid FROM given, pg_rewrite WHERE ev_class = ANY (tables)),
             marks (mark) AS (
-                SELECT xmin FROM given, pg_class WHERE oid = ANY (tables)
+                SELECT (SELECT xmin FROM pg_class WHERE oid = family.oid) FROM family
                 UNION ALL SELECT xmin FROM given, pg_attribute WHERE attrelid = ANY (tables) AND attnum > 0
                 UNION ALL SELECT xmin FROM given, pg_index WHERE indrelid = ANY (tables) AND indisunique
                 UNION ALL SELECT xmin FROM given, pg_policy WHERE polrelid = ANY (tables)
@@ -76,10 +91,15 @@ impl Shapes {
                 UNION ALL SELECT xmin FROM pg_proc WHERE oid = ANY (ARRAY(SELECT refobjid FROM pg_depend
                     WHERE classid = CAST('pg_rewrite' AS regclass) AND objid = ANY (ARRAY(SELECT oid FROM rules))))
                 UNION ALL SELECT xmin FROM triggers UNION ALL SELECT xmin FROM functions UNION ALL SELECT xmin FROM pg_enum)
-            SELECT concat_ws(' ', (SELECT concat(count(*), ' ', sum(CAST(CAST(mark AS TEXT) AS BIGINT))) FROM marks),
+            SELECT json_build_object('moment', {moment},
+                'marks', concat_ws(' ', (SELECT concat(count(mark), ' ', sum(CAST(CAST(mark AS TEXT) AS BIGINT))) FROM marks),
                     (SELECT sum(CAST(oid AS BIGINT)) FROM (TABLE family UNION ALL SELECT oid FROM own) AS it)),
-                NOT EXISTS (SELECT FROM own, (SELECT DISTINCT proowner FROM functions) AS it
-                    WHERE NOT (has_schema_privilege(proowner, relnamespace, 'USAGE') AND has_table_privilege(proowner, own.oid, wanted)))"
+                'triggers_have_rights', NOT EXISTS (SELECT FROM own, (SELECT DISTINCT proowner FROM functions) AS it
+                    WHERE own.oid IS NOT NULL AND NOT (has_schema_privilege(proowner, relnamespace, 'USAGE') AND has_table_privilege(proowner, own.oid, wanted))))"
         )
     }
+}
+
+fn moment() -> String {
+    format!("concat({}, ' ', pg_current_snapshot())", server_name(BACKEND))
 }

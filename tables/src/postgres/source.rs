@@ -65,19 +65,19 @@ impl Triggers {
 
     /// `None` if it has changed the site's row, which must then be read again.
     async fn step(&self, most: usize) -> Result<Option<Report>, DbErr> {
-        let (db, log, ours) = (self.settings.db.pool(), self.log(), &self.plan.fingerprint);
-        let contents = log.read(most).await?;
+        let (log, ours) = (self.log(), &self.plan.fingerprint);
+        let contents = log.read(most, &self.shapes.expression()).await?;
         let Some(server) = contents.server.clone() else { return Ok(Some(Report::NotPrimary)) };
-        // It is taken after the epoch, so it is no older than that of whoever began the epoch.
-        let shape = self.shapes.at(db, Some(format!("{server} {}", contents.snapshot))).await?;
-        let incarnation = xxh3_64_with_seed(server.as_bytes(), shape.number);
+        let shape = &contents.shape;
+        self.shapes.remember(shape);
+        let incarnation = xxh3_64_with_seed(server.as_bytes(), shape.number());
         let unfollowed = |reason: &str| {
             Ok(Some(Report::Unfollowed {
                 incarnation: Some(incarnation),
                 reason: reason.to_owned(),
             }))
         };
-        if let Some(objection) = self.vetting.objection(shape.number).await {
+        if let Some(objection) = self.vetting.objection(shape.number()).await {
             return unfollowed(&objection);
         }
         if !shape.triggers_have_rights {
@@ -135,8 +135,8 @@ impl Triggers {
 
     /// For a log that cannot be read. Migrations must be noticed all the same.
     async fn without_log(&self) -> Result<Report, DbErr> {
-        let shape = self.shapes.at(self.settings.db.pool(), None).await?;
-        let reason = self.vetting.objection(shape.number).await.unwrap_or_else(|| {
+        let shape = self.shapes.read(self.settings.db.pool()).await?;
+        let reason = self.vetting.objection(shape.number()).await.unwrap_or_else(|| {
             format!(
                 "this user may not use the change log; grant it USAGE on the schema {INTERNAL_SCHEMA}, and \
                  SELECT, INSERT, UPDATE, DELETE and TRUNCATE on its tables, and SELECT and UPDATE on its sequences"

@@ -13,25 +13,31 @@ on_every_database!(
     a_bulk_write_empties_its_own_table_alone
 );
 
+/// Each drain sends it on PostgreSQL.
+const OF_A_DRAIN: &[u8] = b"\"triggers_have_rights\"";
+
 /// Only those statements grow with the number of tables.
 #[tokio::test(flavor = "multi_thread")]
 async fn an_idle_server_does_not_ask_about_the_tables() {
-    for (engine, drain, about_tables) in [
-        (Engine::Postgres, "pg_current_snapshot", "\\\"basket_item\\\""),
-        (Engine::Mysql, "@@sql_log_bin", "information_schema"),
-    ] {
+    for (engine, drain) in [(Engine::Postgres, OF_A_DRAIN), (Engine::Mysql, b"@@sql_log_bin")] {
         let application =
             Application::in_database(Database::dedicated(engine).await, engine, SHOP).await;
         let link = Proxy::to(application.site.database().url()).await;
         let server = application.site.serve(&["--database-url", &link.url()]).await;
         cached(&server).await;
-        let count = |needle: &str| link.count(needle.as_bytes());
-        assert!(count(about_tables) > 0);
+        let questions = async || match engine {
+            Engine::Postgres => {
+                let scans = "pg_stat_sys_tables WHERE relname = 'pg_enum'";
+                application.number("seq_scan + idx_scan", scans).await as usize
+            }
+            _ => link.count(b"information_schema"),
+        };
+        eventually("it has asked", || async { questions().await > 0 }).await;
 
         eventually("eight drains go by without that", || async {
-            let (drains, questions) = (count(drain), count(about_tables));
-            eventually("eight drains go by", || async { count(drain) >= drains + 8 }).await;
-            count(about_tables) == questions
+            let (drains, before) = (link.count(drain), questions().await);
+            eventually("eight drains go by", || async { link.count(drain) >= drains + 8 }).await;
+            questions().await == before
         })
         .await;
     }
@@ -44,13 +50,13 @@ async fn callers_of_settle_share_drains_and_are_counted() {
     let flags = ["--database-url", &link.url(), "--rate-limit=on", "--rate-address=60"];
     let server = application.site.serve(&flags).await;
     let calls = Vec::from_iter((0..61).map(|_| request(&server, Method::POST, "/settle")));
-    let before = link.count(b"pg_current_snapshot");
+    let before = link.count(OF_A_DRAIN);
 
     let responses = join_all(calls.into_iter().map(|call| call.send())).await;
 
     let refused = responses.into_iter().filter(|it| it.as_ref().unwrap().status() == 429).count();
     assert!((1..10).contains(&refused), "{refused} were refused");
-    assert!(link.count(b"pg_current_snapshot") - before < 30);
+    assert!((1..30).contains(&(link.count(OF_A_DRAIN) - before)));
 }
 
 async fn long_values_are_loaded_only_when_asked_for(engine: Engine) {

@@ -51,6 +51,31 @@ async fn open_transactions_hold_up_no_other(engine: Engine) {
     assert_eq!(titles(&server).await, json!(["Anvil", "Cord", "Nut"]));
 }
 
+/// A serializable read keeps its predicate locks while a transaction that it overlaps is open.
+#[tokio::test]
+async fn postgres_is_followed_without_predicate_locks_where_serializable_is_the_default() {
+    let script = format!(
+        "{SHOP}; DO $$ BEGIN
+            EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', current_database());
+        END $$"
+    );
+    let application = Application::with(Engine::Postgres, &script).await;
+    let server = application.site.serve(&[]).await;
+    cached(&server).await;
+    assert_eq!(titles(&server).await, json!(["Anvil", "Rope", "Nut"]));
+    let open =
+        application.db.begin_with_config(Some(IsolationLevel::Serializable), None).await.unwrap();
+    open.execute_unprepared("UPDATE item SET note = 'open' WHERE id = 1").await.unwrap();
+
+    application.write("UPDATE item SET title = 'Cord' WHERE id = 2").await;
+    settle(&server).await;
+
+    assert_eq!(titles(&server).await, json!(["Anvil", "Cord", "Nut"]));
+    let on_the_log = "pg_locks JOIN pg_class c ON c.oid = relation WHERE mode = 'SIReadLock' AND relname LIKE '%_changes'
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+    assert_eq!(application.number("COUNT(*)", on_the_log).await, 0);
+}
+
 #[tokio::test]
 async fn mysql_reports_the_insert_id_that_a_statement_sets() {
     let script =
