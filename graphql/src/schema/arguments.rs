@@ -112,6 +112,12 @@ impl<'a> Given<'a> {
         self.arguments.iter().find(|(it, _)| it.node == name).map(|(_, value)| &value.node)
     }
 
+    /// A variable without a value is null, wherever it stands.
+    pub fn constant_with_nulls(self, value: &Value) -> Option<Constant> {
+        let variable = |name| Ok::<_, ()>(self.variables.get(&name).cloned().unwrap_or_default());
+        value.clone().into_const_with(variable).ok()
+    }
+
     /// `None` for a variable without a value. Its argument or input field counts as omitted, not as null.
     pub fn constant(self, value: &Value) -> Option<Constant> {
         match value {

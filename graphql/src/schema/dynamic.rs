@@ -57,6 +57,16 @@ pub struct Parameter {
     name: String,
     description: String,
     ty: ValueType,
+    keeps_unset_fields: bool,
+}
+
+impl Parameter {
+    /// Within this argument, a field whose variable has no value is null. GraphQL would leave it out, which a resolver
+    /// could not tell from a field that was never written.
+    #[must_use]
+    pub fn keeping_unset_fields(self) -> Self {
+        Self { keeps_unset_fields: true, ..self }
+    }
 }
 
 impl ValueType {
@@ -141,7 +151,12 @@ impl ValueType {
 
     /// An argument of this type.
     pub fn parameter(self, name: impl Into<String>, description: impl Into<String>) -> Parameter {
-        Parameter { name: name.into(), description: description.into(), ty: self }
+        Parameter {
+            name: name.into(),
+            description: description.into(),
+            ty: self,
+            keeps_unset_fields: false,
+        }
     }
 
     fn register(&self, registry: &mut Registry) -> TypeRef {
@@ -167,7 +182,10 @@ impl Arguments for Vec<Parameter> {
     }
 
     fn read(&self, given: Given<'_>) -> Result<Vec<Value>> {
-        let value = |it: &Parameter| given.find(&it.name).and_then(|value| given.constant(value));
+        let value = |it: &Parameter| match given.find(&it.name)? {
+            value if it.keeps_unset_fields => given.constant_with_nulls(value),
+            value => given.constant(value),
+        };
         Ok(self.iter().map(|it| value(it).unwrap_or_default()).collect())
     }
 }

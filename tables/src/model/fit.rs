@@ -52,8 +52,11 @@ pub fn missing_table(file: &File, structure: &Structure, label: &Name) -> Result
 /// A hash of all that the served tables are made from.
 pub fn bearing_on(file: &File, structure: &Structure) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for (label, _) in file.config() {
+    for (label, entry) in file.config() {
         let Some(table) = structure.table(label.get_ref()) else { continue };
+        if entry.takes_writes() {
+            hash_constraints(table, &mut hasher);
+        }
         let named = file.columns_named_in(label);
         let mut used: Vec<_> = named.iter().filter_map(|it| table.column(it.get_ref())).collect();
         used.extend(table.key());
@@ -77,6 +80,14 @@ pub fn bearing_on_rules(uses: &Uses, structure: &Structure) -> u64 {
         hash_view(table, structure, &mut hasher);
     }
     hasher.finish()
+}
+
+/// What writes go by, though the file does not name it.
+fn hash_constraints(table: &Table, hasher: &mut DefaultHasher) {
+    for key in &table.foreign_keys {
+        (&key.columns, &key.target, &key.target_columns).hash(hasher);
+    }
+    (table.may_count_in_parents, table.replaces_on_conflict).hash(hasher);
 }
 
 fn hash_view(table: &Table, structure: &Structure, hasher: &mut DefaultHasher) {

@@ -82,13 +82,18 @@ impl TableConfig {
         })
     }
 
-    /// The unique keys that an upsert can go by. One with a `reveal` would tell whose a guessed value is.
+    /// Whether whoever may read a row can learn its value in a column that this section writes.
+    pub fn shows(&self, section: &Section, column: &Column) -> bool {
+        let relations = self.relations.iter().flat_map(|it| &it.columns);
+        self.table.key().iter().chain(relations).any(|it| *it == column)
+            || section.input_of(column).is_none_or(|it| it.is_shown)
+    }
+
+    /// The unique keys that an upsert can go by. One that is not shown would tell whose a guessed value is.
     pub fn upsert_keys(&self) -> Vec<Columns> {
         let mut keys = Vec::new();
         if let Some((insert, _)) = self.section(Verb::Insert).zip(self.section(Verb::Update)) {
-            let is_usable = |it: &&Column| {
-                insert.writes(it) && self.field_of(it).is_none_or(|field| field.reveal.is_none())
-            };
+            let is_usable = |it: &&Column| insert.writes(it) && self.shows(insert, it);
             for key in self.table.unique_keys().filter(|key| key.iter().all(is_usable)) {
                 keys.extend((!keys.contains(&key)).then_some(key));
             }
@@ -120,6 +125,29 @@ impl Model {
             }
         }
         nestings
+    }
+
+    /// Puts each after those whose table its rules consult, so that no outcome depends on the tables' names.
+    pub fn in_order_of_writing<'m>(&self, mut waiting: Vec<Nesting<'m>>) -> Vec<Nesting<'m>> {
+        let read_rules = Vec::from_iter(self.tables.iter().map(|it| &it.rule));
+        let needs = |one: &Nesting, other: &Nesting| {
+            let config = &self.tables[one.place];
+            let of_sections = config.sections.iter().flat_map(|it| {
+                let of_targets = it.references.iter().map(|it| read_rules[it.target]);
+                of_targets.chain([&it.rules.before, &it.rules.after])
+            });
+            one.place != other.place
+                && of_sections
+                    .chain([&config.rule])
+                    .any(|it| it.consults(self.tables[other.place].table, &read_rules))
+        };
+        let mut ordered = Vec::new();
+        while !waiting.is_empty() {
+            let ready =
+                waiting.iter().position(|one| !waiting.iter().any(|other| needs(one, other)));
+            ordered.push(waiting.remove(ready.unwrap_or(0)));
+        }
+        ordered
     }
 }
 

@@ -52,6 +52,8 @@ impl WriteDialect for MySql {
             // What a trigger signals, shapes that are none or of another kind, and text that the column's
             // character set lacks, for which MySQL names no column.
             1644 | 1416 | 3037 | 3643 | 4078 | 4079 | 3988 => (Constraint::Other, None),
+            // A trigger may choose its own number.
+            _ if refusal.code() == Some("45000") => (Constraint::Other, None),
             _ => return None,
         };
         Some(Violation { kind, subject: subject.unwrap_or_default() })

@@ -20,13 +20,16 @@ macro_rules! with_own {
 pub(super) use with_own;
 
 pub const QUERIES: CatalogQueries = CatalogQueries {
+    // In `tgtype`, 2 is `BEFORE`, 4 is `INSERT` and 8 is `DELETE`.
     tables: with_own!(
         "SELECT label, nspname::text, relname::text, obj_description(oid, 'pg_class'),
              CASE WHEN relkind = 'f' THEN 'it is a foreign table, whose changes cannot be followed'
                   WHEN relispartition THEN 'it is a partition, which is served through its parent'
                   WHEN relkind = 'r' AND relhassubclass THEN 'other tables inherit from it'
                   WHEN NOT has_table_privilege(oid, 'SELECT') THEN 'this database user may not read it' END,
-             relrowsecurity::int::text, '', (relkind IN ('v', 'm'))::int::text
+             relrowsecurity::int::text, '', (relkind IN ('v', 'm'))::int::text,
+             EXISTS (SELECT FROM pg_trigger WHERE tgrelid = own.oid AND NOT tgisinternal AND NOT starts_with(tgname, 'freshet')
+                 AND tgtype & 2 = 0 AND tgtype & 12 <> 0)::int::text, ''
          FROM own"
     ),
     // `bases` is one row. Joined to `base` itself, the planner expects millions, and takes a second to

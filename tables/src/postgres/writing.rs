@@ -19,13 +19,20 @@ impl WriteDialect for Postgres {
 
     async fn violation(&self, db: &Pool, refusal: &dyn DatabaseError) -> Option<Violation> {
         let refusal = refusal.try_downcast_ref::<PgDatabaseError>()?;
+        let is_raised = refusal.routine() == Some("exec_stmt_raise");
         let kind = match refusal.code() {
             "23505" | "23P01" => Constraint::Unique,
             "23503" | "23001" => Constraint::ForeignKey,
+            // The same code says that Freshet's own user lacks a right, which is no fault of the client's.
+            "42501" if is_raised || refusal.routine() == Some("ExecWithCheckOptions") => {
+                Constraint::Policy
+            }
             // A value too large for an index, and text that is no `tsquery`.
             "54000" | "42601" => Constraint::Other,
+            // Before version 16, `hstore` has no code for text that it cannot read.
+            "XX000" if refusal.file() == Some("hstore_io.c") => Constraint::Other,
             // Data, integrity, and what a trigger raises.
-            code if ["22", "23", "P0"].iter().any(|class| code.starts_with(class)) => {
+            code if is_raised || ["22", "23", "P0"].iter().any(|class| code.starts_with(class)) => {
                 Constraint::Other
             }
             _ => return None,

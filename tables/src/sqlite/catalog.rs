@@ -13,8 +13,9 @@ use crate::structure::{CatalogQueries, Table, ask};
 pub const QUERIES: CatalogQueries = CatalogQueries {
     tables: "
         SELECT name, '', name, '',
-            IIF(type IN ('table', 'view'), '', 'it is a virtual table or a part of one'), '', '', IIF(type = 'view', '1', '')
-        FROM pragma_table_list WHERE schema = 'main' AND name NOT GLOB 'sqlite_*'",
+            IIF(type IN ('table', 'view'), '', 'it is a virtual table or a part of one'), '', '', IIF(type = 'view', '1', ''), '',
+            (SELECT '1' FROM sqlite_master m WHERE m.name = t.name AND m.sql LIKE '%CONFLICT%REPLACE%')
+        FROM pragma_table_list t WHERE schema = 'main' AND name NOT GLOB 'sqlite_*'",
     columns: "
         SELECT t.name, c.name, '', IIF(c.\"notnull\" OR c.pk, '', '1'), '', '',
                CASE WHEN c.hidden IN (2, 3) THEN 'always'

@@ -28,6 +28,7 @@ impl WriteDialect for Sqlite {
             ErrorKind::UniqueViolation => Constraint::Unique,
             // `RESTRICT` has the code of a trigger.
             _ if start == "FOREIGN KEY constraint failed" => Constraint::ForeignKey,
+            _ if start == "malformed JSON" => Constraint::Other,
             // The low byte is the primary code.
             _ if [TOO_BIG, CONSTRAINT, MISMATCH].contains(&(code & 0xff)) => Constraint::Other,
             _ => return None,

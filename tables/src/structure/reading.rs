@@ -25,8 +25,18 @@ impl Structure {
     pub async fn read(db: &Pool, dialect: &'static dyn Dialect) -> Result<Self, DbErr> {
         let (backend, queries) = (db.get_database_backend(), dialect.catalog());
         let mut structure = Self { backend, dialect, tables: Vec::new() };
-        for [label, schema, name, comment, obstacle, secured, versioned, view] in
-            ask(db, queries.tables).await?
+        for [
+            label,
+            schema,
+            name,
+            comment,
+            obstacle,
+            secured,
+            versioned,
+            view,
+            counting,
+            replacing,
+        ] in ask(db, queries.tables).await?
         {
             let [schema, obstacle] =
                 [schema, obstacle].map(|it| Some(it).filter(|it| !it.is_empty()));
@@ -40,6 +50,8 @@ impl Structure {
                     obstacle,
                     has_row_security,
                     is_versioned,
+                    may_count_in_parents: counting == "1",
+                    replaces_on_conflict: replacing == "1",
                     view: (view == "1").then(View::default),
                     ..Table::default()
                 });

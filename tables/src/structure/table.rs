@@ -18,6 +18,10 @@ pub struct Table {
     pub has_row_security: bool,
     /// It holds its rows' earlier states too, unseen by queries.
     pub is_versioned: bool,
+    /// On PostgreSQL, a trigger of the application's runs after an insert or a delete, as one does that keeps a count.
+    pub may_count_in_parents: bool,
+    /// On SQLite, a row that breaks a unique key takes the other's place.
+    pub replaces_on_conflict: bool,
     pub columns: Vec<Column>,
     /// The primary key comes first.
     pub indexes: Vec<Index>,

@@ -54,6 +54,8 @@ pub struct Violation {
 pub enum Constraint {
     Unique,
     ForeignKey,
+    /// A row-level policy, or a trigger that speaks for one.
+    Policy,
     /// A check, a column's type, or a trigger.
     Other,
 }

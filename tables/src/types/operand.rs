@@ -29,6 +29,16 @@ impl ColumnType {
             _ => Ok(KeyFormat::Text.canonical(text, &[]).map(Part::Text)),
         }
     }
+
+    /// Whether two texts are known to be one value. Those of an array are JSON.
+    pub fn is_same(&self, one: &str, other: &str) -> bool {
+        if self.is_list || self.scalar == Scalar::Json {
+            let [one, other] = [one, other].map(|it| it.parse::<serde_json::Value>().ok());
+            return one.is_some() && one == other;
+        }
+        one == other
+            || matches!([one, other].map(|it| self.operand(it)), [Ok(Some(one)), Ok(Some(other))] if one == other)
+    }
 }
 
 /// MySQL's times are spans too, so they may be negative or longer than a day.

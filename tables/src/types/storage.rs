@@ -34,6 +34,8 @@ pub enum Capacity {
         precision: i64,
         scale: i64,
     },
+    /// So many digits of a second's fraction.
+    Fraction(usize),
     /// A decimal is kept as an integer of 64 bits, or else as a binary fraction.
     Binary,
 }
@@ -53,20 +55,39 @@ impl Capacity {
     /// From a type as it is declared, such as `numeric(6,2)`.
     pub fn of(declared: &str) -> Self {
         static BOUNDED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^(?:character(?: varying)?\((\d+)\)|(?:numeric|decimal)\((\d+),(-?\d+)\))")
-                .expect("a pattern")
+            let pattern = r"(?x) ^(?: (?:char|varchar|character|character\ varying) \((\d+)\)
+                | (?:numeric|decimal) \((\d+),(-?\d+)\) | (?:timestamp|datetime) \((\d)\) )";
+            Regex::new(pattern).expect("a pattern")
         });
         let found = BOUNDED.captures(declared);
         let number = |at| found.as_ref()?.get(at)?.as_str().parse::<i64>().ok();
-        match (number(1), number(2).zip(number(3))) {
-            (Some(length), _) => Self::Characters(length as usize),
-            (_, Some((precision, scale))) => Self::Digits { precision, scale },
+        match (number(1), number(2).zip(number(3)), number(4)) {
+            (Some(length), ..) => Self::Characters(length as usize),
+            (_, Some((precision, scale)), _) => Self::Digits { precision, scale },
+            (.., Some(digits)) => Self::Fraction(digits as usize),
+            // PostgreSQL's names go on with `with time zone` or `without`.
+            _ if ["timestamp", "datetime"].contains(&declared) => Self::Fraction(0),
+            _ if declared.starts_with("timestamp ") => Self::Fraction(6),
             _ => Self::Unchecked,
         }
     }
 }
 
 impl ColumnType {
+    /// Cuts a time to the digits that its column keeps. Were the database left to round it, the row could not be found by it.
+    pub fn as_kept(&self, text: &str) -> String {
+        let (Capacity::Fraction(kept), Some((seconds, rest))) =
+            (self.storage.capacity, text.split_once('.'))
+        else {
+            return text.to_owned();
+        };
+        let offset = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+        match &rest[..kept.min(rest.len() - offset.len())] {
+            "" => format!("{seconds}{offset}"),
+            fraction => format!("{seconds}.{fraction}{offset}"),
+        }
+    }
+
     /// What to bind for a value. The error says what the value should have been.
     pub fn stored_value(&self, text: &str) -> Result<Value, String> {
         let or = |value: Option<Value>, expected: &str| value.ok_or_else(|| expected.to_owned());

@@ -24,8 +24,9 @@ impl Assignment {
             None if !column.is_nullable => return Err("may not be null".to_owned()),
             None => None,
             Some(text) => {
-                let value = column.ty.stored_value(text).map_err(|it| format!("must be {it}"))?;
-                Some(Arc::new((text.to_owned(), value)))
+                let text = column.ty.as_kept(text);
+                let value = column.ty.stored_value(&text).map_err(|it| format!("must be {it}"))?;
+                Some(Arc::new((text, value)))
             }
         };
         Ok(Self { column, field: None, value })
@@ -34,7 +35,11 @@ impl Assignment {
     pub fn of_array(column: &'static Column, items: &[Option<String>]) -> Result<Self, String> {
         let value =
             column.ty.stored_array(items).map_err(|it| format!("must have items that are {it}"))?;
-        Ok(Self { column, field: None, value: Some(Arc::new((String::new(), value))) })
+        Ok(Self {
+            column,
+            field: None,
+            value: Some(Arc::new((serde_json::json!(items).to_string(), value))),
+        })
     }
 
     pub fn given_in(self, field: &str) -> Self {

@@ -11,8 +11,9 @@ use super::{
     forecast::{Forecast, Requirement, Stage},
     plan::{Change, Draft, Increment},
     refusal::{about, forbidden, invalid, not_found},
+    row::Row,
     session::Ancestors,
-    statements::{Row, TableWriter},
+    statements::TableWriter,
 };
 use crate::{
     cached::access::rows::ensure_there,
@@ -55,7 +56,7 @@ impl TableWriter<'_> {
         session.journal.count_rows(1)?;
         let readable = session.demand(&Rule::Readable(self.place), ancestors).await?;
         let values = self.with_presets(section, [inherited, draft.values.clone()].concat())?;
-        let mut requirements = self.requirements(section, &values, ancestors).await?;
+        let mut requirements = self.requirements(section, &values, &[], ancestors).await?;
         requirements.push(Requirement {
             predicate: readable,
             refusal: forbidden(Verb::Insert, self.config),
@@ -72,12 +73,16 @@ impl TableWriter<'_> {
         Ok(row)
     }
 
-    /// The rows have been taken for the delete.
+    /// The rows have been taken for the delete. With presets they stay, and get those.
     pub async fn remove(&self, rows: &[Row]) -> Result<()> {
         self.session.journal.count_rows(rows.len())?;
         let values = self.with_presets(self.section(Verb::Delete)?, Vec::new())?;
         self.session.journal.note(self.place, Verb::Delete, &values);
-        self.delete(rows, &values).await
+        if values.is_empty() {
+            self.delete(rows).await
+        } else {
+            self.update(rows, &values).await.map(drop)
+        }
     }
 
     pub fn section(&self, verb: Verb) -> Result<&'static Section> {
@@ -94,7 +99,7 @@ impl TableWriter<'_> {
         let (journal, section) = (self.session.journal, self.section(Verb::Update)?);
         journal.count_rows(rows.len())?;
         let values = self.with_presets(section, values.to_vec())?;
-        let requirements = self.requirements(section, &values, &[]).await?;
+        let requirements = self.requirements(section, &values, &rows, &[]).await?;
         let (batches, mut forecasts, mut changed) =
             (batches(rows, &values, increments)?, Vec::new(), Vec::new());
         for (values, rows) in &batches {
@@ -128,33 +133,36 @@ impl TableWriter<'_> {
         let others = draft.values.iter().filter(|it| !key.contains(&it.column)).cloned();
         let (values, fixed): (Vec<_>, Vec<_>) =
             others.partition(|it| update.input_of(it.column).is_some());
-        let guards = fixed.iter().map(|it| self.has_already(insert, it)).collect();
-        let Some((row, passes)) = self.take_one(&self.rights(update).await?, is_it, guards).await?
+        let guards = fixed.iter().map(|it| self.equals(it)).collect();
+        let rights = self.rights(update).await?;
+        let Some((row, passes)) = self.reading(&fixed).take_one(&rights, is_it, guards).await?
         else {
             self.session.journal.note_race();
             return Ok(vec![self.create(draft, Vec::new(), &[]).await?]);
         };
-        if let Some(field) =
-            fixed.iter().zip(passes).find_map(|(it, passes)| it.field.as_ref().filter(|_| !passes))
-        {
-            return Err(about(Code::Forbidden, field, "cannot be changed in a row that is there"));
+        for (value, is_equal) in fixed.iter().zip(passes) {
+            // A value that the caller is not shown never counts as the same, or they could guess it.
+            let is_kept = self.config.shows(insert, value.column) && (is_equal || row.has(value));
+            if let Some(field) = value.field.as_ref().filter(|_| !is_kept) {
+                return Err(about(
+                    Code::Forbidden,
+                    field,
+                    "cannot be changed in a row that is there",
+                ));
+            }
         }
         self.change(vec![row], (&values, &[]), draft).await
     }
 
-    /// Passes a row that has this value. It is false for one that the caller is not shown, which they could otherwise guess.
-    fn has_already(&self, section: &Section, value: &Assignment) -> Predicate {
+    /// Passes a row that has this value. It is false for a type that the database cannot compare, such as JSON.
+    fn equals(&self, value: &Assignment) -> Predicate {
         let (column, table) = (value.column, self.config.table);
-        let is_link = self.config.relations.iter().any(|it| it.columns.contains(&column));
         let compared = if column.ty.compared.is_some() {
             table.compared_column(column)
         } else {
             table.exact_column(column)
         };
         match value.text().map(|text| column.ty.operand(text)) {
-            _ if !is_link && !section.input_of(column).is_some_and(|it| it.is_shown) => {
-                Predicate::constant(false)
-            }
             None => compared.passes(Test::Null),
             Some(Ok(Some(part))) if column.ty.is_ordered => compared.equals(part),
             Some(_) => Predicate::constant(false),
@@ -179,11 +187,12 @@ impl TableWriter<'_> {
         Ok(values)
     }
 
-    /// The caller must see each row that they name, and then the section's check must hold.
+    /// The caller must see each row that they name, unless the `old_rows` name it already. Then the section's check must hold.
     async fn requirements(
         &self,
         section: &Section,
         values: &[Assignment],
+        old_rows: &[Row],
         ancestors: &Ancestors,
     ) -> Result<Vec<Requirement>> {
         let (session, table, mut requirements) = (self.session, self.config.table, Vec::new());
@@ -193,7 +202,11 @@ impl TableWriter<'_> {
             let Some(field) = given().filter_map(|it| it.field.as_ref()).next_back() else {
                 continue;
             };
-            if given().any(|it| it.text().is_none()) {
+            let is_kept = |it: &Assignment| {
+                self.config.shows(section, it.column) && old_rows.iter().all(|row| row.has(it))
+            };
+            if given().any(|it| it.text().is_none()) || !old_rows.is_empty() && given().all(is_kept)
+            {
                 continue;
             }
             let target = &session.model.tables[reference.target];

@@ -4,11 +4,10 @@ use freshet_cache::guest::Key;
 use freshet_graphql::{Backend, JointWrite, Writing};
 use freshet_host::{Database, Error, LockKey, Result, Tx};
 
-use super::{journal::Journal, plan::Write, session::Session, statements::Row};
+use super::{journal::Journal, locks::Locks, plan::Write, row::Row, session::Session};
 use crate::{
     cached::access::{Tables, Viewer, WritePath},
     model::{Model, TableConfig},
-    structure::Lock,
 };
 
 /// An upsert that has met another's insert finds that row the next time.
@@ -26,6 +25,7 @@ struct Operation<'a> {
     db: &'a Database,
     viewer: Option<&'a Viewer>,
     writes: &'a [Write],
+    locks: Locks,
     journal: Journal,
 }
 
@@ -46,8 +46,14 @@ impl JointWrite<Tables> for Write {
             };
             admitted.map_err(|refusal| (at, refusal.into()))?;
         }
-        let operation =
-            Operation { model, db, viewer, writes: &writes, journal: Journal::default() };
+        let operation = Operation {
+            model,
+            db,
+            viewer,
+            writes: &writes,
+            locks: Locks::of(model, &writes),
+            journal: Journal::default(),
+        };
         let outcome = operation.run().await;
         // After a failure too: it may have committed all the same, or have met a write that has not settled yet.
         cache.settle().await;
@@ -83,11 +89,9 @@ impl Operation<'_> {
 
     async fn once(&self, tx: Tx) -> Result<Vec<Written>> {
         self.journal.start_anew();
-        let mut session = Session::new(self.model, self.db, tx, &self.journal, self.viewer);
-        // Two writers who had shared the viewer's row would each wait for the other to change it.
-        let may_change_viewer =
-            self.model.viewers().is_some_and(|place| self.writes.iter().any(|it| it.alters(place)));
-        session.confirm_viewer(if may_change_viewer { Lock::Update } else { Lock::Share }).await?;
+        let mut session =
+            Session::new(self.model, self.db, tx, &self.journal, &self.locks, self.viewer);
+        session.confirm_viewer().await?;
         let mut written = Vec::new();
         for (at, Write { place, change }) in self.writes.iter().enumerate() {
             self.journal.turn_to(Some(at));

@@ -15,7 +15,8 @@ use freshet_host::{Error, Result};
 use super::{
     assignment::Assignment,
     predicates::{columns_of, leaves, tables_in, with_leaves},
-    statements::{Question, Row, TableWriter},
+    row::Row,
+    statements::{Question, TableWriter},
 };
 use crate::structure::Column;
 

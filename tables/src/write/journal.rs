@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::{
     assignment::Assignment,
     plan::MOST_ROWS,
-    refusal::{about, invalid, not_found},
+    refusal::{about, forbidden, invalid, not_found},
 };
 use crate::{
     file::Verb,
@@ -79,7 +79,7 @@ impl Journal {
             Some(refusal) => model.structure.dialect.violation(db, refusal).await,
             None => None,
         };
-        let culprit = violation.as_ref().and_then(|it| Some((it, notes.culprit(it)?)));
+        let culprit = violation.as_ref().and_then(|it| Some((it, notes.culprit(model, it)?)));
         let Some((violation, attempt)) = culprit else {
             return (notes.field.unwrap_or_default(), failure);
         };
@@ -94,7 +94,7 @@ impl Journal {
 
 impl Notes {
     /// A deferred constraint fails the commit, and does not say for which statement.
-    fn culprit(&self, violation: &Violation) -> Option<&Attempt> {
+    fn culprit(&self, model: &Model, violation: &Violation) -> Option<&Attempt> {
         let last = self.attempts.last();
         if let Some(field) = self.field {
             return last.filter(|it| it.field == field);
@@ -102,7 +102,7 @@ impl Notes {
         let deleting = self
             .attempts
             .iter()
-            .find(|it| it.verb == Verb::Delete && violation.kind == Constraint::ForeignKey);
+            .find(|it| it.verb == Verb::Delete && it.is_target_of(model, violation));
         deleting
             .or_else(|| self.attempts.iter().rfind(|it| it.named_by(violation).is_some()))
             .or(last)
@@ -114,6 +114,15 @@ impl Attempt {
     fn named_by(&self, violation: &Violation) -> Option<&Assignment> {
         let subject = violation.subject.to_lowercase();
         self.values.iter().rfind(|it| it.field.is_some() && is_named_in(&subject, &it.column.name))
+    }
+
+    /// Whether the broken foreign key may refer to its table. SQLite does not say which key that is.
+    fn is_target_of(&self, model: &Model, Violation { kind, subject }: &Violation) -> bool {
+        let (label, subject) = (&model.tables[self.place].table.label, subject.to_lowercase());
+        let mut keys = model.structure.tables.iter().flat_map(|it| &it.foreign_keys);
+        let is_named = |column: &String| subject.is_empty() || is_named_in(&subject, column);
+        *kind == Constraint::ForeignKey
+            && keys.any(|it| it.target == *label && it.columns.iter().all(is_named))
     }
 
     /// The first of the client's values that its column's type refuses.
@@ -156,6 +165,7 @@ impl Attempt {
             (Constraint::ForeignKey, _) => {
                 unnamed(Code::Conflict, format!("other rows still refer to this {name}"))
             }
+            (Constraint::Policy, _) => forbidden(self.verb, config),
             (Constraint::Other, Some((_, field))) => {
                 invalid(field, "has a value that the database does not allow")
             }

@@ -3,7 +3,8 @@
 //! - `plan` is what an operation asks for, as data, with each value an `assignment`. `commit` runs one.
 //! - `changes` makes each kind of change, and `nesting` the rows that come with it.
 //! - `targets` finds, locks and tests the rows as they are, and `forecast` tests them as they will be.
-//! - `session` is the transaction with its viewer, and `statements` all of its SQL. `predicates` takes bound rules apart.
+//! - `session` is the transaction with its viewer, and `statements` all of its SQL. `row` is what those read.
+//! - `predicates` takes bound rules apart, and `locks` says how firmly the rows that they rest on are held.
 //! - `journal` notes what was tried, so that a refusal of the database can be put in the client's terms.
 
 mod assignment;
@@ -11,10 +12,12 @@ mod changes;
 mod commit;
 mod forecast;
 mod journal;
+mod locks;
 mod nesting;
 mod plan;
 mod predicates;
 mod refusal;
+mod row;
 mod session;
 mod statements;
 mod targets;

@@ -8,8 +8,9 @@ use super::{
     assignment::Assignment,
     plan::{Draft, Nested},
     refusal::{invalid, not_found},
+    row::Row,
     session::Ancestors,
-    statements::{Row, TableWriter},
+    statements::TableWriter,
 };
 use crate::{
     file::Verb,

@@ -56,7 +56,7 @@ pub struct ClientFilter(pub Predicate);
 
 impl Write {
     /// Each table that it may write, with how.
-    fn sections(&self) -> Vec<(usize, Verb)> {
+    pub(super) fn sections(&self) -> Vec<(usize, Verb)> {
         let (verbs, drafts): (&[Verb], &[Draft]) = match &self.change {
             Change::Insert(drafts) => (&[Verb::Insert], drafts),
             Change::Upsert(draft, _) => {
@@ -84,11 +84,6 @@ impl Write {
             .into_iter()
             .filter_map(|(place, verb)| model.tables[place].section(verb));
         sections.any(|it| it.needs_serializable)
-    }
-
-    /// Whether it changes rows that are there already in the table at this place.
-    pub(super) fn alters(&self, place: usize) -> bool {
-        self.place == place && !matches!(self.change, Change::Insert(_))
     }
 
     /// The row that it locks first, if that is known.

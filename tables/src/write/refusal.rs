@@ -30,10 +30,10 @@ pub fn forbidden(verb: Verb, config: &TableConfig) -> Error {
     })
 }
 
-/// For a row that a trigger has dropped or given another key, or whose key can be no id.
+/// For a write that a trigger or a policy has skipped, and for a row that has got another key or one that can be no id.
 pub fn lost_row(config: &TableConfig) -> Error {
     let problem = format!(
-        "the database did not keep the {} under a key that can be found again",
+        "the database has skipped this write to {}, or has made it under a key that cannot be found again",
         config.type_name
     );
     freshet_graphql::Error::new(Code::BadUserInput, problem).into()

@@ -8,14 +8,16 @@ use freshet_cache::{
 };
 use freshet_host::{Database, Error, Result, Tx};
 use jiff::{Timestamp, tz::Offset};
-use sea_orm::{ConnectionTrait, DbErr, QueryResult, prelude::async_trait::async_trait};
+use sea_orm::{ConnectionTrait, DbErr, QueryResult, Statement, prelude::async_trait::async_trait};
 
 use super::{
     assignment::Assignment,
     journal::Journal,
+    locks::Locks,
     plan::ClientFilter,
     predicates::{tables_in, with_leaves},
-    statements::{TableWriter, text_at},
+    row::text_at,
+    statements::TableWriter,
 };
 use crate::{
     cached::access::{Evidence, REFUSED, SIGN_IN_FIRST, Viewer, bind},
@@ -23,14 +25,18 @@ use crate::{
         Model,
         rules::{Preset, Rule},
     },
-    structure::{Column, Dialect, Lock, Table},
+    structure::{Column, Dialect, Table},
     types::Scalar,
 };
+
+const LACKS_A_VALUE: Error =
+    Error::Forbidden("your token or your account lacks a value that this write needs");
 
 pub struct Session<'a> {
     pub model: &'static Model,
     pub journal: &'a Journal,
     db: &'a Database,
+    locks: &'a Locks,
     tx: Tx,
     viewer: Option<Viewer>,
     now: Timestamp,
@@ -47,9 +53,10 @@ impl<'a> Session<'a> {
         db: &'a Database,
         tx: Tx,
         journal: &'a Journal,
+        locks: &'a Locks,
         viewer: Option<&Viewer>,
     ) -> Self {
-        Self { model, journal, db, tx, viewer: viewer.cloned(), now: Timestamp::now() }
+        Self { model, journal, db, locks, tx, viewer: viewer.cloned(), now: Timestamp::now() }
     }
 
     /// Reads the viewer's row again, and locks it. What the cache has said of it would not do:
@@ -57,7 +64,7 @@ impl<'a> Session<'a> {
     /// 1. A request signs in as a user of tenant 1.
     /// 2. The application moves that user to tenant 2, or deactivates them, and commits.
     /// 3. The request writes to tenant 1.
-    pub async fn confirm_viewer(&mut self, lock: Lock) -> Result<()> {
+    pub async fn confirm_viewer(&mut self) -> Result<()> {
         let (model, structure) = (self.model, self.model.structure);
         let Some((sign_in, viewer)) = model.sign_in.as_ref().zip(self.viewer.as_ref()) else {
             return Ok(());
@@ -74,7 +81,7 @@ impl<'a> Session<'a> {
         };
         let (outputs, from) =
             (String::from_iter(used.iter().map(shown)), structure.qualified(table));
-        let lock = if table.view.is_none() { self.dialect().lock_clause(lock) } else { "" };
+        let lock = self.locks.clause(table);
         let statement =
             sql!("SELECT {outputs}1 FROM {from} WHERE " {self.locking_sql(&filter)} " {lock}");
         let found = self.rows(statement).await?.pop().ok_or(REFUSED)?;
@@ -132,6 +139,9 @@ impl<'a> Session<'a> {
         let viewer = || self.viewer.as_ref().ok_or(SIGN_IN_FIRST);
         let text = match preset {
             Preset::Constant(text) => Some(text.clone()),
+            Preset::Items(items) => {
+                return Assignment::of_array(column, items).map_err(|_| LACKS_A_VALUE);
+            }
             Preset::ViewerColumn(place) => viewer()?.column(*place).map(str::to_owned),
             // To its issuer, `007` is another user than `7`.
             Preset::Claim(place) => {
@@ -142,25 +152,26 @@ impl<'a> Session<'a> {
             Preset::Now => Some(self.now_as(column.ty.scalar)),
         };
         let assignment = text.and_then(|text| Assignment::new(column, Some(&text)).ok());
-        assignment.ok_or(Error::Forbidden(
-            "your token or your account lacks a value that this write needs",
-        ))
+        assignment.ok_or(LACKS_A_VALUE)
     }
 
     pub fn locking_sql(&self, rule: &Predicate) -> Sql {
-        let structure = self.model.structure;
-        let is_view = |table: &query::Table| {
-            structure.tables.iter().any(|it| it.view.is_some() && it.declared() == *table)
-        };
-        let lock =
-            |table: &_| if is_view(table) { "" } else { self.dialect().lock_clause(Lock::Share) };
-        rule.locking_sql(structure.backend, &lock)
+        rule.locking_sql(self.model.structure.backend, &|table| self.locks.clause_for(table))
     }
 
     pub async fn rows(&self, sql: Sql) -> Result<Vec<QueryResult>, DbErr> {
+        self.tx.query_all_raw(self.statement(sql)).await
+    }
+
+    /// Gives the number of rows that it has changed.
+    pub async fn execute(&self, sql: Sql) -> Result<u64, DbErr> {
+        Ok(self.tx.execute_raw(self.statement(sql)).await?.rows_affected())
+    }
+
+    fn statement(&self, sql: Sql) -> Statement {
         let statement = sql.statement(self.model.structure.backend);
         self.db.pool().note_made_up_statement(statement.sql.len());
-        self.tx.query_all_raw(statement).await
+        statement
     }
 
     async fn bind(&self, rule: &Rule, ancestors: &Ancestors) -> Result<Predicate> {

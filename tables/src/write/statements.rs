@@ -11,7 +11,12 @@ use freshet_cache::{
 use freshet_host::Result;
 use sea_orm::QueryResult;
 
-use super::{assignment::Assignment, refusal::lost_row, session::Session};
+use super::{
+    assignment::Assignment,
+    refusal::lost_row,
+    row::{Row, text_at},
+    session::Session,
+};
 use crate::{
     model::{Columns, TableConfig},
     structure::{Column, Fill, Lock},
@@ -30,25 +35,11 @@ pub struct TableWriter<'a> {
     columns: Arc<[&'static Column]>,
 }
 
-/// A row as the transaction has read it.
-#[derive(Clone)]
-pub struct Row {
-    pub key: Key,
-    /// Each value that is not null, as a client would see it.
-    texts: Vec<(&'static Column, String)>,
-}
-
 /// What is asked of rows. Only a rule locks the other rows that it rests on.
 #[derive(PartialEq)]
 pub enum Question {
     Rule(Predicate),
     Filter(Predicate),
-}
-
-impl Row {
-    pub fn text(&self, column: &Column) -> Option<&str> {
-        self.texts.iter().find(|(it, _)| *it == column).map(|(_, text)| text.as_str())
-    }
 }
 
 impl<'a> TableWriter<'a> {
@@ -62,6 +53,12 @@ impl<'a> TableWriter<'a> {
         wanted.extend(config.counters().map(|it| it.column));
         let columns = config.table.columns.iter().filter(|it| !it.is_lost && wanted.contains(it));
         Self { session, place, config, columns: columns.collect() }
+    }
+
+    /// One that also reads the columns of these values.
+    pub fn reading(&self, values: &[Assignment]) -> Self {
+        let more = values.iter().map(|it| it.column).filter(|it| !self.columns.contains(it));
+        Self { columns: self.columns.iter().copied().chain(more).collect(), ..self.clone() }
     }
 
     /// Passes the rows that have these keys.
@@ -137,7 +134,7 @@ impl<'a> TableWriter<'a> {
                 sql!("SELECT " {asked} "{kept} FROM " {self.as_own_name(proposed)})
             };
             for found in self.session.rows(statement).await? {
-                let row = self.row(&found, distinct(questions).len(), &key);
+                let row = Row::of(self.config.table, &found, distinct(questions).len(), &key);
                 answers.extend(row.map(|row| row.key).zip(Some(answers_in(&found, questions)?)));
             }
         }
@@ -172,7 +169,9 @@ impl<'a> TableWriter<'a> {
             }
         };
         let (table, returning) = (self.table(), dialect.returning_inserted(&self.outputs()));
-        let mut rows = self.rows(sql!("INSERT INTO {table} " {given} " {returning}")).await?;
+        let mut rows = self
+            .rows(sql!("INSERT " {self.on_conflict()} "INTO {table} " {given} " {returning}"))
+            .await?;
         if let Some(last_counted) = dialect.last_counted_query().filter(|_| rows.is_empty()) {
             rows = self.find_inserted(values, last_counted).await?;
         }
@@ -198,7 +197,15 @@ impl<'a> TableWriter<'a> {
         {
             let (statement, outputs) = (self.updating(rows, values), self.outputs());
             let found = if self.session.dialect().returns_updated() {
-                self.rows(sql!({statement} " RETURNING {outputs}")).await?
+                let mut found = self.rows(sql!({statement} " RETURNING {outputs}")).await?;
+                if found.len() < rows.len() {
+                    // A trigger has skipped some, which is as good as done if it was because nothing would change.
+                    let present = self.reading(values).select(&self.has_keys(new_keys), "").await?;
+                    found.extend(
+                        present.into_iter().filter(|row| values.iter().all(|it| row.has(it))),
+                    );
+                }
+                found
             } else {
                 self.session.rows(statement).await?;
                 self.select(&self.has_keys(new_keys), "").await?
@@ -211,17 +218,18 @@ impl<'a> TableWriter<'a> {
             .collect()
     }
 
-    /// With `values`, the rows stay and get those.
-    pub async fn delete(&self, rows: &[Row], values: &[Assignment]) -> Result<()> {
+    pub async fn delete(&self, rows: &[Row]) -> Result<()> {
         for rows in rows.chunks(KEYS_PER_STATEMENT) {
-            let table = self.table();
-            let statement = match values.is_empty() {
-                true => {
-                    sql!("DELETE FROM {table} WHERE " {self.sql(&self.has_keys(&keys_of(rows)))})
-                }
-                false => self.updating(rows, values),
-            };
-            self.session.rows(statement).await?;
+            let (table, are_these) = (self.table(), self.has_keys(&keys_of(rows)));
+            let deleted = self
+                .session
+                .execute(sql!("DELETE FROM {table} WHERE " {self.sql(&are_these)}))
+                .await?;
+            // A cascade may have come first, or a trigger may have hidden a row in place of deleting it.
+            let is_left = Predicate::all(self.config.shown.predicates().chain([are_these]));
+            if deleted < rows.len() as u64 && !self.find(&is_left, 1).await?.is_empty() {
+                return Err(lost_row(self.config));
+            }
         }
         Ok(())
     }
@@ -230,7 +238,13 @@ impl<'a> TableWriter<'a> {
         let assigning =
             |it: &Assignment| sql!({Sql::text(self.name(it.column))} " = " {it.assigned()});
         let (table, assignments) = (self.table(), Sql::join(values.iter().map(assigning), ", "));
-        sql!("UPDATE {table} SET " {assignments} " WHERE " {self.sql(&self.has_keys(&keys_of(rows)))})
+        sql!("UPDATE " {self.on_conflict()} "{table} SET " {assignments} " WHERE " {self.sql(&self.has_keys(&keys_of(rows)))})
+    }
+
+    /// Replacing would delete a row that no rule has been asked about. Other tables go without, since this also overrides
+    /// the clauses in their triggers.
+    fn on_conflict(&self) -> Sql {
+        Sql::text(if self.config.table.replaces_on_conflict { "OR ABORT " } else { "" })
     }
 
     /// Works out the default of a key beforehand, where the database would not say what it has chosen.
@@ -316,16 +330,8 @@ impl<'a> TableWriter<'a> {
             .rows(statement)
             .await?
             .iter()
-            .filter_map(|it| self.row(it, 0, &self.columns))
+            .filter_map(|it| Row::of(self.config.table, it, 0, &self.columns))
             .collect())
-    }
-
-    fn row(&self, found: &QueryResult, first: usize, columns: &[&'static Column]) -> Option<Row> {
-        let texts =
-            (first..).zip(columns).filter_map(|(at, it)| Some((*it, text_at(found, at, it)?)));
-        let row = Row { key: Key::new(), texts: texts.collect() };
-        let key = self.config.table.key().into_iter().map(|it| it.ty.part(row.text(it)?));
-        Some(Row { key: key.collect::<Option<_>>()?, ..row })
     }
 
     fn outputs(&self) -> String {
@@ -358,16 +364,6 @@ impl Question {
         let (Self::Rule(predicate) | Self::Filter(predicate)) = self;
         predicate.as_constant()
     }
-}
-
-/// The text of a value that a client could not be shown, such as the day `0000-00-00`. It is no key, and is not null.
-const UNREADABLE: &str = "\0";
-
-pub fn text_at(found: &QueryResult, at: usize, column: &Column) -> Option<String> {
-    let text = found
-        .try_get_by_index::<Option<String>>(at)
-        .unwrap_or_else(|_| Some(UNREADABLE.to_owned()))?;
-    Some(column.ty.public_text(text).unwrap_or_else(|| UNREADABLE.to_owned()))
 }
 
 fn keys_of(rows: &[Row]) -> Vec<Key> {

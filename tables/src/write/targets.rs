@@ -23,7 +23,8 @@ use freshet_host::{Error, Result};
 use super::{
     plan::Target,
     refusal::{about, forbidden, invalid, not_found},
-    statements::{Question, Row, TableWriter},
+    row::Row,
+    statements::{Question, TableWriter},
 };
 use crate::{
     file::Verb,

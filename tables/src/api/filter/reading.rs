@@ -86,7 +86,7 @@ impl Reader<'_> {
             match member.kind {
                 Kind::Column(column) => {
                     rows::ensure_there(filters.caches[place].config, &[column.field.column])?;
-                    for (operator, operand) in sorted(fields_of(member.name, given)?) {
+                    for (operator, operand) in self.tests_of(member.name, given)? {
                         parts.push(self.test(column, operator, operand)?);
                     }
                 }
@@ -94,7 +94,7 @@ impl Reader<'_> {
                     parts.push(self.related(place, member.kind, (member.name, given), depth).await?)
                 }
                 Kind::Many(..) | Kind::Through(..) => {
-                    for (quantifier, given) in sorted(fields_of(member.name, given)?) {
+                    for (quantifier, given) in self.tests_of(member.name, given)? {
                         let exists =
                             self.related(place, member.kind, (quantifier, given), depth).await?;
                         parts.push(if quantifier == "_none" { !exists } else { exists });
@@ -116,6 +116,20 @@ impl Reader<'_> {
             });
         }
         Ok(Predicate::all(parts))
+    }
+
+    /// Those of one column or connection, by name. A client drops a test whose value is `undefined`, and without it a write
+    /// would take every row.
+    fn tests_of<'v>(&self, name: &str, given: &'v Value) -> Result<Vec<(&'v str, &'v Value)>> {
+        let mut tests =
+            Vec::from_iter(fields_of(name, given)?.iter().map(|(name, it)| (name.as_str(), it)));
+        tests.sort_unstable_by_key(|(name, _)| *name);
+        match self.cx {
+            None if tests.is_empty() => {
+                Err(invalid(format!("`{name}` has no test; give it one, or leave it out")))
+            }
+            _ => Ok(tests),
+        }
     }
 
     fn inner_row<'s>(
@@ -222,12 +236,6 @@ fn fields_of<'v>(name: &str, value: &'v Value) -> Result<&'v Fields> {
         Value::Object(fields) => Ok(fields),
         _ => Err(invalid(format!("`{name}` must be an object"))),
     }
-}
-
-fn sorted(fields: &Fields) -> Vec<(&str, &Value)> {
-    let mut fields = Vec::from_iter(fields.iter().map(|(name, value)| (name.as_str(), value)));
-    fields.sort_unstable_by_key(|(name, _)| *name);
-    fields
 }
 
 /// To pass over a null would widen a filter unseen, as when a client's variable has no value yet.

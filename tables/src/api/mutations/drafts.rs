@@ -42,9 +42,11 @@ impl DraftReader {
                     .given_in(&field),
             );
         }
-        for nesting in self.model.nestings(self.place) {
-            let Some(value) = given.get(nesting.name) else { continue };
-            let nested = self.nested(nesting, value, &format!("{path}{}", nesting.name))?;
+        let mut nestings = self.model.nestings(self.place);
+        nestings.retain(|it| given.contains_key(it.name));
+        for nesting in self.model.in_order_of_writing(nestings) {
+            let nested =
+                self.nested(nesting, &given[nesting.name], &format!("{path}{}", nesting.name))?;
             draft.nested.extend(nested.into_iter().map(|it| (nesting, it)));
         }
         Ok(draft)

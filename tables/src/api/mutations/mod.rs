@@ -158,10 +158,14 @@ impl Kind {
         };
         let optional = |ty: &Option<ValueType>| Some(ty.clone()?.nullable_if(true));
         let filter = table.config.is_queryable().then(|| table.filters.input(table.place, "Where"));
+        // A test that went missing with its variable would widen the write.
+        let named_filter = |name, ty, description| {
+            named(name, ty, description).map(|(name, it)| (name, it.keeping_unset_fields()))
+        };
         let input = named("input", inputs.create.clone(), "The new row.");
         let (id, guard) = (
             named("id", Some(ValueType::of::<ID>()), "The row's `id`."),
-            named(
+            named_filter(
                 "if",
                 optional(&filter),
                 "What the row must pass now, or the answer is `CONFLICT`.",
@@ -179,7 +183,7 @@ impl Kind {
                 "Amounts to add, which may be negative. Null stays null.",
             ),
         );
-        let filter = named("where", filter, "Chooses among the rows that you may read.");
+        let filter = named_filter("where", filter, "Chooses among the rows that you may read.");
         let description =
             format!("If more rows than this pass, none is written. Up to {MOST_ROWS}.");
         let at_most = named("atMost", Some(ValueType::of::<i32>()), &description);

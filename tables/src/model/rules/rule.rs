@@ -134,6 +134,15 @@ impl Rule {
         }
     }
 
+    /// Whether it takes a step to this table. `read_rules` are those of the served tables.
+    pub fn consults(&self, table: &Table, read_rules: &[&Self]) -> bool {
+        match self {
+            Self::Related(step) if step.table.label == table.label => true,
+            Self::Readable(place) => read_rules[*place].consults(table, read_rules),
+            _ => self.inner().iter().any(|it| it.consults(table, read_rules)),
+        }
+    }
+
     /// The rules that it is made of.
     pub fn inner(&self) -> &[Self] {
         match self {

@@ -26,6 +26,8 @@ pub struct WriteRules {
 /// A value that the server writes, whatever the client sends.
 pub enum Preset {
     Constant(String),
+    /// Those of an array.
+    Items(Vec<Option<String>>),
     /// A place in [`Uses::viewer_columns`](super::Uses::viewer_columns).
     ViewerColumn(usize),
     /// A place in [`Uses::claims`](super::Uses::claims).
@@ -75,7 +77,19 @@ impl Reader<'_> {
         let refuse =
             |expected: &str| Err(node.mistake(format!("`{}` must be {expected}", node.name)));
         let preset = match column.ty.scalar {
-            _ if column.ty.is_list => return refuse("left to its default, since it is an array"),
+            _ if column.ty.is_list => {
+                let items = node
+                    .items()
+                    .and_then(|items| items.iter().map(constant_in).collect::<Option<Vec<_>>>());
+                let Some(items) = items else { return refuse("an array of constants") };
+                let items = Vec::from_iter(items.into_iter().map(Some));
+                match column.ty.stored_array(&items) {
+                    Ok(_) => Preset::Items(items),
+                    Err(expected) => {
+                        return refuse(&format!("an array whose items are {expected}"));
+                    }
+                }
+            }
             Scalar::Boolean | Scalar::Uuid | Scalar::Time | Scalar::Json | Scalar::Base64
                 if node.is_now() =>
             {
@@ -91,8 +105,7 @@ impl Reader<'_> {
                     return Err(node
                         .mistake(format!("`{text}` would be stored as it is; write \"${text}\"")));
                 }
-                Written::Constant(Value::String(text)) => Preset::Constant(text),
-                Written::Constant(value) => Preset::Constant(value.to_string()),
+                Written::Constant(value) => Preset::Constant(text_of(value)),
             },
         };
         if let Preset::Constant(text) = &preset
@@ -102,6 +115,14 @@ impl Reader<'_> {
         }
         Ok((column, preset))
     }
+}
+
+fn constant_in(node: &Node) -> Option<String> {
+    if let Ok(Written::Constant(value)) = node.written() { Some(text_of(value)) } else { None }
+}
+
+fn text_of(constant: Value) -> String {
+    if let Value::String(text) = constant { text } else { constant.to_string() }
 }
 
 fn lacks_its_dollar(constant: &str) -> bool {

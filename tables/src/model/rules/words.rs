@@ -91,6 +91,7 @@ impl Preset {
             Self::Constant(text) => format!("{text:?}"),
             Self::ViewerColumn(place) => Operand::ViewerColumn(*place).in_words(uses),
             Self::Claim(place) => Operand::Claim(*place).in_words(uses),
+            Self::Items(items) => serde_json::json!(items).to_string(),
             Self::Now => "the time".to_owned(),
         }
     }

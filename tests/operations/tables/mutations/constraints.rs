@@ -70,6 +70,7 @@ async fn each_constraint_names_its_field(engine: Engine) {
                 (&book("pages: 40000"), "BAD_USER_INPUT pages"),
                 (&book(r#"price: "1.005""#), "BAD_USER_INPUT price"),
                 (r#"updateShelf(id: "Shelf:2", set: { code: "longer" })"#, "BAD_USER_INPUT code"),
+                (r#"updateShelf(id: "Shelf:2", set: { code: "long  " })"#, "BAD_USER_INPUT code"),
             ],
         )
         .await;
@@ -88,9 +89,11 @@ async fn each_constraint_names_its_field(engine: Engine) {
 async fn a_deferred_key_is_blamed_on_the_field_that_has_broken_it() {
     for engine in [Engine::Sqlite, Engine::Postgres] {
         let script = SCRIPT.replace("DEFERRED)", "DEFERRABLE INITIALLY DEFERRED); CREATE UNIQUE INDEX secret_title ON book (lower(title))");
-        let application = Application::with_file(engine, &script, FILE).await;
+        let script = script + "CREATE TABLE mark (id INT PRIMARY KEY); INSERT INTO mark VALUES (1)";
+        let file = format!("{FILE}\n[tables.mark]\naccess = 'public'\ndelete.where = {{}}");
+        let application = Application::with_file(engine, &script, &file).await;
         let server = application.serve_cached(&[]).await;
-        let operation = r#"mutation { a: createShelf(input: { rowId: 3 }) { __typename } b: deleteShelf(id: "Shelf:1") { __typename }
+        let operation = r#"mutation { a: deleteMark(id: "Mark:1") { __typename } b: deleteShelf(id: "Shelf:1") { __typename }
             c: createShelf(input: { rowId: 4 }) { __typename } }"#;
 
         let reply = server.anonymous().request(operation, json!({})).await;

@@ -1,11 +1,13 @@
 //! Writing through mutations, mostly to `examples/tracker`. `random` compares many more with a model.
 
 mod constraints;
+mod dialects;
 mod file;
 mod limits;
 mod model;
 mod races;
 mod random;
+mod repeats;
 mod rights;
 mod types;
 
@@ -20,6 +22,7 @@ on_every_database!(
     an_omitted_column_stays_and_null_is_null,
     a_guard_lets_one_of_two_writers_through,
     a_bulk_is_written_whole_or_not_at_all,
+    a_test_with_no_value_widens_no_write,
     an_upsert_does_whichever_is_due,
     one_failing_field_undoes_the_others,
     triggers_and_cascades_show_in_the_payload,
@@ -229,6 +232,43 @@ async fn a_bulk_is_written_whole_or_not_at_all(engine: Engine) {
         deleted["deleteIssues"],
         json!({ "count": 1, "deletedIds": [created["createIssues"]["nodes"][1]["id"]] })
     );
+}
+
+/// Apollo leaves out a variable, or a field of one, whose value is `undefined`.
+async fn a_test_with_no_value_widens_no_write(engine: Engine) {
+    let application = tracker_with_rules(engine).await;
+    let server = application.serve_cached(&[]).await;
+    let (member, total) = (person(&server, 5), application.number("SUM(priority)", "issue").await);
+    let unset = json!({});
+
+    for (variable, filter, variables) in [
+        ("$it: Int", "{ assigneeId: { _eq: $it } }", &unset),
+        ("$it: Int", "{ priority: { _gte: 0, _lt: $it } }", &unset),
+        ("$it: IssueWhere", "{ _not: $it }", &unset),
+        ("$it: ProjectWhere", "{ project: $it }", &unset),
+        ("$it: IssueWhere!", "$it", &json!({ "it": { "assigneeId": {} } })),
+        ("$it: IssueWhere!", "$it", &json!({ "it": { "labels": {} } })),
+        ("$it: IssueWhere!", "$it", &json!({ "it": { "labels": { "_some": { "name": {} } } } })),
+    ] {
+        for (start, argument) in
+            [("updateIssues(atMost: 1000", "where"), (r#"updateIssue(id: "Issue:1""#, "if")]
+        {
+            let operation = format!(
+                "mutation({variable}) {{ {start}, inc: {{ priority: 1 }}, {argument}: {filter}) {{ __typename }} }}"
+            );
+            let reply = member.request(&operation, variables.clone()).await;
+            assert_eq!(
+                outcome_of(&reply),
+                format!("BAD_USER_INPUT {argument}"),
+                "{operation} {variables}"
+            );
+        }
+    }
+
+    assert_eq!(application.number("SUM(priority)", "issue").await, total);
+    let unguarded =
+        r#"mutation($it: IssueWhere) { updateIssue(id: "Issue:1", if: $it) { __typename } }"#;
+    assert_eq!(outcome_of(&member.request(unguarded, unset).await), "ok");
 }
 
 async fn an_upsert_does_whichever_is_due(engine: Engine) {

@@ -1,6 +1,6 @@
 //! Who may write what, and what a refusal does not tell.
 
-use freshet_testkit::{Engine, on_every_database};
+use freshet_testkit::{Engine, eventually, on_every_database};
 use serde_json::json;
 
 use super::{assert_outcomes, mutate, outcome, person};
@@ -11,6 +11,7 @@ on_every_database!(
     no_write_grants_itself,
     a_founder_can_make_a_team_with_its_first_member,
     a_refusal_does_not_tell_of_anothers_unique_value,
+    a_foreign_key_that_a_migration_adds_is_held_to_the_rules,
 );
 
 /// Users 1 and 2 are the admin and a member of team 1. User 3 is the admin of team 2.
@@ -227,4 +228,79 @@ async fn a_refusal_does_not_tell_of_anothers_unique_value(engine: Engine) {
         outcome(&person(&server, 1), r#"createPage(input: { home: 1, path: "own" })"#).await,
         "CONFLICT path"
     );
+}
+
+async fn a_foreign_key_that_a_migration_adds_is_held_to_the_rules(engine: Engine) {
+    let table = "CREATE TABLE link (id INT PRIMARY KEY, page_id INT";
+    let file = format!(
+        r#"{FILE}
+        [tables.link]
+        access = "signed-in"
+        insert = {{ columns = ["id", "page_id"], check = {{}} }}"#
+    );
+    let application = Application::with_file(engine, &format!("{TEAMS}; {table})"), &file).await;
+    let server = application.serve_cached(&[]).await;
+    let key = "FOREIGN KEY (page_id) REFERENCES page (id)";
+
+    application
+        .write(&match engine {
+            Engine::Sqlite => format!("BEGIN; DROP TABLE link; {table}, {key}); COMMIT"),
+            _ => format!("ALTER TABLE link ADD {key}"),
+        })
+        .await;
+
+    eventually("another's page cannot be named", || async {
+        outcome(&person(&server, 1), "createLink(input: { rowId: 1, pageId: 2 })").await
+            == "NOT_FOUND pageId"
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn nested_rows_come_after_those_that_their_rules_consult() {
+    for name in ["invite", "welcome"] {
+        let script =
+            format!("{TEAMS}; CREATE TABLE {name} (id COUNTER, team_id INT NOT NULL, email TEXT)");
+        let file = format!(
+            r#"{FILE}
+            [tables.{name}]
+            access = "signed-in"
+            relations.team = {{ by = ["team_id"], to = "team", back = "guests" }}
+            insert.columns = ["team_id", "email"]
+            insert.check.team.members._some = {{ user_id._eq = "$viewer.id", role._eq = "admin" }}"#
+        );
+        let application = Application::with_file(Engine::Sqlite, &script, &file).await;
+        let server = application.serve_cached(&[]).await;
+        let found = |role| {
+            format!(
+                r#"createTeam(input: {{ guests: [{{ email: "a" }}], members: [{{ userId: 1, role: "{role}" }}] }})"#
+            )
+        };
+
+        assert_outcomes(
+            &person(&server, 1),
+            &[(&found("member"), "FORBIDDEN"), (&found("admin"), "ok")],
+        )
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn an_upsert_cannot_go_by_a_value_that_is_not_served() {
+    let script = "CREATE TABLE contact (id COUNTER, name TEXT UNIQUE, email TEXT UNIQUE)";
+    let file = r#"[tables.contact]
+        access = "public"
+        columns = ["name"]
+        insert = { columns = ["name", "email"], check = {} }
+        update = { columns = ["name"], where = {} }"#;
+    let application = Application::with_file(Engine::Sqlite, script, file).await;
+    let server = application.serve_cached(&[]).await;
+
+    let keys = crate::tables::ask(
+        &server,
+        r#"{ __type(name: "ContactUniqueKey") { enumValues { name } } }"#,
+    )
+    .await;
+
+    assert_eq!(keys["__type"]["enumValues"], json!([{ "name": "NAME" }]));
 }
