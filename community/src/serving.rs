@@ -27,7 +27,7 @@ use crate::{
     views::ViewCounter,
     webhooks,
     webhooks::Webhooks,
-    website::{Build, Sources},
+    website::Build,
 };
 
 /// The flags of a server that only the community has.
@@ -148,35 +148,10 @@ impl Service {
             .server(schema::build(caches, counter, self.embed_hosts), community, cache)
             .routes(images::routes(caches.images, self.images));
         if let Some(build) = self.site {
-            let Caches {
-                articles,
-                users,
-                tags,
-                archive,
-                pages,
-                pins,
-                settings,
-                images,
-                sitemap,
-                ..
-            } = caches;
-            let embed_hosts = self.embed_hosts;
-            let sources = Sources {
-                articles,
-                users,
-                tags,
-                archive,
-                pages,
-                pins,
-                settings,
-                images,
-                sitemap,
-                embed_hosts,
-            };
             // The pages' share comes out of that of the API's responses.
             server =
                 server.memo_bytes(host.memo_bytes / 16 * 4).page_bytes(host.memo_bytes / 16 * 3);
-            server = server.website().routes(build.routes(sources));
+            server = server.website().routes(build.routes(caches, self.embed_hosts));
         }
         let flush =
             async { counter.flush(&app).await.context("the last views could not be saved") };

@@ -31,10 +31,12 @@ pub async fn export(
             None => missing.push(name),
         }
     }
-    let has_store_any = found > image_content::Entity::find().count(tx).await?;
-    for name in missing {
+    if let Some(name) = missing.first() {
         // One lost file must not stop every backup, but a store that has none is the wrong one.
+        let has_store_any = found > image_content::Entity::find().count(tx).await?;
         ensure!(has_store_any, "the image {name} was not found; give the servers' --media-store");
+    }
+    for name in missing {
         tracing::warn!("--media-store lacks the image {name}, which is left out");
     }
     Ok(())

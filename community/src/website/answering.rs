@@ -45,10 +45,12 @@ impl Reading {
             return Ok(answer);
         }
         // A cursor is Freshet's own, so a bad one is no old address.
-        match self.former(&names).await?.filter(|_| address.cursor().is_none()) {
-            Some(path) => Ok(moved_to(&path)),
-            None => self.missing_page().await,
+        if address.cursor().is_none()
+            && let Some(path) = self.former(&names).await?
+        {
+            return Ok(moved_to(&path));
         }
+        self.missing_page().await
     }
 
     async fn at_route(
@@ -57,7 +59,7 @@ impl Reading {
         names: &[&str],
         address: &Address<'_>,
     ) -> Result<Option<Answer>> {
-        let (articles, loader) = (self.sources.articles, self.cx.loader());
+        let (articles, loader) = (self.caches.articles, self.cx.loader());
         match route {
             Route::List(topic) => match self.subject(topic).await? {
                 Some(subject) if !address.is(&subject.topic().path()) => {

@@ -32,7 +32,7 @@ impl Reading {
         let entries =
             self.entries(self.newest(subject, &PageArgs::first(ENTRIES)).await?.ids()).await?;
         let ids = Vec::from_iter(entries.iter().map(|it| it.article.id));
-        let bodies = self.cx.loader().load_many(self.sources.articles.html, &ids).await?;
+        let bodies = self.cx.loader().load_many(self.caches.articles.html, &ids).await?;
         let url = &self.build.url;
         let feed = Feed {
             site: &*self.settings().await?,

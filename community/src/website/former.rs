@@ -1,13 +1,16 @@
-//! Where the addresses of an old blog lead: those of its posts, images, feeds, tags and authors.
+//! Where the addresses of an old blog lead: those of its posts, images, feeds, tags, authors and months.
 
+use deunicode::deunicode;
 use freshet_host::Result;
 
 use super::{
     addresses::{FEED, Topic},
-    reading::{Entry, Reading},
+    reading::{Entry, Reading, Subject},
     responses::{Answer, moved_to},
 };
-use crate::{articles::slugs, images::ImageCache, text::image_name::ImageName, validation};
+use crate::{
+    articles::slugs, calendar::Month, images::ImageCache, text::image_name::ImageName, validation,
+};
 
 /// How the addresses of feeds end in WordPress, Ghost, Hugo, Jekyll, Zola and Astro.
 const FEED_ENDINGS: [&[&str]; 9] = [
@@ -21,9 +24,12 @@ const FEED_ENDINGS: [&[&str]; 9] = [
     &["rss.xml"],
     &[FEED],
 ];
-const SITEMAPS: [&str; 3] = ["sitemap-index.xml", "sitemap_index.xml", "wp-sitemap.xml"];
+const SITEMAPS: [&str; 4] =
+    ["sitemap-index.xml", "sitemap-posts.xml", "sitemap_index.xml", "wp-sitemap.xml"];
 /// Of the articles that had one image, so many are looked through for one that is public.
 const MOST_USES: u32 = 100;
+/// So many of the most used tags are looked through for an old spelling.
+const MOST_TAGS: u32 = 1000;
 
 impl Reading {
     /// The path that it has moved to.
@@ -31,6 +37,20 @@ impl Reading {
         let names = names.strip_suffix(&["index.html"]).unwrap_or(names);
         if let Some(entry) = self.once_at(&names.join("/")).await? {
             return Ok(Some(entry.path()));
+        }
+        if let [post @ .., "amp"] = names
+            && let Some(entry) = self.once_at(&post.join("/")).await?
+        {
+            return Ok(Some(entry.path()));
+        }
+        let names = match names {
+            [list @ .., "page", number] if number.parse::<u32>().is_ok() => list,
+            _ => names,
+        };
+        if let [year, month] = names
+            && let Ok(month) = format!("{year}-{month}").parse::<Month>()
+        {
+            return Ok(Some(format!("/archive/{month}")));
         }
         if matches!(names, [name] if SITEMAPS.contains(name)) {
             return Ok(Some("/sitemap.xml".to_owned()));
@@ -46,7 +66,11 @@ impl Reading {
                     validation::handle(name).ok().or_else(|| validation::handle_like(name));
                 self.subject(Topic::Person(&handle.unwrap_or_default())).await?
             }
-            _ => self.subject(topic).await?,
+            Topic::Tag(name) => match self.subject(topic).await? {
+                None => self.tag_once_spelled(name).await?.map(Subject::Tag),
+                found => found,
+            },
+            Topic::Everything => Some(Subject::Everything),
         };
         Ok(subject
             .map(|it| if feed_of.is_some() { it.topic().feed_path() } else { it.topic().path() }))
@@ -69,7 +93,19 @@ impl Reading {
     }
 
     async fn once_at(&self, slug: &str) -> Result<Option<Entry>> {
-        self.entry(slugs::find_chosen(self.sources.articles, self.cx.loader(), slug).await?).await
+        self.entry(slugs::find_chosen(self.caches.articles, self.cx.loader(), slug).await?).await
+    }
+
+    /// WordPress and Ghost leave accents and signs out of an address, as in `cafe` and `node-js`. `None` if that could be of
+    /// two tags, as `c` could of C++ and C#.
+    async fn tag_once_spelled(&self, spelling: &str) -> Result<Option<String>> {
+        let letters = |name: &str| {
+            deunicode(name).to_lowercase().replace(|it: char| !it.is_ascii_alphanumeric(), "")
+        };
+        let wanted = letters(spelling);
+        let mut names = self.cx.loader().ids(self.caches.tags.most_used, &(), MOST_TAGS).await?;
+        names.retain(|name| letters(name) == wanted);
+        Ok(names.pop().filter(|_| names.is_empty() && !wanted.is_empty()))
     }
 
     /// Anyone can guess such a path, so it answers only while a public article shows the image.
@@ -79,14 +115,14 @@ impl Reading {
         }
         let loader = self.cx.loader();
         for (id, name) in
-            loader.ids(self.sources.images.former_uses, &path.to_owned(), MOST_USES).await?
+            loader.ids(self.caches.images.former_uses, &path.to_owned(), MOST_USES).await?
         {
             let (Some(image), Some(entry)) =
                 (ImageName::of_file(&name), self.entry(Some(id)).await?)
             else {
                 continue;
             };
-            let body = loader.load(self.sources.articles.body, &id).await?.unwrap_or_default();
+            let body = loader.load(self.caches.articles.body, &id).await?.unwrap_or_default();
             let texts = entry.article.cover_url.iter().chain([&body.body]);
             if texts.flat_map(|text| ImageName::hashes_in(text)).any(|hash| hash == image.hash) {
                 return Ok(Some(image.address()));

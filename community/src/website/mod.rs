@@ -26,5 +26,4 @@ mod sitemap;
 
 pub use build::Build;
 pub use fields::define;
-pub use reading::Sources;
 pub use sitemap::SitemapCache;

@@ -8,7 +8,7 @@ use freshet_host::{Error, Result};
 use super::{
     addresses::Topic,
     build::Shell,
-    reading::{Entry, Reading, Sources, Subject},
+    reading::{Entry, Reading, Subject},
     responses::{Answer, HTML, document, rendered},
 };
 use crate::{calendar::Month, settings::SiteSettings, text::body::made_accessible};
@@ -68,7 +68,7 @@ struct Notice<'a> {
 
 impl Reading {
     pub async fn article_page(&self, entry: &Entry) -> Result<Answer> {
-        let (article, Sources { articles, embed_hosts, .. }) = (&entry.article, self.sources);
+        let (article, articles) = (&entry.article, self.caches.articles);
         let html = self.cx.loader().load(articles.html, &article.id).await?.unwrap_or_default();
         let head = Head {
             title: Some(&article.title),
@@ -78,7 +78,7 @@ impl Reading {
             post: Some(entry).filter(|_| !article.is_page),
             ..Head::default()
         };
-        let body = made_accessible(&html.embedding(embed_hosts));
+        let body = made_accessible(&html.embedding(self.embed_hosts));
         self.page(StatusCode::OK, head, &Article { entry, body }).await
     }
 
@@ -101,7 +101,7 @@ impl Reading {
             self.list(title.as_deref().unwrap_or(&site.name), introduction, &page).await?;
         if matches!((subject, after), (Subject::Everything, None)) {
             list.pinned =
-                self.entries(self.cx.loader().ids(self.sources.pins.latest, &(), 3).await?).await?;
+                self.entries(self.cx.loader().ids(self.caches.pins.latest, &(), 3).await?).await?;
         }
         let head = Head {
             title: title.as_deref(),
@@ -118,7 +118,7 @@ impl Reading {
     pub async fn month_page(&self, written: &str, after: Option<&str>) -> Result<Option<Answer>> {
         let Ok(month) = written.parse::<Month>() else { return Ok(None) };
         let page =
-            self.sources.archive.page(self.cx.loader(), month..=month, &page_after(after)).await;
+            self.caches.archive.page(self.cx.loader(), month..=month, &page_after(after)).await;
         let Some(page) = unless_refused(page)? else { return Ok(None) };
         let title = month.in_words();
         let list = self.list(&title, None, &page).await?;
@@ -166,11 +166,8 @@ impl Reading {
         content: &(impl Template + Sync),
     ) -> Result<Answer> {
         let site = &*self.settings().await?;
-        let pages = self
-            .sources
-            .pages
-            .by_title(self.cx.loader(), &PageArgs::first(PAGES_IN_FOOTER))
-            .await?;
+        let pages =
+            self.caches.pages.by_title(self.cx.loader(), &PageArgs::first(PAGES_IN_FOOTER)).await?;
         let head = Head {
             description: head
                 .description

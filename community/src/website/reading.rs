@@ -6,40 +6,24 @@ use std::sync::Arc;
 use freshet_cache::{Page, PageArgs};
 use freshet_host::Result;
 
-use super::{addresses, addresses::Topic, build::Build, sitemap::SitemapCache};
+use super::{addresses, addresses::Topic, build::Build};
 use crate::{
     api::Shared,
-    archive::ArchiveCache,
-    articles::{ArticleCache, ArticleSummary, EmbedHosts},
+    articles::{ArticleSummary, EmbedHosts},
     calendar,
-    images::ImageCache,
-    pages::PageCache,
-    pins::PinCache,
-    settings::{SettingsCache, SiteSettings},
-    tags::TagCache,
+    declarations::Caches,
+    settings::SiteSettings,
     text::image_name::ImageName,
-    users::{UserCache, UserProfile},
+    users::UserProfile,
     validation,
 };
-
-pub struct Sources {
-    pub articles: &'static ArticleCache,
-    pub users: &'static UserCache,
-    pub tags: &'static TagCache,
-    pub archive: &'static ArchiveCache,
-    pub pages: &'static PageCache,
-    pub pins: &'static PinCache,
-    pub settings: &'static SettingsCache,
-    pub images: &'static ImageCache,
-    pub sitemap: &'static SitemapCache,
-    pub embed_hosts: EmbedHosts,
-}
 
 /// The making of one answer.
 pub struct Reading {
     pub cx: Shared,
     pub build: &'static Build,
-    pub sources: &'static Sources,
+    pub caches: &'static Caches,
+    pub embed_hosts: EmbedHosts,
 }
 
 /// A topic that exists, as the site spells it.
@@ -59,11 +43,11 @@ pub struct Entry {
 
 impl Reading {
     pub async fn settings(&self) -> Result<Arc<SiteSettings>> {
-        self.sources.settings.get(self.cx.loader()).await
+        self.caches.settings.get(self.cx.loader()).await
     }
 
     pub async fn subject(&self, topic: Topic<'_>) -> Result<Option<Subject>> {
-        let Sources { tags, users, .. } = self.sources;
+        let Caches { tags, users, .. } = self.caches;
         Ok(match topic {
             Topic::Everything => Some(Subject::Everything),
             Topic::Tag(name) => {
@@ -83,7 +67,7 @@ impl Reading {
     }
 
     pub async fn newest(&self, subject: &Subject, args: &PageArgs) -> Result<Page<i64>> {
-        let (loader, Sources { articles, tags, .. }) = (self.cx.loader(), self.sources);
+        let (loader, Caches { articles, tags, .. }) = (self.cx.loader(), self.caches);
         Ok(match subject {
             Subject::Everything => loader.page(articles.newest, &(), args).await?,
             Subject::Tag(name) => loader.page(tags.articles, name, args).await?,
@@ -92,7 +76,7 @@ impl Reading {
     }
 
     pub async fn entries(&self, ids: Vec<i64>) -> Result<Vec<Entry>> {
-        let Sources { articles, users, archive, .. } = self.sources;
+        let Caches { articles, users, archive, .. } = self.caches;
         let public = Vec::from_iter(
             articles.find_published(self.cx.clone(), ids.into()).await?.into_iter().flatten(),
         );

@@ -18,24 +18,29 @@ use super::{
     answering::Address,
     build::Build,
     pages::failed_page,
-    reading::{Reading, Sources},
+    reading::Reading,
     responses::{HTML, SECURITY},
 };
-use crate::api::Community;
+use crate::{
+    api::Community,
+    articles::EmbedHosts,
+    declarations::{Caches, lasting},
+};
 
 /// WordPress's feed is here, and so is the page of those whom a member follows.
 const SHARED_PATH: &str = "/feed";
 
 impl Build {
-    pub fn routes(self, sources: Sources) -> Routes<Community> {
-        let (build, sources): &'static (Build, Sources) = Box::leak(Box::new((self, sources)));
-        Routes::new().fallback(get(move |visit| answer(build, sources, visit)))
+    pub fn routes(self, caches: Caches, embed_hosts: EmbedHosts) -> Routes<Community> {
+        let (build, caches) = (lasting(self), lasting(caches));
+        Routes::new().fallback(get(move |visit| answer(build, caches, embed_hosts, visit)))
     }
 }
 
 async fn answer(
     build: &'static Build,
-    sources: &'static Sources,
+    caches: &'static Caches,
+    embed_hosts: EmbedHosts,
     visit: Visit<Community>,
 ) -> Response {
     let (path, query) = (visit.uri().path(), visit.uri().query().unwrap_or_default());
@@ -56,7 +61,9 @@ async fn answer(
         None => path,
     };
 
-    let render = |cx| Box::pin(async move { Reading { cx, build, sources }.answer(address).await });
+    let render = |cx| {
+        Box::pin(async move { Reading { cx, build, caches, embed_hosts }.answer(address).await })
+    };
     let mut response =
         visit.remembered(key, render).await.unwrap_or_else(|error| failure(build, error));
     if is_shared {

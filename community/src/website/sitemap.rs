@@ -109,7 +109,7 @@ impl SitemapCache {
 impl Reading {
     /// The whole, or an index if that would be too long. Parts are numbered from 1, and one that there is not gives `None`.
     pub async fn sitemap(&self, part: Option<usize>) -> Result<Option<Answer>> {
-        let (cache, loader) = (self.sources.sitemap, self.cx.loader());
+        let (cache, loader) = (self.caches.sitemap, self.cx.loader());
         let origin = self.build.url.as_str().trim_end_matches('/');
         let (count, starts) = &*cache.outline(loader).await?;
         let starts = match part {

@@ -22,7 +22,7 @@ async fn each_address_has_its_true_status() {
     for slug in ["about", "search", "feed.xml"] {
         publish(&editor, json!({ "kind": "PAGE", "slug": slug })).await;
     }
-    publish(&editor, json!({ "slug": "tag/old", "tags": ["sea"] })).await;
+    publish(&editor, json!({ "slug": "tag/old", "tags": ["sea", "Café.js", "C++", "C#"] })).await;
 
     let path = "301 /articles/2019/%E6%BD%AE";
     assert_outcomes(
@@ -45,6 +45,13 @@ async fn each_address_has_its_true_status() {
             ("/tags/SEA/", "301 /tags/sea"),
             ("/category/water/sea/", "301 /tags/sea"),
             ("/tag/old", "301 /articles/tag/old"),
+            ("/tag/cafe-js/feed/", "301 /tags/caf%C3%A9.js/feed.xml"),
+            ("/tag/c", "404"),
+            ("/tag/sea/page/2/", "301 /tags/sea"),
+            ("/page/2/", "301 /"),
+            ("/2019/潮/amp/", path),
+            ("/2016/12/", "301 /archive/2016-12"),
+            ("/2016/13/", "404"),
             ("/tags/none", "404"),
             ("/people/Editor", "301 /people/editor"),
             ("/people/nobody", "404"),

@@ -140,41 +140,31 @@ fn offer_widths(element: &mut Element) {
 
 /// The HTML as it reads away from its page at `base`, such as in a feed.
 pub fn with_whole_addresses(html: &str, base: &Url) -> String {
-    let mut whole = String::with_capacity(html.len());
-    for mut piece in pieces::split(html) {
-        if let Piece::Start(element) = &mut piece {
-            for attribute in ["href", "src", "poster"] {
-                if let Some(url) = element.get(attribute).and_then(|it| base.join(it).ok()) {
-                    element.set(attribute, url.as_str());
-                }
+    pieces::edit_elements(html, |element| {
+        for attribute in ["href", "src", "poster"] {
+            if let Some(url) = element.get(attribute).and_then(|it| base.join(it).ok()) {
+                element.set(attribute, url.as_str());
             }
-            element.take("srcset");
-            element.take("sizes");
         }
-        piece.write(&mut whole);
-    }
-    whole
+        element.take("srcset");
+        element.take("sizes");
+    })
 }
 
 /// Adds what a keyboard and a screen reader need, as the site's script does for the pages that it draws.
 pub fn made_accessible(html: &str) -> String {
-    let mut accessible = String::with_capacity(html.len());
-    for mut piece in pieces::split(html) {
-        if let Piece::Start(element) = &mut piece {
-            let needed = match &*element.name {
-                "pre" | "table" => Some(("tabindex", "0")),
-                "img" => Some(("alt", "")),
-                "iframe" => Some(("title", "Embedded page")),
-                "input" => Some(("aria-label", "Done")),
-                _ => None,
-            };
-            if let Some((attribute, value)) = needed.filter(|(it, _)| element.get(it).is_none()) {
-                element.set(attribute, value);
-            }
+    pieces::edit_elements(html, |element| {
+        let (attribute, value) = match &*element.name {
+            "pre" | "table" => ("tabindex", "0"),
+            "img" => ("alt", ""),
+            "iframe" => ("title", "Embedded page"),
+            "input" => ("aria-label", "Done"),
+            _ => return,
+        };
+        if element.get(attribute).is_none() {
+            element.set(attribute, value);
         }
-        piece.write(&mut accessible);
-    }
-    accessible
+    })
 }
 
 /// Reads the address as a browser does, for which `//host` and `/\host` lead away too.

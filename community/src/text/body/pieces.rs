@@ -85,6 +85,18 @@ pub fn split(html: &str) -> Vec<Piece> {
     tokenizer.sink.pieces.take()
 }
 
+/// The HTML after `edit` has had each of its elements.
+pub fn edit_elements(html: &str, edit: impl Fn(&mut Element)) -> String {
+    let mut edited = String::with_capacity(html.len());
+    for mut piece in split(html) {
+        if let Piece::Start(element) = &mut piece {
+            edit(element);
+        }
+        piece.write(&mut edited);
+    }
+    edited
+}
+
 #[derive(Default)]
 struct Collector {
     pieces: RefCell<Vec<Piece>>,
