@@ -83,6 +83,38 @@ async fn a_ghost_blog_keeps_its_fields_and_its_paid_text_stays_private() {
 }
 
 #[tokio::test]
+async fn ghosts_cards_read_without_its_theme_and_a_cover_keeps_its_credit() {
+    let site = site(Engine::Sqlite).await;
+    let html = [
+        r#"<div class="kg-card kg-signup-card"><form><div>Email sent!</div></form></div>"#,
+        r#"<div class="kg-video-container"><video poster="https://a.example/blank.png" style="background: url('https://a.example/still.png')"></video>"#,
+        r#"<div class="kg-video-player-container"><div><span>0:00</span></div></div></div>"#,
+        r#"<div class="kg-header-card" data-kg-background-image="https://a.example/sky.png">Sky</div>"#,
+        r#"<img class="kg-bookmark-icon" src="https://a.example/icon.png"><span class="kg-bookmark-author">Tides</span><span>Ada</span>"#,
+    ];
+    let post = json!({
+        "id": "1", "slug": "cards", "status": "published", "published_at": "2021-03-01", "html": html.concat(), "feature_image": "https://a.example/pier.png",
+    });
+    let meta = json!({ "post_id": "1", "feature_image_caption": "Photo: <b>CC BY</b>" });
+    let export = json!({ "data": { "posts": [post], "posts_meta": [meta] } }).to_string();
+
+    let report = import(&site, "ghost", crate::support::save(&site, "export.json", export)).await;
+
+    let server = site.serve(&[]).await;
+    let expected = [
+        "<figure><figcaption>Photo: <b>CC BY</b></figcaption></figure>",
+        r#"<div><video poster="https://a.example/still.png" controls=""></video></div>"#,
+        r#"<div><img src="https://a.example/sky.png" alt="">Sky</div>"#,
+        "<span>Tides</span> <span>Ada</span>",
+    ];
+    assert_eq!(
+        at_slug(&server.anonymous(), "cards", "bodyHtml").await["bodyHtml"],
+        expected.concat()
+    );
+    assert!(report.contains("sign-up forms (cards)"), "{report}");
+}
+
+#[tokio::test]
 async fn folders_of_markdown_keep_their_dates_slugs_and_aliases() {
     let site = site(Engine::Sqlite).await;
     import(&site, "markdown", &fixture("jekyll")).await;

@@ -155,11 +155,12 @@ async fn a_gated_card_of_ghost_stays_only_if_it_is_for_visitors() {
     let open = card("nonMember:true", "Shown");
     let html =
         card(r#"memberSegment:"status:free""#, "a") + &open + &card(r#"nonMember:"false""#, "b");
-    let post =
-        json!({ "id": "1", "status": "published", "published_at": "2021-03-01", "html": html });
-    let export = json!({ "data": { "posts": [post] } });
+    let post = |status| json!({ "id": status, "slug": status, "status": status, "published_at": "2021-03-01", "html": html });
+    let export = json!({ "data": { "posts": [post("published"), post("draft")] } });
 
-    import(&site, "ghost", save(&site, "export.json", export.to_string())).await;
+    let report = import(&site, "ghost", save(&site, "export.json", export.to_string())).await;
 
-    assert_eq!(articles(&site).await[0]["body"], open);
+    let articles = articles(&site).await;
+    assert_eq!([&articles[0]["body"], &articles[1]["body"]], [&open, &html]);
+    assert!(report.contains("anyone will see once you publish them (draft)"), "{report}");
 }

@@ -121,11 +121,21 @@ impl Picture {
             u64::from(self.pixels.height()) * u64::from(width) / u64::from(self.pixels.width());
         let height = height.clamp(1, FRAME.1.into()) as u32;
         // Averaging is as good for a large reduction, and needs no copy in floating point.
-        let pixels = match self.pixels.width() / width {
-            ..2 if self.pixels.height() <= FRAME.1 => {
-                self.pixels.resize_exact(width, height, FilterType::CatmullRom)
+        let scaled = |pixels: &DynamicImage| match pixels.width() / width {
+            ..2 if pixels.height() <= FRAME.1 => {
+                pixels.resize_exact(width, height, FilterType::CatmullRom)
             }
-            _ => self.pixels.thumbnail_exact(width, height),
+            _ => pixels.thumbnail_exact(width, height),
+        };
+        let pixels = match self.pixels {
+            // Or the colour of what is transparent, which is often black, would seep into the edges.
+            DynamicImage::ImageRgba8(pixels) => {
+                let weighted = with_colours(pixels, |colour, alpha| colour * alpha / 255);
+                with_colours(scaled(&weighted).into_rgba8(), |colour, alpha| {
+                    colour * 255 / alpha.max(1)
+                })
+            }
+            opaque => scaled(&opaque),
         };
         Self { pixels, ..self }
     }
@@ -166,6 +176,14 @@ impl Picture {
         }
         self.pixels.write_with_encoder(encoder)
     }
+}
+
+/// `new` is given each colour of each pixel, with its alpha.
+fn with_colours(mut pixels: image::RgbaImage, new: impl Fn(u32, u32) -> u32) -> DynamicImage {
+    for image::Rgba([colours @ .., alpha]) in pixels.pixels_mut() {
+        *colours = colours.map(|it| new(it.into(), (*alpha).into()).min(255) as u8);
+    }
+    pixels.into()
 }
 
 fn without_idle_alpha(pixels: image::RgbaImage) -> DynamicImage {

@@ -89,7 +89,9 @@ impl Media {
             (header::ETAG, &tag),
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         ];
-        if visit.headers().get(header::IF_NONE_MATCH).is_some_and(|known| *known == tag) {
+        // A proxy may have made the tag weak, or listed it with others.
+        let known = visit.headers().get(header::IF_NONE_MATCH).and_then(|it| it.to_str().ok());
+        if known.is_some_and(|it| it.contains(&tag)) {
             return Ok((StatusCode::NOT_MODIFIED, headers).into_response());
         }
         let _turn = timeout(LONGEST_WAIT, self.readers.acquire()).await.map_err(|_| Error::BUSY)?;

@@ -66,6 +66,24 @@ async fn each_width_of_a_srcset_is_there() {
 }
 
 #[tokio::test]
+async fn a_white_shape_gets_no_dark_edge_from_what_is_transparent() {
+    let server = site(Engine::Sqlite).await.serve(&[]).await;
+    let ada = server.sign_up("ada").await;
+    let shape = RgbaImage::from_fn(700, 10, |x, _| [if x % 100 < 37 { 255 } else { 0 }; 4].into());
+    let mut png = std::io::Cursor::new(Vec::new());
+    shape.write_to(&mut png, ImageFormat::Png).unwrap();
+
+    let url = try_upload(&server, ada.token(), png.into_inner()).await.1["url"].take();
+
+    for ending in ["-160w.png", "-480w.png"] {
+        let served = fetch(&server, &url.as_str().unwrap().replace(".png", ending).into()).await;
+        let pixels = image::load_from_memory(&served).unwrap().into_rgba8();
+        let edges = Vec::from_iter(pixels.pixels().filter(|it| (1..255).contains(&it[3])));
+        assert!(!edges.is_empty() && edges.iter().all(|it| it.0[..3] == [255; 3]), "{edges:?}");
+    }
+}
+
+#[tokio::test]
 async fn a_gif_still_moves_and_a_webp_keeps_its_transparency() {
     let server = site(Engine::Sqlite).await.serve(&[]).await;
     let ada = server.sign_up("ada").await;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
-    Blog, dates, links,
+    Blog, dates, ghost_cards, links,
     post::{Claim, Origin, Person, Post, Visibility},
 };
 use crate::{
@@ -139,7 +139,10 @@ fn post(row: &Row, related: &Related, is_private: bool, blog: &mut Blog) -> Post
         "published" | "scheduled" | "sent" => Visibility::Restricted,
         _ => Visibility::Draft,
     };
-    let body = with_site(&body(row, visibility, blog));
+    // It is often a credit that the picture's licence asks for. At the start of the body, it stands under the cover.
+    let caption = extra.get("feature_image_caption").filter(|_| row.get("feature_image").is_some());
+    let caption = caption.map(|it| format!("<figure><figcaption>{it}</figcaption></figure>"));
+    let body = with_site(&(caption.unwrap_or_default() + &body(row, visibility, blog)));
     Post {
         origin: Origin::of(&["ghost", id, row.get("uuid").unwrap_or(row.text("slug"))]),
         line: 1,
@@ -176,14 +179,24 @@ fn body(row: &Row, visibility: Visibility, blog: &mut Blog) -> String {
         blog.report
             .changed("posts whose own links and images now lack a host; see --site-url", slug);
     }
-    if visibility != Visibility::Public {
-        return html.to_owned();
-    }
     let open = for_visitors(html);
-    if open.len() < html.len() {
+    let kept = if open.len() == html.len() {
+        html
+    } else if visibility == Visibility::Public {
         blog.report.left_out("members' parts of public posts", slug);
+        &open
+    } else {
+        blog.report.changed(
+            "drafts with members' parts, which anyone will see once you publish them",
+            slug,
+        );
+        html
+    };
+    let ghost_cards::Standalone { html, had_sign_up_form } = ghost_cards::standalone(kept);
+    if had_sign_up_form {
+        blog.report.left_out("sign-up forms", slug);
     }
-    open
+    html
 }
 
 /// Ghost shows a gated card to a visitor only if the card says so.

@@ -20,6 +20,7 @@ mod existing;
 #[cfg(test)]
 mod fuzz;
 mod ghost;
+mod ghost_cards;
 mod ids;
 mod importing;
 mod links;
