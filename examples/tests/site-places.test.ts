@@ -76,6 +76,11 @@ test("a link to a heading wins over the place where the tab last was, and a relo
   await page.goto(`${site}/trending`);
   await page.goto(`${address}#user-content-forces`);
   await expect.poll(() => topOf(target)).toBe(16);
+
+  // As an old blog's readers have it.
+  await page.goto(`${site}/trending`);
+  await page.goto(`${address}#forces`);
+  await expect.poll(() => topOf(target)).toBe(16);
 });
 
 test("a page that was left by a link that leads on to another address", async ({ page, site }) => {

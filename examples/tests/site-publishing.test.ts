@@ -3,10 +3,20 @@
 import type { Page, Route } from "playwright-core";
 import { expect, vi } from "vitest";
 import { PASSWORD } from "./support/api";
+import { keepToken } from "./support/browser";
 import { adminTest, authorTest as test } from "./support/fixtures";
 import { PATIENCE } from "./support/patience";
 import { asFile, drawPicture } from "./support/pictures";
-import { alertText, button, heading, link, listedPaths, loseAnswer, pathOf } from "./support/site";
+import {
+  alertText,
+  button,
+  heading,
+  launchSite,
+  link,
+  listedPaths,
+  loseAnswer,
+  pathOf,
+} from "./support/site";
 
 const body = (page: Page) => page.getByLabel("Body");
 const statusOf = async (address: string) => (await fetch(address)).status;
@@ -111,6 +121,66 @@ test("pictures are chosen, pasted and dropped, and a cover shows in the list", a
   await expect.poll(() => isLoaded(page, ".piece img")).toEqual([true, true, true, true, true]);
   await page.goto(`${site}/people/${author.handle}`);
   await expect.poll(() => isLoaded(page, ".story .cover[srcset]")).toEqual([true]);
+});
+
+test("the last cover that was chosen counts, and Undo takes a picture back", async ({
+  author,
+  page,
+  site,
+}) => {
+  const held: Route[] = [];
+  await page.route("**/media", (route) => void held.push(route), { times: 1 });
+  await page.goto(`${site}/write`);
+  const cover = page.getByLabel("Choose a cover");
+  await cover.setInputFiles(asFile(await drawPicture(page, 10, 300)));
+  await cover.setInputFiles(asFile(await drawPicture(page, 20, 600)));
+  await (await vi.waitUntil(() => held[0], PATIENCE)).continue();
+  expect(await page.getByAltText("The cover").getAttribute("src")).toContain("-600x400");
+
+  await body(page).pressSequentially(author.handle);
+  await page.getByLabel("Add pictures").setInputFiles(asFile(await drawPicture(page, 30)));
+  await expect.poll(() => body(page).inputValue()).toContain("/media/");
+  await body(page).press("Control+z");
+  expect(author.handle).toContain(await body(page).inputValue());
+});
+
+test("an edit keeps a tag with a comma, and the excerpt follows the body until it is chosen", async ({
+  author,
+  page,
+  site,
+}) => {
+  const article = await author.publish("Supper", "First words.", ["food, drink"]);
+  async function edit(field: string, text: string) {
+    await page.goto(`${site}/edit/${encodeURIComponent(article.id)}`);
+    await page.getByLabel(field).fill(text);
+    await button(page, "Save").click();
+    await page.waitForURL(/articles/);
+    const query = "query ($id: ID) { article(id: $id) { excerpt tags { name } } }";
+    return (await author.request<{ article: object }>(query, { id: article.id })).article;
+  }
+  const tags = [{ name: "food,-drink" }];
+
+  expect(await edit("Body", "Second words.")).toEqual({ excerpt: "Second words.", tags });
+  expect(await edit("Excerpt", "Chosen.")).toEqual({ excerpt: "Chosen.", tags });
+  expect(await edit("Body", "Third words.")).toEqual({ excerpt: "Chosen.", tags });
+  expect(await edit("Excerpt", "")).toEqual({ excerpt: "Third words.", tags });
+});
+
+test("a member is not asked to write where only authors may", async ({
+  author,
+  deployment,
+  page,
+}) => {
+  const { origin } = await launchSite(deployment, { flags: ["--publishing=authors"] });
+  await keepToken(page, origin, author.token);
+  await page.goto(`${origin}/write`);
+  await page.getByText("Only authors may write articles here.").waitFor();
+  expect(await link(page, "Write").count()).toBe(0);
+
+  await deployment.command("user", "role", author.handle, "author");
+
+  await link(page, "Write").waitFor();
+  await body(page).waitFor();
 });
 
 test("a late picture joins what was typed meanwhile, and a bad one stops no other", async ({

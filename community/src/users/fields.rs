@@ -15,8 +15,8 @@ use super::{
 use crate::{
     access::{Caller, REVOKED, Role},
     api::{
-        DateTime, Finder, Found, ID_DESCRIPTION, NODE, Personal, SchemaBuilder, Shared, Writing,
-        account_writer, writer,
+        DateTime, Finder, Flag, Found, ID_DESCRIPTION, NODE, Personal, SchemaBuilder, Shared,
+        Writing, account_writer, writer,
     },
     app::App,
     id::NodeKind,
@@ -111,6 +111,12 @@ pub fn define(schema: &mut SchemaBuilder, users: &'static UserCache) {
         .field("user", "The caller as others see them.")
         .if_gone(REVOKED)
         .reference(&users.finder(), |it| it.user_id);
+    viewer
+        .field(
+            "canWriteArticles",
+            "False for a member under `--publishing authors`, and for a read-only key.",
+        )
+        .flag(|it| Flag::MayEditArticle(it.user_id));
 
     let mut query = schema.extend(QUERY);
     query

@@ -2,6 +2,7 @@
 
 use freshet_testkit::{Engine, Server, on_every_database};
 use futures_util::future::join_all;
+use serde_json::json;
 
 use super::{Town, act, attempt, comment, publication};
 use crate::support::{numbered, run_with_input};
@@ -59,6 +60,11 @@ async fn flags_close_sign_up_reserve_handles_and_keep_publishing_to_authors() {
     assert_eq!(attempt(&closed.anonymous(), &sign_up("cyd")).await, "FORBIDDEN");
     assert_eq!(attempt(&ben, &publication("Hi")).await, "FORBIDDEN");
     act(&ben, &comment("Hi", None)).await;
+    let may_write = async || {
+        ben.data("{ viewer { canWriteArticles } }", json!({})).await["viewer"]["canWriteArticles"]
+            .take()
+    };
+    assert_eq!(may_write().await, false);
 
     let added =
         run_with_input(&town.site, &["user", "add", "admin", "--role=admin"], password).await;
@@ -70,4 +76,5 @@ async fn flags_close_sign_up_reserve_handles_and_keep_publishing_to_authors() {
     .await;
     act(&town.root, r#"setRole(userId: "User:3", role: AUTHOR)"#).await;
     act(&ben, &publication("Hi")).await;
+    assert_eq!(may_write().await, true);
 }

@@ -19,11 +19,12 @@ export function useDraft<Fields extends object>(name: string, initial: Fields) {
   const versionIfChanged = (next: Fields) =>
     JSON.stringify(next) === JSON.stringify(initial) ? undefined : versionOf(next);
   // It starts from what is there by then, since an upload calls it long after the render.
-  const change = (changes: Partial<Fields>) =>
-    open.update((draft) => ({
-      ...draft,
-      latest: versionIfChanged({ ...(draft.latest?.fields ?? initial), ...changes }),
-    }));
+  const edit = (changesTo: (present: Fields) => Partial<Fields>) =>
+    open.update((draft) => {
+      const present = draft.latest?.fields ?? initial;
+      return { ...draft, latest: versionIfChanged({ ...present, ...changesTo(present) }) };
+    });
+  const change = (changes: Partial<Fields>) => edit(() => changes);
 
   return {
     fields,
@@ -32,9 +33,7 @@ export function useDraft<Fields extends object>(name: string, initial: Fields) {
     isInDoubt: latest !== undefined && unanswered.length > 0,
     change,
     append: (field: keyof Fields, text: string) =>
-      change({
-        [field]: String((open.current.latest?.fields ?? initial)[field]) + text,
-      } as Partial<Fields>),
+      edit((present) => ({ [field]: String(present[field]) + text }) as Partial<Fields>),
     discard: () => open.update(() => NO_DRAFT),
 
     /** The props that tie a `Field` to one of the fields. */

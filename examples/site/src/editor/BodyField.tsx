@@ -30,7 +30,14 @@ export function BodyField({ isHtml, onAppend, ...field }: Props) {
       return;
     }
     const gap = /(^|\n)$/.test(box.value.slice(0, box.selectionEnd)) ? "" : "\n\n";
-    box.setRangeText(`${gap}${picture}\n\n`, box.selectionEnd, box.selectionEnd, "end");
+    const text = `${gap}${picture}\n\n`;
+    if (container.current?.contains(document.activeElement)) {
+      box.focus();
+      box.selectionStart = box.selectionEnd;
+      // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else lets Undo go on working.
+      if (document.execCommand("insertText", false, text)) return;
+    }
+    box.setRangeText(text, box.selectionEnd, box.selectionEnd, "end");
     field.onText(box.value);
   }
 

@@ -27,13 +27,20 @@ export const load = (visit: Visit) =>
             }
           }
         }
+        pages(first: 100) {
+          nodes {
+            path
+            title
+          }
+        }
       }
     `,
     pageArguments(visit),
   );
 
 export default function DraftsPage() {
-  const [{ viewer }, { skip }] = usePageQuery<DraftsPageQuery>();
+  const [{ viewer, pages }, { skip }] = usePageQuery<DraftsPageQuery>();
+  const isEditor = useViewer()?.isEditor;
   const { nodes = [], totalCount = 0 } = viewer?.drafts ?? {};
   return (
     <>
@@ -42,7 +49,7 @@ export default function DraftsPage() {
         <Link to="/write" className="button">
           New article
         </Link>
-        {useViewer()?.isEditor && (
+        {isEditor && (
           <Link to="/write/page" className="button">
             New standing page
           </Link>
@@ -69,6 +76,20 @@ export default function DraftsPage() {
         </article>
       ))}
       <PageNumbers skip={skip} totalCount={totalCount} />
+      {isEditor && pages.nodes.length > 0 && (
+        <section className="stack">
+          <h2>Standing pages</h2>
+          <ul>
+            {pages.nodes.map(({ path, title }) => (
+              <li key={path}>
+                <Link to={path} dir="auto">
+                  {title}
+                </Link>
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
     </>
   );
 }

@@ -10,7 +10,14 @@ import { Heading } from "../shell/Heading";
 import type { EditArticlePageQuery } from "./__generated__/EditArticlePageQuery.graphql";
 import { Conflict } from "./Conflict";
 import { Editor } from "./Editor";
-import { isSameText, manuscriptOf, type Manuscript } from "./manuscript";
+import {
+  changesOf,
+  hasNewExcerpt,
+  isSameText,
+  manuscriptOf,
+  type Manuscript,
+  type Revised,
+} from "./manuscript";
 import { update } from "./saving";
 
 const pageQuery = graphql`
@@ -21,6 +28,7 @@ const pageQuery = graphql`
       path
       kind
       coverUrl
+      excerpt
       version
       title
       body
@@ -47,8 +55,7 @@ function Revision({ article }: { article: Article }) {
   const { id } = article;
   const api = useApi();
   const navigate = useNavigate();
-  // The draft has the version and the text that it began from, which after a reload may not be the latest.
-  const start: Manuscript & { version: number; base?: Manuscript } = {
+  const start: Revised = {
     ...manuscriptOf(article),
     version: article.version,
     base: manuscriptOf(article),
@@ -59,16 +66,18 @@ function Revision({ article }: { article: Article }) {
 
   async function saveOver(version: number, unanswered: Manuscript[]) {
     try {
-      return await update(api, id, mine, version);
+      return await update(api, id, changesOf(mine, start), version);
     } catch (error) {
       if (!isConflict(error, "expectedVersion")) throw error;
       const { article: latest } = await api.query<EditArticlePageQuery>(pageQuery, { id });
       if (!latest) throw error;
       const isLatest = (manuscript: Manuscript) => isSameText(manuscript, manuscriptOf(latest));
-      if (isLatest(mine) && ["", latest.slug].includes(mine.slug.trim())) return latest;
+      const hasSlug = ["", latest.slug].includes(mine.slug.trim());
+      const hasExcerpt = !hasNewExcerpt(mine) || mine.excerpt === latest.excerpt;
+      if (isLatest(mine) && hasSlug && hasExcerpt) return latest;
       // Publishing makes a version with the same text. Or the later edit is this draft's own, whose answer was lost.
       if (!unanswered.concat(mine.base ?? []).some(isLatest)) throw error;
-      return update(api, id, mine, latest.version);
+      return update(api, id, changesOf(mine, manuscriptOf(latest)), latest.version);
     }
   }
 

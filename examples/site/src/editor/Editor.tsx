@@ -55,7 +55,9 @@ export function Editor(props: Props) {
   }
 
   function discard() {
-    if (confirm("Discard what you have typed?")) draft.discard();
+    if (!confirm("Discard what you have typed?")) return;
+    draft.discard();
+    setPreview(null);
   }
 
   const otherButtons = (
@@ -85,6 +87,11 @@ export function Editor(props: Props) {
           {...draft.bind("body")}
         />
         <PictureField noun="cover" {...draft.bind("coverUrl")} />
+        <Field
+          label="Excerpt, or empty to take the opening words"
+          maxLength={1000}
+          {...field("excerpt")}
+        />
         {!isPage && <Field label="Tags, with commas between" {...field("tags")} />}
         <Field
           label="Address, if you want to choose it"

@@ -9,7 +9,7 @@ import { Editor } from "./Editor";
 import type { Manuscript } from "./manuscript";
 import { create } from "./saving";
 
-const BLANK: Manuscript = { title: "", body: "", tags: "", slug: "", coverUrl: "" };
+const BLANK: Manuscript = { title: "", body: "", tags: "", slug: "", coverUrl: "", excerpt: "" };
 
 export default function NewArticlePage() {
   const api = useApi();
@@ -17,7 +17,9 @@ export default function NewArticlePage() {
   const navigate = useNavigate();
   const isPage = useMatch("/write/page") !== null;
   const draft = useDraft(isPage ? "new-page" : "new-article", BLANK);
-  if (isPage && !viewer?.isEditor)
+  if (!viewer?.canWriteArticles)
+    return <RefusedPage>Only authors may write articles here.</RefusedPage>;
+  if (isPage && !viewer.isEditor)
     return <RefusedPage>Only editors may write standing pages.</RefusedPage>;
 
   async function save(isDraft: boolean) {
@@ -27,7 +29,7 @@ export default function NewArticlePage() {
     await navigate(result.path);
   }
 
-  const caution = viewer && draft.isInDoubt && (
+  const caution = draft.isInDoubt && (
     <>
       An earlier try got no answer, but may have arrived. Look for it on{" "}
       <Link to={profilePath(viewer.handle)}>your page</Link> and among{" "}

@@ -10,29 +10,55 @@ export interface Manuscript {
   slug: string;
   /** Empty for none. A draft that lacks it leaves the cover as it is. */
   coverUrl?: string;
+  /** Empty for the start of the body. */
+  excerpt?: string;
 }
 
-export const inputOf = ({ title, body, tags, slug, coverUrl }: Manuscript) => ({
+/** With the version and the text that it began from, which after a reload may not be the latest. */
+export interface Revised extends Manuscript {
+  version: number;
+  base?: Manuscript;
+}
+
+export const inputOf = ({ title, body, tags, slug, coverUrl, excerpt }: Manuscript) => ({
   title,
   body,
   tags: splitAtCommas(tags),
   coverUrl: nullIfEmpty(coverUrl),
+  excerpt: nullIfEmpty(excerpt),
   ...(slug.trim() && { slug: slug.trim() }),
 });
 
+/**
+ * Leaves out what would change by being sent back: a tag with a comma would be split, and an excerpt
+ * that follows the body would stop doing so.
+ */
+export function changesOf(mine: Revised, stored: Manuscript) {
+  const { tags, excerpt, ...rest } = inputOf(mine);
+  return {
+    ...rest,
+    ...(mine.tags !== stored.tags && { tags }),
+    ...(hasNewExcerpt(mine) && { excerpt }),
+  };
+}
+
+export const hasNewExcerpt = ({ excerpt, base }: Revised) => excerpt !== base?.excerpt;
+
 interface Article {
+  excerpt: string;
   title: string;
   body: string;
   coverUrl?: string | null;
   tags: readonly { name: string }[];
 }
 
-export const manuscriptOf = ({ title, body, tags, coverUrl }: Article): Manuscript => ({
+export const manuscriptOf = ({ title, body, tags, coverUrl, excerpt }: Article): Manuscript => ({
   title,
   body,
   tags: tags.map(({ name }) => name).join(", "),
   slug: "",
   coverUrl: coverUrl ?? "",
+  excerpt,
 });
 
 /** Whether two have the same text, apart from the tidying that the server does. */

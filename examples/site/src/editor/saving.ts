@@ -2,7 +2,7 @@ import { graphql } from "react-relay";
 import type { Api } from "../api/Api";
 import type { savingCreateMutation } from "./__generated__/savingCreateMutation.graphql";
 import type { savingUpdateMutation } from "./__generated__/savingUpdateMutation.graphql";
-import { inputOf, type Manuscript } from "./manuscript";
+import { inputOf, type changesOf, type Manuscript } from "./manuscript";
 
 interface Terms {
   kind: "POST" | "PAGE";
@@ -31,7 +31,7 @@ export async function create(api: Api, manuscript: Manuscript, terms: Terms) {
 export async function update(
   api: Api,
   id: string,
-  manuscript: Manuscript,
+  changes: ReturnType<typeof changesOf>,
   expectedVersion: number,
 ) {
   const { saved } = await api.mutate<savingUpdateMutation>(
@@ -45,7 +45,7 @@ export async function update(
         }
       }
     `,
-    { input: { ...inputOf(manuscript), id, expectedVersion } },
+    { input: { ...changes, id, expectedVersion } },
   );
   return saved.article;
 }

@@ -44,7 +44,9 @@ export function returnToTop() {
 
 export function elementOf(hash: string) {
   // Unlike `decodeURIComponent`, this does not throw on a stray `%`.
-  return document.getElementById(new URLSearchParams(`id=${hash.slice(1)}`).get("id") ?? "");
+  const id = new URLSearchParams(`id=${hash.slice(1)}`).get("id") ?? "";
+  // A link that was made to an imported post lacks the prefix that the server gives each id.
+  return document.getElementById(id) ?? document.getElementById(`user-content-${id}`);
 }
 
 function focus(element: HTMLElement | null | undefined) {

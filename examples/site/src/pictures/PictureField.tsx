@@ -1,3 +1,4 @@
+import { useRef } from "react";
 import { useApi } from "../api/Api";
 import { useTask } from "../forms/useTask";
 import { PictureInput } from "./PictureInput";
@@ -15,7 +16,21 @@ interface Props {
 export function PictureField({ noun, value, onText }: Props) {
   const { token } = useApi();
   const task = useTask();
-  const take = ([file]: File[]) => file && task.run(async () => onText(await upload(token, file)));
+  const chosen = useRef<File>(undefined);
+
+  /** Another may be chosen while it is on its way, and then that one counts. */
+  async function send(file: File): Promise<void> {
+    const sending = upload(token, file);
+    await Promise.allSettled([sending]);
+    if (chosen.current && chosen.current !== file) await send(chosen.current);
+    else onText(await sending);
+  }
+
+  function take([file]: File[]) {
+    if (!file) return;
+    chosen.current = file;
+    task.run(() => send(file));
+  }
 
   return (
     <div className="row">

@@ -9,6 +9,11 @@ const PATIENCE = 150_000;
 /** For a file input's `accept`. With it, a phone converts its own format. */
 export const PICTURE_TYPES = "image/jpeg,image/png,image/gif,image/webp";
 
+interface Answer {
+  url?: string;
+  errors?: GraphQLFormattedError[];
+}
+
 let underWay = 0;
 
 /** Gives the picture's address. Sending one twice makes one image, so a retry is safe. */
@@ -17,15 +22,17 @@ export async function upload(token: string | null, picture: File) {
     throw new Refusal(`The picture must have at most ${MOST_MEGABYTES} MB.`);
   }
   underWay += 1;
-  const answer = await fetch("/media", {
+  const response = await fetch("/media", {
     method: "POST",
     headers: credentials(token),
     body: picture,
     signal: AbortSignal.timeout(PATIENCE),
-  })
-    .then((it) => it.json() as Promise<{ url?: string; errors?: GraphQLFormattedError[] }>)
-    .catch(() => null);
+  }).catch(() => null);
+  const answer = (await response?.json().catch(() => null)) as Answer | null;
   underWay -= 1;
+  // A proxy in front of the server may have a lower limit.
+  if (!answer && response?.status === 413)
+    throw new Refusal("The picture is too large for this site.");
   if (!answer?.url) throw new ApiError(answer?.errors?.[0]);
   return answer.url;
 }

@@ -8,7 +8,8 @@ import { useViewer } from "./viewer";
 /** What stays in view on a phone too. */
 export function AccountButtons() {
   const { token } = useApi();
-  const unread = useViewer()?.unreadNotificationCount ?? 0;
+  const viewer = useViewer();
+  const unread = viewer?.unreadNotificationCount ?? 0;
   if (!token) return <SignInLink>Sign in</SignInLink>;
   return (
     <>
@@ -19,9 +20,11 @@ export function AccountButtons() {
         <span className="unseen">Notifications</span>{" "}
         {unread > 0 && <span className="badge">{unread}</span>}
       </NavLink>
-      <Link to="/write" className="button primary">
-        Write
-      </Link>
+      {viewer?.canWriteArticles && (
+        <Link to="/write" className="button primary">
+          Write
+        </Link>
+      )}
     </>
   );
 }
@@ -41,7 +44,7 @@ export function AccountMenu() {
     <nav aria-label="Account" className="tabs">
       <NavLink to="/feed">Feed</NavLink>
       <NavLink to="/bookmarks">Bookmarks</NavLink>
-      <NavLink to="/drafts">Drafts</NavLink>
+      {viewer?.canWriteArticles && <NavLink to="/drafts">Drafts</NavLink>}
       {viewer?.isModerator && <NavLink to="/moderation">Moderation</NavLink>}
       <NavLink to="/settings">Settings</NavLink>
       <button className="quiet" onClick={signOut}>

@@ -6,6 +6,7 @@ export interface Viewer {
   isModerator: boolean;
   isEditor: boolean;
   isAdmin: boolean;
+  canWriteArticles: boolean;
   unreadNotificationCount: number;
 }
 
@@ -14,13 +15,14 @@ export const ROLES = ["MEMBER", "AUTHOR", "MODERATOR", "EDITOR", "ADMIN"] as con
 
 export type Role = (typeof ROLES)[number];
 
-export function viewerOf(
-  { id, handle, role }: { id: string; handle: string; role: string },
-  unreadNotificationCount: number,
-): Viewer {
+interface Account extends Pick<Viewer, "canWriteArticles" | "unreadNotificationCount"> {
+  user: { id: string; handle: string; role: string };
+}
+
+export function viewerOf({ user: { id, handle, role }, ...rest }: Account): Viewer {
   const has = (least: Role) => ROLES.indexOf(role as Role) >= ROLES.indexOf(least);
   const [isModerator, isEditor, isAdmin] = [has("MODERATOR"), has("EDITOR"), has("ADMIN")];
-  return { id, handle, isModerator, isEditor, isAdmin, unreadNotificationCount };
+  return { id, handle, isModerator, isEditor, isAdmin, ...rest };
 }
 
 export const ViewerContext = createContext<Viewer | null>(null);

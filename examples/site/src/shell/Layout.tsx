@@ -34,6 +34,7 @@ export const load = (visit: Visit) =>
           }
         }
         viewer {
+          canWriteArticles
           unreadNotificationCount
           user {
             id
@@ -54,7 +55,7 @@ export default function Layout() {
 
   return (
     <SiteContext value={{ ...site, pages: pages.nodes }}>
-      <ViewerContext value={viewer ? viewerOf(viewer.user, viewer.unreadNotificationCount) : null}>
+      <ViewerContext value={viewer ? viewerOf(viewer) : null}>
         <Frame>
           {/* With the key, one tag's or one article's state is not carried to the next. */}
           <Suspense key={pathname} fallback={<Loading />}>
@@ -87,13 +88,14 @@ const Loading = () => (
 );
 
 function Frame({ children }: { children: ReactNode }) {
-  const { language } = useSite();
+  const { language, logoUrl } = useSite();
   const isNavigating = useNavigation().state !== "idle";
   useLayoutEffect(removeServedPage, []);
   useEffect(() => document.documentElement.setAttribute("lang", language), [language]);
   return (
     <>
       <link rel="alternate" type="application/atom+xml" href="/feed.xml" />
+      {logoUrl && <link rel="icon" href={logoUrl} />}
       <Masthead />
       <main aria-busy={isNavigating}>{children}</main>
       <Colophon />
