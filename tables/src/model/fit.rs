@@ -87,7 +87,7 @@ fn hash_constraints(table: &Table, hasher: &mut DefaultHasher) {
     for key in &table.foreign_keys {
         (&key.columns, &key.target, &key.target_columns).hash(hasher);
     }
-    (table.may_count_in_parents, table.replaces_on_conflict).hash(hasher);
+    (&table.triggered_updates, table.replaces_on_conflict).hash(hasher);
 }
 
 fn hash_view(table: &Table, structure: &Structure, hasher: &mut DefaultHasher) {

@@ -100,19 +100,14 @@ fn input(file: &File, config: &TableConfig, name: &Name) -> Result<Input> {
     let (column, entry) =
         (finding::writable(file, config.table, name)?, &file.tables[config.table.label.as_str()]);
     if let Some(field) = config.field_of(column) {
-        return Ok(Input {
-            column,
-            name: field.name.clone(),
-            ty: field.ty,
-            is_shown: field.reveal.is_none(),
-        });
+        return Ok(Input { column, name: field.name.clone(), ty: field.ty });
     }
     let scalar = entry.scalars.get(name).copied().unwrap_or(column.ty.scalar);
     let name = match entry.rename.get(name) {
         Some(renamed) => finding::valid(file, renamed)?.to_owned(),
         None => names::of_column(&column.name),
     };
-    Ok(Input { column, name, ty: FieldType { scalar, ..column.field_type() }, is_shown: false })
+    Ok(Input { column, name, ty: FieldType { scalar, ..column.field_type() } })
 }
 
 /// The keys that an input is in, whether the file has them as relations or only the database knows of them.

@@ -17,8 +17,6 @@ pub struct Input {
     pub column: &'static Column,
     pub name: String,
     pub ty: FieldType,
-    /// Whether all who may read the row may see its value.
-    pub is_shown: bool,
 }
 
 /// A foreign key that clients may give some of. They must be able to read the row that it names.
@@ -72,28 +70,38 @@ impl TableConfig {
     /// The inputs of its update that can be added to.
     pub fn counters(&self) -> impl Iterator<Item = &Input> {
         let is_identifier = |column: &Column| {
-            let relations = self.relations.iter().flat_map(|it| &it.columns);
             self.table.refers_by(column)
-                || self.table.key().iter().chain(relations).any(|it| *it == column)
+                || self.table.key().contains(&column)
+                || self.links_by(column)
         };
         let inputs = self.section(Verb::Update).into_iter().flat_map(|it| &it.inputs);
         inputs.filter(move |it| {
-            it.is_shown && it.column.ty.is_number() && !it.ty.is_list && !is_identifier(it.column)
+            self.shows(it.column)
+                && it.column.ty.is_number()
+                && !it.ty.is_list
+                && !is_identifier(it.column)
         })
     }
 
-    /// Whether whoever may read a row can learn its value in a column that this section writes.
-    pub fn shows(&self, section: &Section, column: &Column) -> bool {
-        let relations = self.relations.iter().flat_map(|it| &it.columns);
-        self.table.key().iter().chain(relations).any(|it| *it == column)
-            || section.input_of(column).is_none_or(|it| it.is_shown)
+    /// Whether all who may read a row can see its value in this column.
+    pub fn shows(&self, column: &Column) -> bool {
+        self.table.key().contains(&column)
+            || self.field_of(column).is_some_and(|it| it.reveal.is_none())
+    }
+
+    /// Whether a relation goes by this column, so that all who may read the rows at both ends can tell its value.
+    pub fn links_by(&self, column: &Column) -> bool {
+        self.relations.iter().any(|it| it.columns.contains(&column))
     }
 
     /// The unique keys that an upsert can go by. One that is not shown would tell whose a guessed value is.
     pub fn upsert_keys(&self) -> Vec<Columns> {
         let mut keys = Vec::new();
         if let Some((insert, _)) = self.section(Verb::Insert).zip(self.section(Verb::Update)) {
-            let is_usable = |it: &&Column| insert.writes(it) && self.shows(insert, it);
+            let is_usable = |it: &&Column| match insert.input_of(it) {
+                Some(_) => self.shows(it) || self.links_by(it),
+                None => insert.writes(it),
+            };
             for key in self.table.unique_keys().filter(|key| key.iter().all(is_usable)) {
                 keys.extend((!keys.contains(&key)).then_some(key));
             }

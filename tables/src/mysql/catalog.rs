@@ -11,13 +11,14 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
             '', IF(table_type = 'SYSTEM VERSIONED', '1', ''), IF(table_type = 'VIEW', '1', ''), '', ''
         FROM information_schema.tables t WHERE table_schema = DATABASE()",
     // MariaDB's JSON is text with a check. Only MariaDB reads what stands in `/*M! */`.
+    // MySQL shows a default's characters of four bytes as question marks.
     columns: "
         SELECT CAST(table_name AS CHAR), CAST(column_name AS CHAR), CAST(column_comment AS CHAR), IF(is_nullable = 'YES', '1', ''),
             IF(character_maximum_length <= 255, '1', ''), IF(extra LIKE '%VIRTUAL%', '1', ''),
                CAST(CASE WHEN extra LIKE '%VIRTUAL%' OR extra LIKE '%STORED%' THEN 'always' WHEN extra LIKE '%auto_increment%' THEN 'counter'
                          WHEN extra LIKE '%DEFAULT_GENERATED%' THEN CONCAT('=', REPLACE(column_default, CONCAT(CHAR(92 USING utf8mb4), ''''), ''''))
                          WHEN column_default IS NOT NULL THEN COALESCE(/*M! 'default', */
-                             IF(data_type = 'bit' OR data_type LIKE '%binary', 'default', CONCAT('=', QUOTE(column_default)))) END AS CHAR),
+                             IF(data_type = 'bit' OR data_type LIKE '%binary' OR INSTR(column_default, '?'), 'default', CONCAT('=', QUOTE(column_default)))) END AS CHAR),
             CAST(COALESCE(/*M! IF(checked.clause IS NULL, NULL, 'json'), */ data_type) AS CHAR),
             CAST(column_type AS CHAR), CAST(collation_name AS CHAR), '', ''
         FROM information_schema.columns c /*M! LEFT JOIN (

@@ -53,7 +53,9 @@ impl WriteDialect for MySql {
             // character set lacks, for which MySQL names no column.
             1644 | 1416 | 3037 | 3643 | 4078 | 4079 | 3988 => (Constraint::Other, None),
             // A trigger may choose its own number.
-            _ if refusal.code() == Some("45000") => (Constraint::Other, None),
+            _ if refusal.code().is_some_and(|it| it.starts_with("45") || it.starts_with("23")) => {
+                (Constraint::Other, None)
+            }
             _ => return None,
         };
         Some(Violation { kind, subject: subject.unwrap_or_default() })

@@ -20,7 +20,6 @@ macro_rules! with_own {
 pub(super) use with_own;
 
 pub const QUERIES: CatalogQueries = CatalogQueries {
-    // In `tgtype`, 2 is `BEFORE`, 4 is `INSERT` and 8 is `DELETE`.
     tables: with_own!(
         "SELECT label, nspname::text, relname::text, obj_description(oid, 'pg_class'),
              CASE WHEN relkind = 'f' THEN 'it is a foreign table, whose changes cannot be followed'
@@ -28,8 +27,11 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
                   WHEN relkind = 'r' AND relhassubclass THEN 'other tables inherit from it'
                   WHEN NOT has_table_privilege(oid, 'SELECT') THEN 'this database user may not read it' END,
              relrowsecurity::int::text, '', (relkind IN ('v', 'm'))::int::text,
-             EXISTS (SELECT FROM pg_trigger WHERE tgrelid = own.oid AND NOT tgisinternal AND NOT starts_with(tgname, 'freshet')
-                 AND tgtype & 2 = 0 AND tgtype & 12 <> 0)::int::text, ''
+             (SELECT string_agg(DISTINCT concat(event, ':', target[1]), ' ')
+                 FROM pg_trigger JOIN pg_proc ON pg_proc.oid = tgfoid
+                 JOIN (VALUES (4, 'insert'), (8, 'delete'), (16, 'update')) AS events (flag, event) ON tgtype & flag <> 0,
+                 regexp_matches(prosrc, 'update[[:space:]]+(?:[[:alnum:]_\"]+[.])?\"?([[:alnum:]_]+)', 'gi') AS target
+                 WHERE tgrelid = own.oid AND NOT starts_with(tgname, 'freshet')), ''
          FROM own"
     ),
     // `bases` is one row. Joined to `base` itself, the planner expects millions, and takes a second to

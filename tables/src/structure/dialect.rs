@@ -34,7 +34,7 @@ pub trait Dialect: WriteDialect + Sync {
 
 /// Queries whose rows start with a table's label. Each value is text, and `1` stands for true.
 pub struct CatalogQueries {
-    /// Then schema, name, comment, obstacle, row security, versioned, view, counting, replacing.
+    /// Then schema, name, comment, obstacle, row security, versioned, view, triggered updates, replacing.
     pub tables: &'static str,
     /// Then name, comment, nullable, short, virtual, fill, and five values for `column_type`.
     pub columns: &'static str,

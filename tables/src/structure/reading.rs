@@ -34,7 +34,7 @@ impl Structure {
             secured,
             versioned,
             view,
-            counting,
+            triggered,
             replacing,
         ] in ask(db, queries.tables).await?
         {
@@ -50,7 +50,7 @@ impl Structure {
                     obstacle,
                     has_row_security,
                     is_versioned,
-                    may_count_in_parents: counting == "1",
+                    triggered_updates: triggered.split_whitespace().map(str::to_owned).collect(),
                     replaces_on_conflict: replacing == "1",
                     view: (view == "1").then(View::default),
                     ..Table::default()

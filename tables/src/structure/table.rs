@@ -18,8 +18,8 @@ pub struct Table {
     pub has_row_security: bool,
     /// It holds its rows' earlier states too, unseen by queries.
     pub is_versioned: bool,
-    /// On PostgreSQL, a trigger of the application's runs after an insert or a delete, as one does that keeps a count.
-    pub may_count_in_parents: bool,
+    /// On PostgreSQL, each `UPDATE` in the text of its triggers. `insert:task` says that an insert updates `task`.
+    pub triggered_updates: Vec<String>,
     /// On SQLite, a row that breaks a unique key takes the other's place.
     pub replaces_on_conflict: bool,
     pub columns: Vec<Column>,
@@ -95,6 +95,12 @@ impl Table {
     /// Whether the column is in a foreign key.
     pub fn refers_by(&self, column: &Column) -> bool {
         self.foreign_keys.iter().any(|it| it.columns.contains(&column.name))
+    }
+
+    /// Whether an `insert`, an `update` or a `delete` here is known to update the other, as it may to keep a count.
+    pub fn updates_by_trigger(&self, statement: &str, other: &Self) -> bool {
+        let mut updates = self.triggered_updates.iter().filter_map(|it| it.split_once(':'));
+        updates.any(|(on, name)| on == statement && name.eq_ignore_ascii_case(&other.name))
     }
 
     /// `None` unless it is plain, and all its columns can be read.

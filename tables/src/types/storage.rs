@@ -77,7 +77,7 @@ impl ColumnType {
     /// Cuts a time to the digits that its column keeps. Were the database left to round it, the row could not be found by it.
     pub fn as_kept(&self, text: &str) -> String {
         let (Capacity::Fraction(kept), Some((seconds, rest))) =
-            (self.storage.capacity, text.split_once('.'))
+            (self.storage.capacity, text.split_once(['.', ',']))
         else {
             return text.to_owned();
         };

@@ -127,6 +127,12 @@ impl TableWriter<'_> {
             .map(|(column, it)| self.session.preset(column, it))
             .collect::<Result<Vec<_>>>()?;
         known.extend_from_slice(&draft.values);
+        let config = self.config;
+        if draft.values.iter().any(|it| config.links_by(it.column) && !config.shows(it.column)) {
+            // Or the row that is found would tell whether a key that the caller has guessed is its own.
+            let references = self.references(insert, &known, &[], &[]).await?;
+            Forecast::of(self, &references, &known, None).await?;
+        }
         let parts =
             key.iter().map(|it| Assignment::among(&known, it)?.part()).collect::<Option<_>>();
         let is_it = self.config.table.has_any_key(key, &Vec::from_iter(parts));
@@ -142,7 +148,8 @@ impl TableWriter<'_> {
         };
         for (value, is_equal) in fixed.iter().zip(passes) {
             // A value that the caller is not shown never counts as the same, or they could guess it.
-            let is_kept = self.config.shows(insert, value.column) && (is_equal || row.has(value));
+            let is_shown = config.shows(value.column) || config.links_by(value.column);
+            let is_kept = is_shown && (is_equal || row.has(value));
             if let Some(field) = value.field.as_ref().filter(|_| !is_kept) {
                 return Err(about(
                     Code::Forbidden,
@@ -187,7 +194,7 @@ impl TableWriter<'_> {
         Ok(values)
     }
 
-    /// The caller must see each row that they name, unless the `old_rows` name it already. Then the section's check must hold.
+    /// The caller must see each row that they name, and then the section's check must hold.
     async fn requirements(
         &self,
         section: &Section,
@@ -195,16 +202,31 @@ impl TableWriter<'_> {
         old_rows: &[Row],
         ancestors: &Ancestors,
     ) -> Result<Vec<Requirement>> {
+        let check = self.session.demand(&section.rules.after, ancestors).await?;
+        let mut requirements = self.references(section, values, old_rows, ancestors).await?;
+        requirements.push(Requirement {
+            predicate: check,
+            refusal: forbidden(section.verb, self.config),
+            stage: Stage::Written,
+        });
+        Ok(requirements)
+    }
+
+    /// One for each foreign key that is given, unless the `old_rows` show that they have it already.
+    async fn references(
+        &self,
+        section: &Section,
+        values: &[Assignment],
+        old_rows: &[Row],
+        ancestors: &Ancestors,
+    ) -> Result<Vec<Requirement>> {
         let (session, table, mut requirements) = (self.session, self.config.table, Vec::new());
-        let check = session.demand(&section.rules.after, ancestors).await?;
         for reference in &section.references {
             let given = || reference.columns.iter().filter_map(|it| Assignment::among(values, it));
             let Some(field) = given().filter_map(|it| it.field.as_ref()).next_back() else {
                 continue;
             };
-            let is_kept = |it: &Assignment| {
-                self.config.shows(section, it.column) && old_rows.iter().all(|row| row.has(it))
-            };
+            let is_kept = |it: &Assignment| old_rows.iter().all(|row| self.shows_value(row, it));
             if given().any(|it| it.text().is_none()) || !old_rows.is_empty() && given().all(is_kept)
             {
                 continue;
@@ -229,11 +251,6 @@ impl TableWriter<'_> {
                 stage: Stage::Written,
             });
         }
-        requirements.push(Requirement {
-            predicate: check,
-            refusal: forbidden(section.verb, self.config),
-            stage: Stage::Written,
-        });
         Ok(requirements)
     }
 }

@@ -17,28 +17,30 @@ use crate::{
 
 pub struct Locks {
     model: &'static Model,
-    /// The labels of the tables in which it may change rows that are there.
-    changed: Vec<&'static String>,
+    /// Each table that it writes, with the kind of statement.
+    written: Vec<(&'static Table, Verb)>,
 }
 
 impl Locks {
     pub fn of(model: &'static Model, writes: &[Write]) -> Self {
-        let mut changed = Vec::new();
-        for (place, verb) in writes.iter().flat_map(Write::sections) {
-            let table = model.tables[place].table;
-            changed.extend((verb != Verb::Insert).then_some(&table.label));
-            if verb != Verb::Update && table.may_count_in_parents {
-                changed.extend(table.foreign_keys.iter().map(|it| &it.target));
-            }
-        }
-        changed.sort();
-        changed.dedup();
-        Self { model, changed }
+        let statement = |(place, verb): (usize, Verb)| {
+            let config = &model.tables[place];
+            let has_presets = config.section(verb).is_some_and(|it| !it.rules.presets.is_empty());
+            (config.table, if verb == Verb::Delete && has_presets { Verb::Update } else { verb })
+        };
+        let mut sections = Vec::from_iter(writes.iter().flat_map(Write::sections));
+        sections.sort_by_key(|(place, verb)| (*place, verb.name()));
+        sections.dedup();
+        Self { model, written: sections.into_iter().map(statement).collect() }
     }
 
     /// What ends a `SELECT` of this table's rows for a rule. A view's cannot be locked.
     pub fn clause(&self, table: &Table) -> &'static str {
-        let lock = if self.changed.contains(&&table.label) { Lock::Update } else { Lock::Share };
+        let changes_it = |(written, verb): &(&Table, Verb)| {
+            written.label == table.label && *verb != Verb::Insert
+                || written.updates_by_trigger(verb.name(), table)
+        };
+        let lock = if self.written.iter().any(changes_it) { Lock::Update } else { Lock::Share };
         if table.view.is_some() { "" } else { self.model.structure.dialect.lock_clause(lock) }
     }
 

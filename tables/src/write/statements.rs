@@ -61,6 +61,11 @@ impl<'a> TableWriter<'a> {
         Self { columns: self.columns.iter().copied().chain(more).collect(), ..self.clone() }
     }
 
+    /// Whether the row has this value already. One that the caller is not shown never counts, or they could guess it.
+    pub fn shows_value(&self, row: &Row, value: &Assignment) -> bool {
+        (value.field.is_none() || self.config.shows(value.column)) && row.has(value)
+    }
+
     /// Passes the rows that have these keys.
     pub fn has_keys(&self, keys: &[Key]) -> Predicate {
         self.config.table.has_any_key(&self.config.table.key(), keys)
@@ -200,10 +205,11 @@ impl<'a> TableWriter<'a> {
                 let mut found = self.rows(sql!({statement} " RETURNING {outputs}")).await?;
                 if found.len() < rows.len() {
                     // A trigger has skipped some, which is as good as done if it was because nothing would change.
-                    let present = self.reading(values).select(&self.has_keys(new_keys), "").await?;
-                    found.extend(
-                        present.into_iter().filter(|row| values.iter().all(|it| row.has(it))),
-                    );
+                    let present =
+                        self.reading(values).select(&self.has_keys(&keys_of(rows)), "").await?;
+                    let is_unchanged =
+                        |row: &Row| values.iter().all(|it| self.shows_value(row, it));
+                    found.extend(present.into_iter().filter(is_unchanged));
                 }
                 found
             } else {

@@ -107,6 +107,7 @@ impl Reader<'_> {
             let mut inner = Vec::new();
             for item in values::items_of(not_null(operator, given)?) {
                 count(&mut self.tests, 1, MOST_TESTS, "tests")?;
+                self.tests_of(operator, item)?;
                 inner.push(self.inner_row(place, (operator, item), depth).await?);
             }
             parts.push(match operator {
@@ -118,7 +119,7 @@ impl Reader<'_> {
         Ok(Predicate::all(parts))
     }
 
-    /// Those of one column or connection, by name. A client drops a test whose value is `undefined`, and without it a write
+    /// Those of one column, connection or operator, by name. A client drops a test whose value is `undefined`, and without it a write
     /// would take every row.
     fn tests_of<'v>(&self, name: &str, given: &'v Value) -> Result<Vec<(&'v str, &'v Value)>> {
         let mut tests =

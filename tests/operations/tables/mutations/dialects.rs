@@ -57,6 +57,22 @@ async fn a_write_that_a_trigger_skips_is_not_reported_as_done() {
 }
 
 #[tokio::test]
+async fn a_skipped_update_tells_no_hidden_value_and_takes_no_other_row() {
+    let script = format!(
+        "{NOTES} ALTER TABLE note ADD pin INT DEFAULT 1234;
+         CREATE TRIGGER freezing BEFORE UPDATE ON note WHEN OLD.id = 1 BEGIN SELECT RAISE(IGNORE); END"
+    );
+    let file = FILE.replace(r#"columns = ["title"]"#, r#"columns = ["id", "pin"]"#);
+    let application = Application::with_file(Engine::Sqlite, &script, &file).await;
+    let server = application.serve_cached(&[]).await;
+
+    for set in ["pin: 1111", "pin: 1234", "rowId: 2"] {
+        let update = format!(r#"updateNote(id: "Note:1", set: {{ {set} }})"#);
+        assert_eq!(outcome(&server.anonymous(), &update).await, "BAD_USER_INPUT", "{set}");
+    }
+}
+
+#[tokio::test]
 async fn a_refusal_with_a_code_of_the_applications_own_is_the_clients_fault() {
     let start = "CREATE TRIGGER vetting BEFORE INSERT ON note FOR EACH ROW";
     let on_postgres = format!(
@@ -68,7 +84,7 @@ async fn a_refusal_with_a_code_of_the_applications_own_is_the_clients_fault() {
         (Engine::Postgres, on_postgres, "42501", "FORBIDDEN"),
         (
             Engine::Mysql,
-            format!("{start} SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 30001"),
+            format!("{start} SIGNAL SQLSTATE '45001' SET MYSQL_ERRNO = 30001"),
             "any",
             "BAD_USER_INPUT",
         ),
@@ -127,7 +143,10 @@ async fn postgres_locks_for_update_a_parent_that_the_operation_may_change() {
     let script = "CREATE TABLE task (id INT PRIMARY KEY, is_open BOOLEAN, size INT); INSERT INTO task VALUES (1, TRUE, 0);
         CREATE TABLE step (id COUNTER, task_id INT REFERENCES task, title TEXT); CREATE TABLE remark (LIKE step INCLUDING ALL, FOREIGN KEY (task_id) REFERENCES task);
         CREATE FUNCTION counting() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE task SET size = size + 1; RETURN NULL; END';
-        CREATE TRIGGER counting AFTER INSERT ON step FOR EACH ROW EXECUTE FUNCTION counting()";
+        CREATE TRIGGER counting AFTER INSERT ON step FOR EACH ROW EXECUTE FUNCTION counting();
+        CREATE TRIGGER counting AFTER DELETE ON remark FOR EACH ROW EXECUTE FUNCTION counting();
+        CREATE FUNCTION telling() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NOTIFY task; RETURN NULL; END';
+        CREATE TRIGGER telling AFTER INSERT ON remark FOR EACH ROW EXECUTE FUNCTION telling()";
     let child = |name| {
         format!(
             r#"[tables.{name}]

@@ -304,3 +304,31 @@ async fn an_upsert_cannot_go_by_a_value_that_is_not_served() {
 
     assert_eq!(keys["__type"]["enumValues"], json!([{ "name": "NAME" }]));
 }
+
+#[tokio::test]
+async fn a_hidden_key_to_an_unreadable_row_cannot_be_guessed() {
+    let script = format!(
+        "{TEAMS}; CREATE TABLE review (id COUNTER, title TEXT UNIQUE, page_id INT UNIQUE); INSERT INTO review VALUES (1, 'a', 2)"
+    );
+    let file = format!(
+        r#"{FILE}
+        [tables.review]
+        access = "signed-in"
+        columns = ["title"]
+        relations.page = {{ by = ["page_id"], to = "page" }}
+        insert = {{ columns = ["title", "page_id"], check = {{}} }}
+        update = {{ columns = ["page_id"], where = {{}} }}"#
+    );
+    let application = Application::with_file(Engine::Sqlite, &script, &file).await;
+    let server = application.serve_cached(&[]).await;
+
+    for guess in [2, 3] {
+        for field in [
+            format!(r#"updateReview(id: "Review:1", set: {{ pageId: {guess} }})"#),
+            format!("upsertReview(input: {{ pageId: {guess} }}, on: PAGE_ID)"),
+            format!(r#"upsertReview(input: {{ title: "a", pageId: {guess} }}, on: TITLE)"#),
+        ] {
+            assert_eq!(outcome(&person(&server, 1), &field).await, "NOT_FOUND pageId", "{field}");
+        }
+    }
+}
