@@ -25,7 +25,7 @@ use super::{
 pub use check::load;
 pub use hiding::Shown;
 use rules::{Rule, SignIn, Uses};
-pub use writes::{Input, Nesting, Section};
+pub use writes::{Input, Nesting, Reference, Section};
 
 pub type Columns = Vec<&'static Column>;
 

@@ -1,6 +1,9 @@
 //! What a table's sections for writing allow.
 
-use super::{Columns, Model, Relation, TableConfig, rules::WriteRules};
+use super::{
+    Columns, Model, Relation, TableConfig,
+    rules::{Rule, WriteRules},
+};
 use crate::{file::Verb, structure::Column, types::FieldType};
 
 pub struct Section {
@@ -135,24 +138,27 @@ impl Model {
         nestings
     }
 
-    /// Puts each after those whose table its rules consult, so that no outcome depends on the tables' names.
+    /// Puts each after those whose table the rules for inserting it consult. Of two that consult each other, one goes first that
+    /// can pass without the other.
     pub fn in_order_of_writing<'m>(&self, mut waiting: Vec<Nesting<'m>>) -> Vec<Nesting<'m>> {
         let read_rules = Vec::from_iter(self.tables.iter().map(|it| &it.rule));
-        let needs = |one: &Nesting, other: &Nesting| {
-            let config = &self.tables[one.place];
-            let of_sections = config.sections.iter().flat_map(|it| {
-                let of_targets = it.references.iter().map(|it| read_rules[it.target]);
-                of_targets.chain([&it.rules.before, &it.rules.after])
+        let rules_of = |nesting: &Nesting| {
+            let config = &self.tables[nesting.place];
+            let of_insert = config.section(Verb::Insert).into_iter().flat_map(|it| {
+                it.references.iter().map(|it| read_rules[it.target]).chain([&it.rules.after])
             });
-            one.place != other.place
-                && of_sections
-                    .chain([&config.rule])
-                    .any(|it| it.consults(self.tables[other.place].table, &read_rules))
+            Vec::from_iter(of_insert.chain([&config.rule]))
         };
         let mut ordered = Vec::new();
         while !waiting.is_empty() {
-            let ready =
-                waiting.iter().position(|one| !waiting.iter().any(|other| needs(one, other)));
+            let ready = [Rule::consults, Rule::always_consults].into_iter().find_map(|consults| {
+                let needs = |one: &Nesting, other: &Nesting| {
+                    let table = self.tables[other.place].table;
+                    one.place != other.place
+                        && rules_of(one).into_iter().any(|it| consults(it, table, &read_rules))
+                };
+                waiting.iter().position(|one| !waiting.iter().any(|other| needs(one, other)))
+            });
             ordered.push(waiting.remove(ready.unwrap_or(0)));
         }
         ordered

@@ -30,7 +30,7 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
              (SELECT string_agg(DISTINCT concat(event, ':', target[1]), ' ')
                  FROM pg_trigger JOIN pg_proc ON pg_proc.oid = tgfoid
                  JOIN (VALUES (4, 'insert'), (8, 'delete'), (16, 'update')) AS events (flag, event) ON tgtype & flag <> 0,
-                 regexp_matches(prosrc, 'update[[:space:]]+(?:[[:alnum:]_\"]+[.])?\"?([[:alnum:]_]+)', 'gi') AS target
+                 regexp_matches(prosrc, 'update[[:space:]]+(?:(?:update|only)[[:space:]]+)*(?:[[:alnum:]_\"]+[.])?\"?([[:alnum:]_]+)', 'gi') AS target
                  WHERE tgrelid = own.oid AND NOT starts_with(tgname, 'freshet')), ''
          FROM own"
     ),

@@ -80,7 +80,7 @@ impl Shapes {
                 FROM given, (VALUES ('_changes', 'INSERT'), ('_heartbeat', 'SELECT'), ('_skipped', 'UPDATE'), ('_site', NULL)) AS it (suffix, wanted)
                 JOIN pg_namespace n ON nspname = '{INTERNAL_SCHEMA}'),
             triggers AS (SELECT xmin, tgfoid, starts_with(tgname, prefix) AS is_own FROM given, pg_trigger WHERE tgrelid = ANY (tables)),
-            functions AS (SELECT xmin, proowner FROM pg_proc WHERE oid = ANY (ARRAY(SELECT tgfoid FROM triggers WHERE is_own))),
+            functions AS (SELECT proowner FROM pg_proc WHERE oid = ANY (ARRAY(SELECT tgfoid FROM triggers WHERE is_own))),
             rules AS (SELECT xmin, oid FROM given, pg_rewrite WHERE ev_class = ANY (tables)),
             marks (mark) AS (
                 SELECT (SELECT xmin FROM pg_class WHERE oid = family.oid) FROM family
@@ -90,7 +90,8 @@ impl Shapes {
                 UNION ALL SELECT xmin FROM rules
                 UNION ALL SELECT xmin FROM pg_proc WHERE oid = ANY (ARRAY(SELECT refobjid FROM pg_depend
                     WHERE classid = CAST('pg_rewrite' AS regclass) AND objid = ANY (ARRAY(SELECT oid FROM rules))))
-                UNION ALL SELECT xmin FROM triggers UNION ALL SELECT xmin FROM functions UNION ALL SELECT xmin FROM pg_enum)
+                UNION ALL SELECT xmin FROM pg_proc WHERE oid = ANY (ARRAY(SELECT tgfoid FROM triggers))
+                UNION ALL SELECT xmin FROM triggers UNION ALL SELECT xmin FROM pg_enum)
             SELECT json_build_object('moment', {moment},
                 'marks', concat_ws(' ', (SELECT concat(count(mark), ' ', sum(CAST(CAST(mark AS TEXT) AS BIGINT))) FROM marks),
                     (SELECT sum(CAST(oid AS BIGINT)) FROM (TABLE family UNION ALL SELECT oid FROM own) AS it)),

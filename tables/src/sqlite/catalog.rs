@@ -14,7 +14,7 @@ pub const QUERIES: CatalogQueries = CatalogQueries {
     tables: "
         SELECT name, '', name, '',
             IIF(type IN ('table', 'view'), '', 'it is a virtual table or a part of one'), '', '', IIF(type = 'view', '1', ''), '',
-            (SELECT '1' FROM sqlite_master m WHERE m.name = t.name AND m.sql LIKE '%CONFLICT%REPLACE%')
+            (SELECT '1' FROM sqlite_master m WHERE m.name = t.name AND upper(m.sql) GLOB '*[^A-Z0-9_]CONFLICT[^A-Z0-9_]*REPLACE[^A-Z0-9_]*')
         FROM pragma_table_list t WHERE schema = 'main' AND name NOT GLOB 'sqlite_*'",
     columns: "
         SELECT t.name, c.name, '', IIF(c.\"notnull\" OR c.pk, '', '1'), '', '',

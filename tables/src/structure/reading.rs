@@ -41,6 +41,7 @@ impl Structure {
             let [schema, obstacle] =
                 [schema, obstacle].map(|it| Some(it).filter(|it| !it.is_empty()));
             let (has_row_security, is_versioned) = (secured == "1", versioned == "1");
+            let triggered = triggered.split_whitespace().filter_map(|it| it.split_once(':'));
             if !name.starts_with(APPLICATION) && schema.as_deref() != Some(INTERNAL_SCHEMA) {
                 structure.tables.push(Table {
                     label,
@@ -50,7 +51,9 @@ impl Structure {
                     obstacle,
                     has_row_security,
                     is_versioned,
-                    triggered_updates: triggered.split_whitespace().map(str::to_owned).collect(),
+                    triggered_updates: triggered
+                        .map(|(on, name)| (on.to_owned(), name.to_owned()))
+                        .collect(),
                     replaces_on_conflict: replacing == "1",
                     view: (view == "1").then(View::default),
                     ..Table::default()

@@ -18,8 +18,8 @@ pub struct Table {
     pub has_row_security: bool,
     /// It holds its rows' earlier states too, unseen by queries.
     pub is_versioned: bool,
-    /// On PostgreSQL, each `UPDATE` in the text of its triggers. `insert:task` says that an insert updates `task`.
-    pub triggered_updates: Vec<String>,
+    /// On PostgreSQL, each `UPDATE` in the text of its triggers: the kind of statement that sets it off, and the name of its table.
+    pub triggered_updates: Vec<(String, String)>,
     /// On SQLite, a row that breaks a unique key takes the other's place.
     pub replaces_on_conflict: bool,
     pub columns: Vec<Column>,
@@ -99,7 +99,7 @@ impl Table {
 
     /// Whether an `insert`, an `update` or a `delete` here is known to update the other, as it may to keep a count.
     pub fn updates_by_trigger(&self, statement: &str, other: &Self) -> bool {
-        let mut updates = self.triggered_updates.iter().filter_map(|it| it.split_once(':'));
+        let mut updates = self.triggered_updates.iter();
         updates.any(|(on, name)| on == statement && name.eq_ignore_ascii_case(&other.name))
     }
 

@@ -32,12 +32,29 @@ impl ColumnType {
 
     /// Whether two texts are known to be one value. Those of an array are JSON.
     pub fn is_same(&self, one: &str, other: &str) -> bool {
-        if self.is_list || self.scalar == Scalar::Json {
+        if self.is_list {
+            return self.items_in(one).is_some_and(|items| Some(items) == self.items_in(other));
+        }
+        if self.scalar == Scalar::Json {
             let [one, other] = [one, other].map(|it| it.parse::<serde_json::Value>().ok());
             return one.is_some() && one == other;
         }
         one == other
             || matches!([one, other].map(|it| self.operand(it)), [Ok(Some(one)), Ok(Some(other))] if one == other)
+    }
+
+    /// Those of an array, each in one form whichever way it is spelled.
+    fn items_in(&self, array: &str) -> Option<Vec<Option<String>>> {
+        let canonical = |text: &str| match self.scalar {
+            Scalar::Decimal => KeyFormat::Decimal.canonical(text, &[]),
+            Scalar::DateTime => KeyFormat::DateTime.canonical(text, &[]),
+            Scalar::LocalDateTime => KeyFormat::LocalDateTime.canonical(text, &[]),
+            Scalar::Uuid => KeyFormat::Uuid.canonical(text, &[]),
+            Scalar::Float => self.float(text).map(|it| format!("{it:e}")),
+            _ => None,
+        };
+        let items = serde_json::from_str::<Vec<Option<String>>>(array).ok()?;
+        Some(items.into_iter().map(|item| item.map(|it| canonical(&it).unwrap_or(it))).collect())
     }
 }
 

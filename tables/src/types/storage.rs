@@ -56,7 +56,7 @@ impl Capacity {
     pub fn of(declared: &str) -> Self {
         static BOUNDED: LazyLock<Regex> = LazyLock::new(|| {
             let pattern = r"(?x) ^(?: (?:char|varchar|character|character\ varying) \((\d+)\)
-                | (?:numeric|decimal) \((\d+),(-?\d+)\) | (?:timestamp|datetime) \((\d)\) )";
+                | (?:numeric|decimal) \((\d+),(-?\d+)\) | (?:time|timestamp|datetime) \((\d)\) )";
             Regex::new(pattern).expect("a pattern")
         });
         let found = BOUNDED.captures(declared);
@@ -66,7 +66,7 @@ impl Capacity {
             (_, Some((precision, scale)), _) => Self::Digits { precision, scale },
             (.., Some(digits)) => Self::Fraction(digits as usize),
             // PostgreSQL's names go on with `with time zone` or `without`.
-            _ if ["timestamp", "datetime"].contains(&declared) => Self::Fraction(0),
+            _ if ["time", "timestamp", "datetime"].contains(&declared) => Self::Fraction(0),
             _ if declared.starts_with("timestamp ") => Self::Fraction(6),
             _ => Self::Unchecked,
         }

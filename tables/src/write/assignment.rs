@@ -50,6 +50,14 @@ impl Assignment {
         values.iter().find(|it| it.column == column)
     }
 
+    /// Those that are for these columns, in their order.
+    pub fn all_among<'a>(
+        values: &'a [Self],
+        columns: &[&Column],
+    ) -> impl Iterator<Item = &'a Self> {
+        columns.iter().filter_map(|it| Self::among(values, it))
+    }
+
     pub fn text(&self) -> Option<&str> {
         self.value.as_ref().map(|it| it.0.as_str())
     }

@@ -1,16 +1,15 @@
-//! Inserts, updates, upserts and deletes, each held to its section.
+//! Inserts, updates and deletes, each held to its section.
 
 use std::collections::BTreeMap;
 
 use freshet_cache::query::{Predicate, Test};
-use freshet_graphql::Code;
 use freshet_host::{Error, Result};
 
 use super::{
     assignment::Assignment,
     forecast::{Forecast, Requirement, Stage},
     plan::{Change, Draft, Increment},
-    refusal::{about, forbidden, invalid, not_found},
+    refusal::{forbidden, invalid, not_found},
     row::Row,
     session::Ancestors,
     statements::TableWriter,
@@ -18,7 +17,7 @@ use super::{
 use crate::{
     cached::access::rows::ensure_there,
     file::Verb,
-    model::{Columns, Section, rules::Rule},
+    model::{Reference, Section, rules::Rule},
     structure::Column,
 };
 
@@ -90,7 +89,7 @@ impl TableWriter<'_> {
     }
 
     /// The rows have been taken for the update. Each is forecast before any is written, so that none grants another.
-    async fn change(
+    pub async fn change(
         &self,
         rows: Vec<Row>,
         (values, increments): (&[Assignment], &[Increment]),
@@ -103,6 +102,7 @@ impl TableWriter<'_> {
         let (batches, mut forecasts, mut changed) =
             (batches(rows, &values, increments)?, Vec::new(), Vec::new());
         for (values, rows) in &batches {
+            // The database may refuse a value as soon as it is asked about one.
             journal.note(self.place, Verb::Update, values);
             forecasts.push(Forecast::of(self, &requirements, values, Some(rows)).await?);
         }
@@ -117,63 +117,6 @@ impl TableWriter<'_> {
         }
         changed.sort_by(|one, other| one.key.cmp(&other.key));
         Ok(changed)
-    }
-
-    /// A row that the caller cannot see is as good as absent, so they meet its key as an insert would.
-    async fn upsert(&self, draft: &Draft, key: &Columns) -> Result<Vec<Row>> {
-        let (insert, update) = (self.section(Verb::Insert)?, self.section(Verb::Update)?);
-        let presets = insert.rules.presets.iter().filter(|(column, _)| key.contains(column));
-        let mut known = presets
-            .map(|(column, it)| self.session.preset(column, it))
-            .collect::<Result<Vec<_>>>()?;
-        known.extend_from_slice(&draft.values);
-        let config = self.config;
-        if draft.values.iter().any(|it| config.links_by(it.column) && !config.shows(it.column)) {
-            // Or the row that is found would tell whether a key that the caller has guessed is its own.
-            let references = self.references(insert, &known, &[], &[]).await?;
-            Forecast::of(self, &references, &known, None).await?;
-        }
-        let parts =
-            key.iter().map(|it| Assignment::among(&known, it)?.part()).collect::<Option<_>>();
-        let is_it = self.config.table.has_any_key(key, &Vec::from_iter(parts));
-        let others = draft.values.iter().filter(|it| !key.contains(&it.column)).cloned();
-        let (values, fixed): (Vec<_>, Vec<_>) =
-            others.partition(|it| update.input_of(it.column).is_some());
-        let guards = fixed.iter().map(|it| self.equals(it)).collect();
-        let rights = self.rights(update).await?;
-        let Some((row, passes)) = self.reading(&fixed).take_one(&rights, is_it, guards).await?
-        else {
-            self.session.journal.note_race();
-            return Ok(vec![self.create(draft, Vec::new(), &[]).await?]);
-        };
-        for (value, is_equal) in fixed.iter().zip(passes) {
-            // A value that the caller is not shown never counts as the same, or they could guess it.
-            let is_shown = config.shows(value.column) || config.links_by(value.column);
-            let is_kept = is_shown && (is_equal || row.has(value));
-            if let Some(field) = value.field.as_ref().filter(|_| !is_kept) {
-                return Err(about(
-                    Code::Forbidden,
-                    field,
-                    "cannot be changed in a row that is there",
-                ));
-            }
-        }
-        self.change(vec![row], (&values, &[]), draft).await
-    }
-
-    /// Passes a row that has this value. It is false for a type that the database cannot compare, such as JSON.
-    fn equals(&self, value: &Assignment) -> Predicate {
-        let (column, table) = (value.column, self.config.table);
-        let compared = if column.ty.compared.is_some() {
-            table.compared_column(column)
-        } else {
-            table.exact_column(column)
-        };
-        match value.text().map(|text| column.ty.operand(text)) {
-            None => compared.passes(Test::Null),
-            Some(Ok(Some(part))) if column.ty.is_ordered => compared.equals(part),
-            Some(_) => Predicate::constant(false),
-        }
     }
 
     /// A nested row may inherit a column that is preset too, and then the two must agree.
@@ -203,7 +146,17 @@ impl TableWriter<'_> {
         ancestors: &Ancestors,
     ) -> Result<Vec<Requirement>> {
         let check = self.session.demand(&section.rules.after, ancestors).await?;
-        let mut requirements = self.references(section, values, old_rows, ancestors).await?;
+        let is_kept = |value: &Assignment| {
+            // One that the caller is not shown never counts, or they could guess it.
+            let is_shown = value.field.is_none() || self.config.shows(value.column);
+            is_shown && !old_rows.is_empty() && old_rows.iter().all(|row| row.has(value))
+        };
+        let mut requirements = Vec::new();
+        for reference in &section.references {
+            if !Assignment::all_among(values, &reference.columns).all(is_kept) {
+                requirements.extend(self.visibility_of(reference, values, ancestors).await?);
+            }
+        }
         requirements.push(Requirement {
             predicate: check,
             refusal: forbidden(section.verb, self.config),
@@ -212,46 +165,32 @@ impl TableWriter<'_> {
         Ok(requirements)
     }
 
-    /// One for each foreign key that is given, unless the `old_rows` show that they have it already.
-    async fn references(
+    /// That the caller may read the row which a foreign key names. `None` unless they have given it, and without a null.
+    pub async fn visibility_of(
         &self,
-        section: &Section,
+        reference: &Reference,
         values: &[Assignment],
-        old_rows: &[Row],
         ancestors: &Ancestors,
-    ) -> Result<Vec<Requirement>> {
-        let (session, table, mut requirements) = (self.session, self.config.table, Vec::new());
-        for reference in &section.references {
-            let given = || reference.columns.iter().filter_map(|it| Assignment::among(values, it));
-            let Some(field) = given().filter_map(|it| it.field.as_ref()).next_back() else {
-                continue;
-            };
-            let is_kept = |it: &Assignment| old_rows.iter().all(|row| self.shows_value(row, it));
-            if given().any(|it| it.text().is_none()) || !old_rows.is_empty() && given().all(is_kept)
-            {
-                continue;
-            }
-            let target = &session.model.tables[reference.target];
-            let pairs = reference.columns.iter().zip(&reference.target_columns);
-            let on = pairs
-                .map(|(own, far)| (table.declared_column(own), target.table.declared_column(far)));
-            let is_visible =
-                Predicate::exists(on, session.visible(reference.target, ancestors).await?);
-            let may_be_null =
-                |it: &&&Column| it.is_nullable && Assignment::among(values, it).is_none();
-            let names_none = reference
-                .columns
-                .iter()
-                .filter(may_be_null)
-                .map(|it| table.declared_column(it).passes(Test::Null));
-            let predicate = Predicate::any(names_none.chain([is_visible])).simplified();
-            requirements.push(Requirement {
-                predicate,
-                refusal: not_found(field, target),
-                stage: Stage::Written,
-            });
-        }
-        Ok(requirements)
+    ) -> Result<Option<Requirement>> {
+        let given = || Assignment::all_among(values, &reference.columns);
+        let field = given().filter_map(|it| it.field.as_ref()).last();
+        let Some(field) = field.filter(|_| given().all(|it| it.text().is_some())) else {
+            return Ok(None);
+        };
+        let (table, target) = (self.config.table, &self.session.model.tables[reference.target]);
+        let pairs = reference.columns.iter().zip(&reference.target_columns);
+        let on =
+            pairs.map(|(own, far)| (table.declared_column(own), target.table.declared_column(far)));
+        let is_visible =
+            Predicate::exists(on, self.session.visible(reference.target, ancestors).await?);
+        let may_be_null = |it: &&&Column| it.is_nullable && Assignment::among(values, it).is_none();
+        let nullable = reference.columns.iter().filter(may_be_null);
+        let names_none = nullable.map(|it| table.declared_column(it).passes(Test::Null));
+        Ok(Some(Requirement {
+            predicate: Predicate::any(names_none.chain([is_visible])).simplified(),
+            refusal: not_found(field, target),
+            stage: Stage::Written,
+        }))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Makes what mutations ask for, in one transaction, and decides who may. No rule is tested through the cache.
 //!
 //! - `plan` is what an operation asks for, as data, with each value an `assignment`. `commit` runs one.
-//! - `changes` makes each kind of change, and `nesting` the rows that come with it.
+//! - `changes` makes each kind of change, `upsert` chooses between two, and `nesting` makes the rows that come with one.
 //! - `targets` finds, locks and tests the rows as they are, and `forecast` tests them as they will be.
 //! - `session` is the transaction with its viewer, and `statements` all of its SQL. `row` is what those read.
 //! - `predicates` takes bound rules apart, and `locks` says how firmly the rows that they rest on are held.
@@ -21,6 +21,7 @@ mod row;
 mod session;
 mod statements;
 mod targets;
+mod upsert;
 
 pub use assignment::Assignment;
 pub use commit::Written;

@@ -61,11 +61,6 @@ impl<'a> TableWriter<'a> {
         Self { columns: self.columns.iter().copied().chain(more).collect(), ..self.clone() }
     }
 
-    /// Whether the row has this value already. One that the caller is not shown never counts, or they could guess it.
-    pub fn shows_value(&self, row: &Row, value: &Assignment) -> bool {
-        (value.field.is_none() || self.config.shows(value.column)) && row.has(value)
-    }
-
     /// Passes the rows that have these keys.
     pub fn has_keys(&self, keys: &[Key]) -> Predicate {
         self.config.table.has_any_key(&self.config.table.key(), keys)
@@ -204,11 +199,11 @@ impl<'a> TableWriter<'a> {
             let found = if self.session.dialect().returns_updated() {
                 let mut found = self.rows(sql!({statement} " RETURNING {outputs}")).await?;
                 if found.len() < rows.len() {
-                    // A trigger has skipped some, which is as good as done if it was because nothing would change.
+                    // A trigger has skipped some, which is as good as done if it was because nothing would change. That goes for
+                    // hidden values too, or a right guess at one would get another answer than a wrong one.
                     let present =
                         self.reading(values).select(&self.has_keys(&keys_of(rows)), "").await?;
-                    let is_unchanged =
-                        |row: &Row| values.iter().all(|it| self.shows_value(row, it));
+                    let is_unchanged = |row: &Row| values.iter().all(|it| row.has(it));
                     found.extend(present.into_iter().filter(is_unchanged));
                 }
                 found
@@ -232,9 +227,11 @@ impl<'a> TableWriter<'a> {
                 .execute(sql!("DELETE FROM {table} WHERE " {self.sql(&are_these)}))
                 .await?;
             // A cascade may have come first, or a trigger may have hidden a row in place of deleting it.
-            let is_left = Predicate::all(self.config.shown.predicates().chain([are_these]));
-            if deleted < rows.len() as u64 && !self.find(&is_left, 1).await?.is_empty() {
-                return Err(lost_row(self.config));
+            if deleted < rows.len() as u64 {
+                let is_left = [are_these, self.session.visible(self.place, &[]).await?];
+                if !self.find(&Predicate::all(is_left), 1).await?.is_empty() {
+                    return Err(lost_row(self.config));
+                }
             }
         }
         Ok(())

@@ -91,6 +91,7 @@ impl Reader<'_> {
                     }
                 }
                 Kind::One(_) => {
+                    self.tests_of(member.name, given)?;
                     parts.push(self.related(place, member.kind, (member.name, given), depth).await?)
                 }
                 Kind::Many(..) | Kind::Through(..) => {
@@ -110,6 +111,9 @@ impl Reader<'_> {
                 self.tests_of(operator, item)?;
                 inner.push(self.inner_row(place, (operator, item), depth).await?);
             }
+            if operator == "_and" && inner.is_empty() {
+                self.allow_no_test(operator)?;
+            }
             parts.push(match operator {
                 "_and" => Predicate::all(inner),
                 "_or" => Predicate::any(inner),
@@ -119,18 +123,21 @@ impl Reader<'_> {
         Ok(Predicate::all(parts))
     }
 
-    /// Those of one column, connection or operator, by name. A client drops a test whose value is `undefined`, and without it a write
-    /// would take every row.
+    /// Those of one column, relation or operator, by name.
     fn tests_of<'v>(&self, name: &str, given: &'v Value) -> Result<Vec<(&'v str, &'v Value)>> {
         let mut tests =
             Vec::from_iter(fields_of(name, given)?.iter().map(|(name, it)| (name.as_str(), it)));
         tests.sort_unstable_by_key(|(name, _)| *name);
-        match self.cx {
-            None if tests.is_empty() => {
-                Err(invalid(format!("`{name}` has no test; give it one, or leave it out")))
-            }
-            _ => Ok(tests),
+        if tests.is_empty() {
+            self.allow_no_test(name)?;
         }
+        Ok(tests)
+    }
+
+    /// Only in a query. A client drops a test whose value is `undefined`, and without it a write would take every row.
+    fn allow_no_test(&self, name: &str) -> Result<()> {
+        let refusal = || invalid(format!("`{name}` has no test; give it one, or leave it out"));
+        self.cx.map(drop).ok_or_else(refusal)
     }
 
     fn inner_row<'s>(

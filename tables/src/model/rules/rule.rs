@@ -143,6 +143,17 @@ impl Rule {
         }
     }
 
+    /// Whether it [consults](Self::consults) the table whichever of its alternatives holds.
+    pub fn always_consults(&self, table: &Table, read_rules: &[&Self]) -> bool {
+        let does = |rule: &Self| rule.always_consults(table, read_rules);
+        match self {
+            Self::Related(step) if step.table.label == table.label => true,
+            Self::Readable(place) => does(read_rules[*place]),
+            Self::Any(parts) => !parts.is_empty() && parts.iter().all(does),
+            _ => self.inner().iter().any(does),
+        }
+    }
+
     /// The rules that it is made of.
     pub fn inner(&self) -> &[Self] {
         match self {

@@ -1,6 +1,6 @@
 //! What one database's own triggers, policies and clauses make of a write.
 
-use freshet_testkit::{Engine, Proxy};
+use freshet_testkit::{Engine, Proxy, eventually};
 use serde_json::json;
 
 use super::{assert_outcomes, mutate, outcome, outcome_of};
@@ -57,19 +57,57 @@ async fn a_write_that_a_trigger_skips_is_not_reported_as_done() {
 }
 
 #[tokio::test]
-async fn a_skipped_update_tells_no_hidden_value_and_takes_no_other_row() {
+async fn a_delete_is_done_if_a_trigger_puts_the_row_out_of_sight() {
     let script = format!(
-        "{NOTES} ALTER TABLE note ADD pin INT DEFAULT 1234;
-         CREATE TRIGGER freezing BEFORE UPDATE ON note WHEN OLD.id = 1 BEGIN SELECT RAISE(IGNORE); END"
+        "{NOTES} CREATE TRIGGER sparing BEFORE DELETE ON note
+         BEGIN UPDATE note SET is_gone = 1 WHERE id = OLD.id; SELECT RAISE(IGNORE); END"
     );
-    let file = FILE.replace(r#"columns = ["title"]"#, r#"columns = ["id", "pin"]"#);
+    let file = FILE.replace(r#"where-null = ["is_gone"]"#, "read.is_gone._isNull = true");
+    let application =
+        Application::with_file(Engine::Sqlite, &script, &file.replace("public", "rule")).await;
+    let server = application.serve_cached(&[]).await;
+
+    assert_eq!(outcome(&server.anonymous(), r#"deleteNote(id: "Note:1")"#).await, "ok");
+
+    assert_eq!(application.number("SUM(id)", "note WHERE is_gone = 1").await, 1);
+}
+
+#[tokio::test]
+async fn a_skipped_update_takes_no_other_row() {
+    let script = format!(
+        "{NOTES} CREATE TRIGGER freezing BEFORE UPDATE ON note BEGIN SELECT RAISE(IGNORE); END"
+    );
+    let file = FILE.replace(r#"columns = ["title"]"#, r#"columns = ["id"]"#);
     let application = Application::with_file(Engine::Sqlite, &script, &file).await;
     let server = application.serve_cached(&[]).await;
 
-    for set in ["pin: 1111", "pin: 1234", "rowId: 2"] {
-        let update = format!(r#"updateNote(id: "Note:1", set: {{ {set} }})"#);
-        assert_eq!(outcome(&server.anonymous(), &update).await, "BAD_USER_INPUT", "{set}");
+    let update = r#"updateNote(id: "Note:1", set: { rowId: 2 })"#;
+    assert_eq!(outcome(&server.anonymous(), update).await, "BAD_USER_INPUT");
+}
+
+#[tokio::test]
+async fn postgres_takes_a_redundant_update_however_it_is_spelled_and_tells_no_hidden_value() {
+    let script = "CREATE TABLE card (id INT PRIMARY KEY, pin INT, opens TIME(0), seen TIMESTAMPTZ[], prices NUMERIC(6,2)[]);
+        INSERT INTO card VALUES (1, 1234, '23:59:59', '{2020-01-01T00:00:00Z}', '{1.5,NULL}');
+        CREATE TRIGGER z BEFORE UPDATE ON card FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()";
+    let file = r#"[tables.card]
+        access = "public"
+        columns = ["opens"]
+        update = { columns = ["pin", "opens", "seen", "prices"], where = {} }"#;
+    let application = Application::with_file(Engine::Postgres, script, file).await;
+    let server = application.serve_cached(&[]).await;
+
+    for set in [
+        "pin: 1234",
+        "pin: 1111",
+        r#"opens: "23:59:59.9""#,
+        r#"seen: ["2020-01-01T01:00:00+01:00"]"#,
+        r#"prices: ["1.5", null]"#,
+    ] {
+        let update = format!(r#"updateCard(id: "Card:1", set: {{ {set} }})"#);
+        assert_eq!(outcome(&server.anonymous(), &update).await, "ok", "{set}");
     }
+    assert_eq!(application.number("SUM(pin)", "card WHERE opens = '23:59:59'").await, 1111);
 }
 
 #[tokio::test]
@@ -121,6 +159,20 @@ async fn sqlite_replaces_no_row() {
     assert_eq!(application.number("SUM(id)", "note").await, 6);
 }
 
+#[tokio::test]
+async fn sqlite_keeps_the_clauses_in_a_trigger() {
+    let script = format!(
+        "{NOTES} ALTER TABLE note ADD conflict_id INT; ALTER TABLE note ADD replaced_by INT;
+         CREATE TABLE topic (name TEXT PRIMARY KEY); INSERT INTO topic VALUES ('sea');
+         CREATE TRIGGER listing AFTER INSERT ON note BEGIN INSERT OR IGNORE INTO topic VALUES (NEW.title); END"
+    );
+    let application = Application::with_file(Engine::Sqlite, &script, FILE).await;
+    let server = application.serve_cached(&[]).await;
+
+    let create = r#"createNote(input: { rowId: 4, title: "sea" })"#;
+    assert_eq!(outcome(&server.anonymous(), create).await, "ok");
+}
+
 /// As Django's `ArrayField(default=list)` needs.
 #[tokio::test]
 async fn postgres_takes_an_array_as_a_preset() {
@@ -142,7 +194,8 @@ async fn postgres_takes_an_array_as_a_preset() {
 async fn postgres_locks_for_update_a_parent_that_the_operation_may_change() {
     let script = "CREATE TABLE task (id INT PRIMARY KEY, is_open BOOLEAN, size INT); INSERT INTO task VALUES (1, TRUE, 0);
         CREATE TABLE step (id COUNTER, task_id INT REFERENCES task, title TEXT); CREATE TABLE remark (LIKE step INCLUDING ALL, FOREIGN KEY (task_id) REFERENCES task);
-        CREATE FUNCTION counting() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE task SET size = size + 1; RETURN NULL; END';
+        CREATE FUNCTION counting() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN -- Counts by an update
+            UPDATE ONLY task SET size = size + 1; RETURN NULL; END';
         CREATE TRIGGER counting AFTER INSERT ON step FOR EACH ROW EXECUTE FUNCTION counting();
         CREATE TRIGGER counting AFTER DELETE ON remark FOR EACH ROW EXECUTE FUNCTION counting();
         CREATE FUNCTION telling() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NOTIFY task; RETURN NULL; END';
@@ -166,16 +219,7 @@ async fn postgres_locks_for_update_a_parent_that_the_operation_may_change() {
     let (client, create) =
         (server.anonymous(), r#"(input: { taskId: 1, title: "held" }) { __typename }"#);
 
-    for (fields, is_shared) in [
-        (format!("createRemark{create}"), true),
-        (format!("createStep{create}"), false),
-        (
-            format!(
-                r#"createRemark{create} updateTask(id: "Task:1", inc: {{ size: 1 }}) {{ __typename }}"#
-            ),
-            false,
-        ),
-    ] {
+    let leaves_it_shared = async |fields: &str| {
         // The rule's statement has the title too, and the second with it is the insert.
         let (testing, operation) = (link.hold_request(b"held"), format!("mutation {{ {fields} }}"));
         let share = async {
@@ -187,9 +231,19 @@ async fn postgres_locks_for_update_a_parent_that_the_operation_may_change() {
             inserting.release();
             shared.is_ok()
         };
+        let (reply, is_shared) = tokio::join!(client.request(&operation, json!({})), share);
+        assert_eq!(outcome_of(&reply), "ok", "{fields}");
+        is_shared
+    };
+    let (remark, step) = (&format!("createRemark{create}"), &format!("createStep{create}"));
+    let update = r#"updateTask(id: "Task:1", inc: { size: 1 }) { __typename }"#;
 
-        let (reply, shared) = tokio::join!(client.request(&operation, json!({})), share);
+    assert!(leaves_it_shared(remark).await);
+    assert!(!leaves_it_shared(step).await);
+    assert!(!leaves_it_shared(&format!("{remark} {update}")).await);
 
-        assert_eq!((outcome_of(&reply).as_str(), shared), ("ok", is_shared), "{fields}");
-    }
+    let counting_too = "CREATE OR REPLACE FUNCTION telling() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN UPDATE task SET size = 0; RETURN NULL; END'";
+    application.write(counting_too).await;
+    eventually("the new text counts", || async { !leaves_it_shared(remark).await }).await;
 }

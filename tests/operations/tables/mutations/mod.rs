@@ -248,6 +248,8 @@ async fn a_test_with_no_value_widens_no_write(engine: Engine) {
         ("$it: ProjectWhere", "{ project: $it }", &unset),
         ("$it: IssueWhere!", "$it", &json!({ "it": { "assigneeId": {} } })),
         ("$it: IssueWhere!", "$it", &json!({ "it": { "labels": {} } })),
+        ("$it: IssueWhere!", "$it", &json!({ "it": { "project": {} } })),
+        ("$it: IssueWhere!", "$it", &json!({ "it": { "_and": [] } })),
         ("$it: IssueWhere!", "$it", &json!({ "it": { "_or": [{ "rowId": { "_eq": 2 } }, {}] } })),
         ("$it: IssueWhere!", "$it", &json!({ "it": { "labels": { "_some": { "name": {} } } } })),
     ] {

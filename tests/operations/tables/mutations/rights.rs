@@ -261,8 +261,11 @@ async fn nested_rows_come_after_those_that_their_rules_consult() {
     for name in ["invite", "welcome"] {
         let script =
             format!("{TEAMS}; CREATE TABLE {name} (id COUNTER, team_id INT NOT NULL, email TEXT)");
+        // Each table consults the other, and only a member can do without.
+        let joining = r#""role"], check._or = [{ user_id._eq = "$viewer.id" }, { team.guests._some = {} }] }"#;
+        let file = FILE.replace(r#""role"], check = {} }"#, joining);
         let file = format!(
-            r#"{FILE}
+            r#"{file}
             [tables.{name}]
             access = "signed-in"
             relations.team = {{ by = ["team_id"], to = "team", back = "guests" }}
@@ -329,6 +332,37 @@ async fn a_hidden_key_to_an_unreadable_row_cannot_be_guessed() {
             format!(r#"upsertReview(input: {{ title: "a", pageId: {guess} }}, on: TITLE)"#),
         ] {
             assert_eq!(outcome(&person(&server, 1), &field).await, "NOT_FOUND pageId", "{field}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_upsert_tells_no_hidden_part_of_a_key_and_keeps_a_served_one() {
+    let script = format!(
+        "{TEAMS}; CREATE TABLE link (id COUNTER, title TEXT UNIQUE, home INT NOT NULL DEFAULT 1, path TEXT, note_id INT);
+         INSERT INTO link VALUES (1, 'hidden', 2, 'taken', NULL), (2, 'shown', 1, 'own', 2)"
+    );
+    for preset in ["", "set.home = 1,"] {
+        let file = format!(
+            r#"{FILE}
+            [tables.link]
+            access = "signed-in"
+            columns = ["title", "note_id"]
+            relations.page = {{ by = ["home", "path"], to = "page", key = ["home", "path"] }}
+            relations.note = {{ by = ["note_id"], to = "note" }}
+            insert = {{ columns = ["title", "path", "note_id"], {preset} check = {{}} }}
+            update = {{ columns = ["note_id"], where = {{}} }}"#
+        );
+        let application = Application::with_file(Engine::Sqlite, &script, &file).await;
+        let server = application.serve_cached(&[]).await;
+
+        for (input, expected) in [
+            (r#"title: "hidden", path: "taken""#, "NOT_FOUND path"),
+            (r#"title: "hidden", path: "other""#, "NOT_FOUND path"),
+            (r#"title: "shown", path: "own", noteId: 2"#, "ok"),
+        ] {
+            let upsert = format!("upsertLink(input: {{ {input} }}, on: TITLE)");
+            assert_eq!(outcome(&person(&server, 1), &upsert).await, expected, "{preset} {input}");
         }
     }
 }
