@@ -9,6 +9,7 @@ on_every_database!(
     every_slug_that_an_article_has_had_leads_to_it,
     a_number_finds_only_an_article_that_has_had_it_in_its_slug,
     a_slug_is_one_article_s,
+    only_who_may_edit_an_article_can_take_its_former_slug,
     equivalent_spellings_are_one_tag,
 );
 
@@ -128,6 +129,26 @@ async fn a_slug_is_one_article_s(engine: Engine) {
     let slug = at_slug(&ada, "tides-1", "slug").await["slug"].take();
     assert_eq!(at_slug(&ada, slug.as_str().unwrap(), "id").await["id"], made);
     assert_eq!(at_slug(&ada, "moon-1", "id").await["id"], chosen);
+}
+
+async fn only_who_may_edit_an_article_can_take_its_former_slug(engine: Engine) {
+    let site = site(engine).await;
+    let server = site.serve(&[]).await;
+    let (ada, bob) = tokio::join!(server.sign_up("ada"), server.sign_up("bob"));
+    let moved = publish(&ada, json!({ "slug": "2019/05/tides" })).await;
+    edit(&ada, &moved, json!({ "slug": "tides" })).await;
+    let other = publish(&bob, json!({})).await;
+
+    let draft = try_publish(&bob, json!({ "slug": "2019/05/tides", "draft": true })).await;
+    let renaming = r#"mutation($id: ID!) { updateArticle(input: { id: $id, slug: "2019/05/tides" }) { __typename } }"#;
+    for reply in [draft, bob.request(renaming, json!({ "id": other })).await] {
+        assert_eq!(refusal(&reply), ["CONFLICT", "slug"]);
+    }
+    assert_eq!(at_slug(&bob, "2019/05/tides", "id").await["id"], moved);
+
+    site.stdout(&["user", "role", "bob", "editor"]).await;
+    edit(&bob, &other, json!({ "slug": "2019/05/tides" })).await;
+    assert_eq!(at_slug(&ada, "2019/05/tides", "id").await["id"], other);
 }
 
 async fn equivalent_spellings_are_one_tag(engine: Engine) {

@@ -105,6 +105,7 @@ pub async fn create(
     let create = |tx| async move {
         newcomers::count(&tx, &app.policy, caller, TextKind::Article).await?;
         lock_author(&tx, author_id).await?;
+        check_slug(&tx, caller, extras).await?;
         let now = calendar::now();
         let (tags, is_page) = (tags_column(&new.tags), new.is_page);
         let state = PublicationState { author_id, tags, is_page, ..Default::default() };
@@ -160,6 +161,7 @@ pub async fn update(app: &App, caller: &Caller, id: i64, edit: ArticleEdit) -> R
                 problem: "is not the article's version",
             });
         }
+        check_slug(&tx, caller, extras).await?;
         let changes = article::ActiveModel {
             title: set(edit.title.clone()),
             body: set(edit.body.clone()),
@@ -181,6 +183,11 @@ pub async fn update(app: &App, caller: &Caller, id: i64, edit: ArticleEdit) -> R
         recount(&tx, Some(&before), Some(&after)).await
     })
     .await
+}
+
+async fn check_slug(tx: &Tx, caller: &Caller, wanted: &article::ActiveModel) -> Result<()> {
+    let Set(Some(chosen)) = &wanted.slug else { return Ok(()) };
+    slugs::check_free_for(tx, caller, chosen).await
 }
 
 async fn secure_slug(tx: &Tx, id: i64, written: &article::ActiveModel) -> Result<()> {

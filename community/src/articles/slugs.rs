@@ -15,7 +15,11 @@ use sea_orm::{
 };
 
 use super::cached::ArticleCache;
-use crate::{text::slug, validation};
+use crate::{
+    access::{Caller, Right},
+    text::slug,
+    validation,
+};
 
 pub const TAKEN: Error = Error::Conflict { field: "slug", problem: "is another article's" };
 const IDS_AT_ONCE: usize = 1000;
@@ -53,6 +57,24 @@ async fn find_by_number(
     let has_had_number =
         article.chosen_slug.is_none() || loader.load(articles.once_numbered, &id).await?.is_some();
     Ok(has_had_number.then_some(id))
+}
+
+/// Fails if `wanted` leads to an article that the caller may not edit, or any member could draw away the readers of a post's
+/// old address. Call it before the write, which ends the slug's former use.
+pub async fn check_free_for(
+    db: &impl ConnectionTrait,
+    caller: &Caller,
+    wanted: &str,
+) -> Result<()> {
+    if caller.role.has(Right::Edit) {
+        return Ok(());
+    }
+    let Some(id) = owner(db, wanted).await? else { return Ok(()) };
+    let author = article::Entity::find_by_id(id).select_only().column(article::Column::AuthorId);
+    match author.into_tuple::<i64>().one(db).await? {
+        Some(author) if author != caller.user_id => Err(TAKEN),
+        _ => Ok(()),
+    }
 }
 
 /// Fails if `chosen` is the made slug of another article. The database refuses another's chosen one.

@@ -279,3 +279,35 @@ async fn no_post_or_list_is_taken_for_a_page_nor_one_picture_for_another() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_link_to_another_post_loses_its_host_and_no_other_does() {
+    let site = site(Engine::Sqlite).await;
+    let links = [
+        ("https://old.example/2019/caf%C3%A9/#top", "/2019/caf%C3%A9/#top"),
+        ("http://www.old.example//2019/café", "/2019/caf%C3%A9"),
+        ("https://old.example/?p=2", "/?p=2"),
+        ("https://old.example/forum/", "https://old.example/forum/"),
+        ("https://else.example/2019/café/", "https://else.example/2019/café/"),
+    ];
+    let [before, after] = [links.map(|it| it.0), links.map(|it| it.1)]
+        .map(|all| all.map(|href| format!(r#"<a href="{href}">See</a>"#)).concat());
+    let item = |id: u32, name: &str, body: &str| {
+        format!(
+            "<item><title>{name}</title><link>https://old.example/2019/{name}/</link><wp:post_id>{id}</wp:post_id>
+             <wp:post_name>{name}</wp:post_name><wp:post_type>post</wp:post_type><wp:status>publish</wp:status>
+             <wp:post_date_gmt>2019-05-03 08:00:00</wp:post_date_gmt>
+             <content:encoded><![CDATA[<p>{body}</p>]]></content:encoded></item>"
+        )
+    };
+    let items = item(1, "tides", &before) + &item(2, "café", "Open.");
+    let export = format!("<rss><channel><link>https://old.example</link>{items}</channel></rss>");
+
+    site.stdout(&["import", "--format=wordpress", save(&site, "export.xml", export)]).await;
+
+    let server = website(&site, &[]).await;
+    let body = at_slug(&server.anonymous(), "tides", "body").await["body"].take();
+    assert_eq!(body.as_str().map(str::trim), Some(&*format!("<p>{after}</p>")));
+    let moved = "301 /articles/caf%C3%A9";
+    assert_outcomes(&server, &[("/2019/caf%C3%A9/", moved), ("/?p=2", moved)]).await;
+}

@@ -1,6 +1,7 @@
 //! Shares out the slugs, where two posts want one or the site uses it already.
 
 use foldhash::{HashMap, HashSet};
+use url::{Position, Url};
 
 use super::{
     post::{Claim, Post, Visibility},
@@ -45,6 +46,14 @@ impl Addresses {
             let strongest = self.strongest.entry(slug.clone()).or_insert(strength);
             *strongest = strength.max(*strongest);
         }
+    }
+
+    /// For an address of the old blog, the same without its host if it is a post's. WordPress also has `/?p=42`.
+    pub fn of_post(&self, url: &Url) -> Option<String> {
+        let path = url.path().strip_suffix("index.html").unwrap_or(url.path());
+        let slug = slug::normalise(url.query().filter(|_| path == "/").unwrap_or(path));
+        let local = format!("/{}", url[Position::BeforePath..].trim_start_matches('/'));
+        self.strongest.contains_key(&slug).then_some(local)
     }
 
     /// The post's slug, and then its former ones. Without any, it has one made from its title.

@@ -10,7 +10,7 @@ use super::{
     addresses::Addresses,
     existing::Existing,
     ids::Ids,
-    people,
+    links, people,
     people::Handles,
     pictures::Pictures,
     post::{Origin, Person, Post, Remark, Visibility},
@@ -113,10 +113,20 @@ impl Adoption {
             None => {
                 let id = self.ids.articles.take()?;
                 self.pictures.bring_all(id, &mut post, &mut self.records, &mut self.report)?;
+                post.body = self.with_local_links(&post);
                 self.article(id, &post).map(|()| id)?
             }
         };
         remarks.into_iter().try_for_each(|remark| self.comment(article, &post, remark))
+    }
+
+    /// With the old host, a link to another post would count as one to another site, and would die with that host.
+    fn with_local_links(&self, post: &Post) -> String {
+        links::rewrite_all(&post.body, post.format, |address| {
+            let url =
+                Url::parse(address).ok().filter(|it| self.pictures.uploads.is_on_own_host(it));
+            self.addresses.of_post(&url?)
+        })
     }
 
     fn article(&mut self, id: Id, post: &Post) -> Result<()> {

@@ -24,7 +24,7 @@ use crate::{
 const EXTENSIONS: [&str; 5] = ["gif", "jpeg", "jpg", "png", "webp"];
 
 pub struct Pictures {
-    uploads: Uploads,
+    pub uploads: Uploads,
     /// `None` for a file that cannot be taken.
     seen: HashMap<PathBuf, Option<ImageName>>,
 }

@@ -40,10 +40,14 @@ impl Uploads {
         self.base_paths.insert(format!("{}/", path.trim_matches('/')));
     }
 
+    pub fn is_on_own_host(&self, url: &Url) -> bool {
+        self.hosts.contains(host_of(url))
+    }
+
     /// Decoded, and without a leading slash. `None` if the address is another site's.
     pub fn own_path(&self, address: &str) -> Option<String> {
         let url = Url::parse("https://site.invalid").and_then(|root| root.join(address)).ok()?;
-        let is_own = links::is_local(address) || self.hosts.contains(host_of(&url));
+        let is_own = links::is_local(address) || self.is_on_own_host(&url);
         is_own.then(|| decoded(url.path().trim_start_matches('/')))
     }
 
