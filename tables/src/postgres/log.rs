@@ -11,6 +11,8 @@
 //! 2. An instance starts an epoch, and caches the old row.
 //! 3. The transaction commits, and nothing in the log tells of it.
 
+use std::time::Duration;
+
 use freshet_cache::{
     Pool,
     guest::{Owner, server_name},
@@ -34,6 +36,9 @@ const RENEWED_AFTER: u32 = 2;
 const MOST_BYTES: u32 = 32 << 20;
 /// Were the database's default `SERIALIZABLE`, reading the log could abort a transaction that appends to it.
 const HARMLESSLY: &str = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;";
+/// If a connection goes silent, the server must let go of the log.
+const TIMEOUTS: Timeouts =
+    Timeouts { lock: None, statement: None, idle: Some(Duration::from_secs(10)) };
 
 pub struct Log<'a> {
     pub db: &'a Pool,
@@ -85,7 +90,7 @@ impl Log<'_> {
         if let Some(json) = reading.clone().one::<String>(self.db).await? {
             return parsed(&json);
         }
-        let transaction = begin(&self.db.connection(), Intent::Write, Timeouts::default()).await?;
+        let transaction = begin(&self.db.connection(), Intent::Write, TIMEOUTS).await?;
         let json = reading.one::<String>(&transaction).await?;
         transaction.commit().await?;
         parsed(&json.unwrap_or_default())

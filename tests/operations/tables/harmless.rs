@@ -1,10 +1,10 @@
 //! The application is never the worse for Freshet's being there.
 
-use freshet_testkit::{Database, Dump, Engine, eventually, on_every_database};
+use freshet_testkit::{Database, Dump, Engine, Proxy, eventually, on_every_database};
 use sea_orm::{ConnectionTrait, IsolationLevel, TransactionTrait};
 use serde_json::json;
 
-use super::{Application, SHOP, cached, settle, titles, until_logged, warm_shop};
+use super::{Application, SHOP, cached, queries::tracker, settle, titles, until_logged, warm_shop};
 
 on_every_database!(
     a_tool_that_compares_schemas_finds_nothing_to_drop,
@@ -49,6 +49,27 @@ async fn open_transactions_hold_up_no_other(engine: Engine) {
 
     settle(&server).await;
     assert_eq!(titles(&server).await, json!(["Anvil", "Cord", "Nut"]));
+}
+
+#[tokio::test]
+async fn a_query_whose_connection_goes_silent_holds_up_no_migration_on_postgres() {
+    let application = tracker(Engine::Postgres).await;
+    let link = Proxy::to(application.site.database().url()).await;
+    let flags = [&*format!("--database-url={}", link.url()), "--statement-timeout=2"];
+    let server = application.serve_cached(&flags).await;
+    let (client, commit) = (server.anonymous(), link.hold_request(b"COMMIT\0"));
+    let filtered = "{ issues(where: { priority: { _gt: 1 } }) { totalCount } }";
+    let migrate = async {
+        commit.reached().await;
+        link.abandon_connections();
+        application
+            .try_write("SET LOCAL lock_timeout = '30s'; ALTER TABLE issue ADD size INT")
+            .await
+    };
+
+    let (_, migrated) = tokio::join!(client.request(filtered, json!({})), migrate);
+
+    migrated.unwrap();
 }
 
 /// A serializable read keeps its predicate locks while a transaction that it overlaps is open.

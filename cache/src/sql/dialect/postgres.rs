@@ -75,12 +75,14 @@ impl Dialect for Postgres {
     }
 
     /// Workers would multiply its share of the cores, and compiling cannot be interrupted. Under `SERIALIZABLE`, a
-    /// scan could abort another's transaction.
+    /// scan could abort another's transaction. If its connection went silent, its locks would hold up a migration for good.
     fn deadline(&self, deadline: Duration) -> Deadline {
+        let [statement, idle] =
+            [deadline, 2 * deadline].map(|it| it.as_millis().clamp(1, i32::MAX as u128));
         Deadline::InTransaction(format!(
-            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = {}; \
-             SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off",
-            deadline.as_millis().clamp(1, i32::MAX as u128)
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = {statement}; \
+             SET LOCAL idle_in_transaction_session_timeout = {idle}; \
+             SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off"
         ))
     }
 

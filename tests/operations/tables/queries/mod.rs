@@ -27,7 +27,7 @@ macro_rules! example {
 const TOUR: &str = example!("tour.graphql");
 
 /// With every row and column open to anyone.
-async fn tracker(engine: Engine) -> Application {
+pub(super) async fn tracker(engine: Engine) -> Application {
     let application = tracker_with_rules(engine).await;
     let rules = Regex::new(r"(?m)^(read\S* = \[\n[^\]]*\]|(read|reveal|where-null).*)\n").unwrap();
     let file = application.file().replace("access = \"rule\"", "access = \"public\"");
